@@ -1,0 +1,15 @@
+// A full memory refuses arrivals, as a bounded buffer does. What is held stays until it expires.
+#pragma once
+
+#include <spillway/core/join/policy.hpp>
+
+namespace spillway {
+
+struct DropNewest : JoinHooks {
+  static constexpr JoinPolicyInfo kInfo{.name = "drop-newest", .summary = "refuses arrivals while full"};
+
+  static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldTuples& /*held*/) { return true; }
+  static Slot victim(Pool pool, const HeldTuples& held) { return held.newest(pool); }
+};
+
+}  // namespace spillway

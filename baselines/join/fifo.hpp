@@ -1,0 +1,14 @@
+// The oldest tuple goes, so the join behaves as if its window were shorter. The usual baseline.
+#pragma once
+
+#include <spillway/core/join/policy.hpp>
+
+namespace spillway {
+
+struct Fifo : JoinHooks {
+  static constexpr JoinPolicyInfo kInfo{.name = "fifo", .summary = "drops the oldest tuple"};
+
+  static Slot victim(Pool pool, const HeldTuples& held) { return held.oldest(pool); }
+};
+
+}  // namespace spillway

@@ -1,0 +1,113 @@
+// LIFE drops the tuple with the lowest P(x) × remaining lifetime; on a tie, the oldest.
+// Das, Gehrke and Riedewald, "Approximate Join Processing Over Data Streams" (SIGMOD 2003).
+//
+// A group's oldest tuple is its lowest, so only those compete, and the victim is exact. As in PROB, a
+// remembered count of partners is a lower bound, and is brought up to date only when its group would lose.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+#include <spillway/baselines/join/falling_ranks.hpp>
+#include <spillway/baselines/join/frequencies.hpp>
+#include <spillway/core/join/policy.hpp>
+
+namespace spillway {
+
+template <class Frequencies>
+class BasicLife : public JoinHooks {
+ public:
+  explicit BasicLife(const JoinSetup& setup)
+      : frequencies_(setup),
+        groups_{{FallingRanks(lifetime(setup.config, Side::Left)),
+                 FallingRanks(lifetime(setup.config, Side::Right))}} {}
+
+  void prefetch(std::uint64_t hash) const { frequencies_.prefetch(hash); }
+
+  void observe(const Arrival& arrival, const HeldTuples& /*held*/) {
+    arrival_ = {frequencies_.observe(arrival), arrival.time, arrival.sequence};
+  }
+
+  bool refuses(const Arrival& arrival, Pool pool, const HeldTuples& held) {
+    for (const Side side : kSides) {
+      const KeySlot key = covers(pool, side) ? groups_[side].lowest(held.now()) : kNoSlot;
+      if (key != kNoSlot && !is_below(arrival_, arrival.side, groups_[side][key], side, held.now())) return false;
+    }
+    return true;
+  }
+
+  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& held) {
+    if (held.group_of(slot).size == 1) groups_[arrival.side].set(held[slot].key, arrival_);
+  }
+
+  // Both expiry and `victim` take a group's oldest.
+  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+    const HeldTuple& tuple = held[slot];
+    if (tuple.in_group.newer == kNoSlot) {
+      groups_[tuple.side].erase(tuple.key);
+    } else {
+      groups_[tuple.side].set(tuple.key, line_of(tuple.in_group.newer, held));
+    }
+  }
+
+  Slot victim(Pool pool, const HeldTuples& held) {
+    for (;;) {
+      const Side side = pool == Pool::Both ? side_of_lowest(held.now()) : static_cast<Side>(pool);
+      const KeySlot key = groups_[side].lowest(held.now());
+      const Slot oldest = held.group(key, side).oldest;
+      const Line current = line_of(oldest, held);
+      if (current.slope == groups_[side][key].slope) return oldest;
+      groups_[side].set(key, current);
+    }
+  }
+
+  [[nodiscard]] std::size_t statistics_bytes() const {
+    return frequencies_.bytes() + groups_[Side::Left].bytes() + groups_[Side::Right].bytes();
+  }
+
+ private:
+  using Line = FallingRanks::Line;
+
+  // Under StepRule::Tuple a later step may carry the current time, so that time still counts.
+  static Age lifetime(const JoinConfig& config, Side side) {
+    return config.interval.reach(side) + (config.step == StepRule::Tuple ? 1 : 0);
+  }
+
+  [[nodiscard]] Line line_of(Slot slot, const HeldTuples& held) const {
+    const HeldTuple& tuple = held[slot];
+    return {frequencies_.partners(held.hash(tuple.key), tuple.side), tuple.time, tuple.sequence};
+  }
+
+  [[nodiscard]] bool is_below(const Line& a, Side side_a, const Line& b, Side side_b, Time now) const {
+    const auto order = compare_products(groups_[side_a].rank(a, now), frequencies_.total(side_b),
+                                        groups_[side_b].rank(b, now), frequencies_.total(side_a));
+    return std::is_eq(order) ? a.sequence < b.sequence : std::is_lt(order);
+  }
+
+  Side side_of_lowest(Time now) {
+    const KeySlot left = groups_[Side::Left].lowest(now);
+    const KeySlot right = groups_[Side::Right].lowest(now);
+    if (left == kNoSlot) return Side::Right;
+    if (right == kNoSlot) return Side::Left;
+    return is_below(groups_[Side::Left][left], Side::Left, groups_[Side::Right][right], Side::Right, now)
+               ? Side::Left
+               : Side::Right;
+  }
+
+  Frequencies frequencies_;
+  PerSide<FallingRanks> groups_;
+  Line arrival_;
+};
+
+struct Life : BasicLife<PastFrequencies> {
+  static constexpr JoinPolicyInfo kInfo{.name = "life", .summary = "prob's rank times the lifetime left"};
+  using BasicLife::BasicLife;
+};
+
+struct LifeOracle : BasicLife<OracleFrequencies> {
+  static constexpr JoinPolicyInfo kInfo{
+      .name = "life-oracle", .summary = "life, knowing the whole trace's key counts", .sees_future = true};
+  using BasicLife::BasicLife;
+};
+
+}  // namespace spillway

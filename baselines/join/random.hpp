@@ -1,0 +1,29 @@
+// Any tuple may go, the arrival included, with equal chance: RAND in Das, Gehrke and Riedewald,
+// "Approximate Join Processing Over Data Streams" (SIGMOD 2003).
+#pragma once
+
+#include <spillway/core/join/policy.hpp>
+#include <spillway/core/join/slot_sampler.hpp>
+
+namespace spillway {
+
+class RandomDrop : public JoinHooks {
+ public:
+  static constexpr JoinPolicyInfo kInfo{.name = "random", .summary = "drops a tuple at random"};
+
+  explicit RandomDrop(const JoinSetup& setup) : sampler_(setup.config) {}
+
+  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
+    sampler_.add(slot, arrival.side);
+  }
+  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+    sampler_.remove(slot, held[slot].side);
+  }
+  Slot victim(Pool pool, const HeldTuples& /*held*/) { return sampler_.draw(pool); }
+  [[nodiscard]] std::size_t statistics_bytes() const { return sampler_.bytes(); }
+
+ private:
+  SlotSampler sampler_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,14 @@
+find_package(TBB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(lemon REQUIRED IMPORTED_TARGET lemon)
+
+# LEMON's CostScaling does not compile as C++20.
+add_library(spillway_lemon STATIC lemon/min_cost_flow.cpp)
+set_target_properties(spillway_lemon PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON)
+target_include_directories(spillway_lemon PRIVATE ${SPILLWAY_INCLUDE_DIR})
+target_link_libraries(spillway_lemon PRIVATE PkgConfig::lemon)
+spillway_warnings(spillway_lemon)
+# LEMON's graphs copy records whose fields they set only afterwards.
+target_compile_options(spillway_lemon PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
+spillway_library(spillway_offline PRIVATE spillway_lemon TBB::tbb)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <spillway/baselines/offline/problem.hpp>
+#include <spillway/core/join/model.hpp>
+
+namespace spillway::offline {
+
+// For each event, the last event that its tuple is held for. It goes at the end of that event's step.
+using Schedule = std::vector<std::uint32_t>;
+
+// A memory limit: one shared pool, or one per side.
+struct Limits {
+  Split split = Split::Shared;
+  PerSide<std::size_t> per_side;  // a shared pool is their sum
+
+  static Limits of(std::size_t memory, Split split) {
+    return {split, {{even_share(memory, 2, 0), even_share(memory, 2, 1)}}};
+  }
+
+  [[nodiscard]] std::size_t operator[](Pool pool) const {
+    if (pool != Pool::Both) return per_side[static_cast<Side>(pool)];
+    return per_side[Side::Left] + per_side[Side::Right];
+  }
+
+  [[nodiscard]] std::vector<Pool> pools() const {
+    return split == Split::Shared ? std::vector{Pool::Both} : std::vector{Pool::Left, Pool::Right};
+  }
+};
+
+// Runs the real operator on the schedule and returns its results. Throws std::logic_error if the schedule
+// holds more than the limits allow.
+std::uint64_t replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits);
+
+}  // namespace spillway::offline

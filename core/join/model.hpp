@@ -1,0 +1,96 @@
+// The terms in which a bounded interval join is stated. docs/joins.md defines them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include <spillway/core/time.hpp>
+
+namespace spillway {
+
+enum class Side : std::uint8_t { Left, Right };
+inline constexpr std::array kSides{Side::Left, Side::Right};
+
+constexpr Side other(Side side) { return static_cast<Side>(static_cast<unsigned>(side) ^ 1U); }
+
+template <class Value>
+struct PerSide {
+  std::array<Value, 2> values{};
+
+  constexpr Value& operator[](Side side) { return values[static_cast<std::size_t>(side)]; }
+  constexpr const Value& operator[](Side side) const { return values[static_cast<std::size_t>(side)]; }
+};
+
+// Equal keys match when lower <= right time - left time <= upper.
+struct Interval {
+  Time lower = 0;
+  Time upper = 0;
+
+  // Whether a tuple of this side can match a partner that is not earlier than itself.
+  [[nodiscard]] constexpr bool waits(Side side) const { return side == Side::Left ? upper >= 0 : lower <= 0; }
+
+  // The greatest age at which a waiting tuple matches.
+  [[nodiscard]] constexpr Age reach(Side side) const {
+    if (!waits(side)) return 0;
+    return side == Side::Left ? elapsed(0, upper) : elapsed(lower, 0);
+  }
+
+  // The least age at which a waiting tuple matches. It is above zero on one side at most, and then the
+  // other side does not wait.
+  [[nodiscard]] constexpr Age delay(Side side) const {
+    if (side == Side::Left) return lower > 0 ? elapsed(0, lower) : 0;
+    return upper < 0 ? elapsed(upper, 0) : 0;
+  }
+
+  // The W of the smallest window |difference| < W that covers the interval.
+  [[nodiscard]] constexpr Age window() const { return std::max(reach(Side::Left), reach(Side::Right)) + 1; }
+};
+
+// The memory limit applies after each event, or after all events of one time.
+enum class StepRule : std::uint8_t { Tuple, Tick };
+// Both sides draw on one pool, or each has half.
+enum class Split : std::uint8_t { Shared, Even };
+
+// The tuples that compete for one limit.
+enum class Pool : std::uint8_t { Left, Right, Both };
+
+constexpr Pool pool_of(Side side) { return static_cast<Pool>(side); }
+constexpr bool covers(Pool pool, Side side) { return pool != pool_of(other(side)); }
+
+inline constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+
+// The part of `total` that falls to one of `parts` takers; the first ones take the remainder.
+constexpr std::size_t even_share(std::size_t total, std::size_t parts, std::size_t index) {
+  return total / parts + (index < total % parts ? 1 : 0);
+}
+
+struct JoinConfig {
+  Interval interval;
+  std::size_t memory = kUnlimited;  // the most tuples held from one step to the next
+  StepRule step = StepRule::Tuple;
+  Split split = Split::Shared;
+  std::uint64_t seed = 1;
+};
+
+// What a tuple may carry for the policies that ask. The operator passes it on and stores none of it.
+struct Attributes {
+  double weight = 1;
+  double completeness = 1;
+  std::uint64_t class_hash = 0;
+};
+
+// Why a tuple left: nothing could match it any more, or the policy dropped it.
+enum class Departure : std::uint8_t { Expired, Shed };
+
+// One event of a stored trace, whose keys are numbered from zero.
+struct TraceEvent {
+  Time time;
+  std::uint32_t key;
+  Side side;
+};
+static_assert(sizeof(TraceEvent) == 16);
+
+}  // namespace spillway

@@ -1,0 +1,88 @@
+// What a join policy is. It watches the join and names victims; the operator owns the tuples.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <spillway/core/join/held_tuples.hpp>
+#include <spillway/core/join/key_counts.hpp>
+#include <spillway/core/join/model.hpp>
+#include <spillway/core/parameters.hpp>
+
+namespace spillway {
+
+// A policy's `static constexpr kInfo`, by which the harness lists and runs it.
+struct JoinPolicyInfo {
+  std::string_view name;
+  std::string_view summary;
+  std::span<const ParameterInfo> parameters{};
+  bool sees_future = false;  // only then is it given the whole trace's key counts
+};
+
+// What a policy is constructed from.
+struct JoinSetup {
+  JoinConfig config;
+  Parameters parameters{};
+  const KeyCounts* future = nullptr;  // must outlive the policy
+};
+
+struct Arrival {
+  Time time;
+  std::uint64_t hash;
+  std::uint64_t sequence;  // how many events came before it
+  Side side;
+  const Attributes& attributes;
+};
+
+// The optional hooks, in the order in which a step calls them. A policy derives from this and hides the
+// ones that it needs; nothing is virtual. It may also define
+//
+//   void matched(Slot, const HeldTuples&);
+//
+// to hear of each held tuple that an arrival meets, which costs a visit per result.
+struct JoinHooks {
+  // Asked once: an age past which this side's tuples are shed, whether or not memory is short.
+  static Age max_age(Side /*side*/) { return kForever; }
+  // This key will arrive soon.
+  static void prefetch(std::uint64_t /*hash*/) {}
+  // Every event, whether or not it is then held.
+  static void observe(const Arrival& /*arrival*/, const HeldTuples& /*held*/) {}
+  // A shortcut, asked when the pool is full: true says that `victim` would name this very arrival.
+  static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldTuples& /*held*/) { return false; }
+  static void admitted(Slot /*slot*/, const Arrival& /*arrival*/, const HeldTuples& /*held*/) {}
+  // Asked at the end of each step, until it returns kNoSlot: a tuple to drop even if there is room.
+  static Slot early_victim(const HeldTuples& /*held*/) { return kNoSlot; }
+  // The tuple is still held during this call.
+  static void leaving(Slot /*slot*/, Departure /*why*/, const HeldTuples& /*held*/) {}
+  static void step_ended(const HeldTuples& /*held*/) {}
+  static void resized(std::size_t /*memory*/) {}
+  // What the policy remembers beside the held tuples.
+  static std::size_t statistics_bytes() { return 0; }
+};
+
+// `victim` is called while the pool is over its limit, and names one of the pool's tuples.
+template <class Policy>
+concept JoinPolicy = std::derived_from<Policy, JoinHooks> &&
+    requires(Policy policy, Pool pool, const HeldTuples& held) {
+  { policy.victim(pool, held) } -> std::same_as<Slot>;
+};
+
+template <class Policy>
+concept WatchesMatches = requires(Policy policy, Slot slot, const HeldTuples& held) {
+  policy.matched(slot, held);
+};
+
+// A policy that needs nothing from the setup may leave its constructor out.
+template <JoinPolicy Policy>
+Policy make_policy(const JoinSetup& setup) {
+  if constexpr (std::is_aggregate_v<Policy> || !std::constructible_from<Policy, const JoinSetup&>) {
+    return Policy{};
+  } else {
+    return Policy(setup);
+  }
+}
+
+}  // namespace spillway
