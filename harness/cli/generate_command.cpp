@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/output.hpp>
+#include <spillway/harness/support/text.hpp>
+#include <spillway/harness/workloads/workloads.hpp>
+
+namespace spillway {
+namespace {
+
+std::string kinds() {
+  std::vector<std::string> names;
+  for (const Workload& workload : workloads()) names.emplace_back(workload.name);
+  return joined(names, ", ");
+}
+
+// One flag per parameter name, whose help has a line for each meaning that it has.
+std::vector<Flag> parameter_flags() {
+  struct Use {
+    std::string_view name;
+    std::string help;
+    std::vector<std::string> kinds;
+  };
+  std::vector<Use> uses;
+  for (const Workload& workload : workloads()) {
+    for (const WorkloadParameter& parameter : workload.parameters) {
+      const std::string help = fmt::format("{} (default {})", parameter.meaning, parameter.otherwise);
+      auto use = std::ranges::find(uses, help, &Use::help);
+      if (use == uses.end()) use = uses.insert(use, {parameter.name, help, {}});
+      use->kinds.emplace_back(workload.name);
+    }
+  }
+  std::vector<Flag> flags;
+  for (const Use& use : uses) {
+    auto flag = std::ranges::find(flags, std::string(use.name), &Flag::name);
+    if (flag == flags.end()) flag = flags.insert(flag, {std::string(use.name), "VALUE", ""});
+    flag->help += fmt::format("{}{}: {}", flag->help.empty() ? "" : "\n", joined(use.kinds, ", "), use.help);
+  }
+  return flags;
+}
+
+NamedOptions workload_of(const Call& call) {
+  if (call.operands.size() != 1) {
+    refuse("generate takes one kind of workload, as in 'spillway generate zipf'. The kinds are: {}", kinds());
+  }
+  NamedOptions workload = parse_named_options(call.operands.front());
+  // Messages then spell a parameter as the user did.
+  if (workload.options.names().empty()) workload.options = Options();
+  for (const Flag& flag : parameter_flags()) {
+    for (const std::string& value : call.flags.all(flag.name)) workload.options.add(flag.name, value);
+  }
+  return workload;
+}
+
+void write_row(Output& output, const GeneratedEvent& event) {
+  const fmt::format_int time(event.time);
+  const fmt::format_int key(event.key);
+  output.write({time.data(), time.size()});
+  output.write(event.side == Side::Left ? ",left," : ",right,");
+  output.write({key.data(), key.size()});
+  output.write("\n");
+}
+
+void run_generate(const Call& call) {
+  const NamedOptions workload = workload_of(call);
+  const std::uint64_t seed = call.flags.count("seed", 1);
+  Output output(call.flags.text("out", "-"));
+  output.write("time,side,key\n");
+  generate(workload, seed, [&](std::span<const GeneratedEvent> events) {
+    for (const GeneratedEvent& event : events) write_row(output, event);
+  });
+  output.commit();
+}
+
+}  // namespace
+
+Command generate_command() {
+  return {.name = "generate",
+          .summary = "write a synthetic trace as CSV",
+          .operands = fmt::format("KIND[:NAME=VALUE...], where KIND is one of {}", kinds()),
+          .example = "generate zipf --events 100k --skew 1.2 --out zipf.csv",
+          .groups = {{"Workload", parameter_flags()},
+                     {"Output",
+                      {{"seed", "N", "decides every random choice (default 1)"},
+                       {"out", "FILE", "where to write (default standard output)"}}}},
+          .run = &run_generate};
+}
+
+}  // namespace spillway

@@ -1,0 +1,29 @@
+// The workloads, each in the source of its name, and the parameters that they share.
+#pragma once
+
+#include <cstdint>
+
+#include <spillway/harness/workloads/workloads.hpp>
+
+namespace spillway {
+
+Workload zipf_workload();
+Workload drift_workload();
+Workload lag_workload();
+Workload bursty_workload();
+
+inline constexpr WorkloadParameter kEventsParameter{"events", "1M", "events in all, counting both sides"};
+inline constexpr WorkloadParameter kDomainParameter{"domain", "10000", "distinct keys"};
+inline constexpr WorkloadParameter kSkewParameter{"skew", "1", "Zipf exponent of the keys; 0 is uniform"};
+
+// Doubles still tell neighbouring ranks apart at this size.
+inline constexpr std::uint64_t kMostKeys = 1'000'000'000'000;
+inline constexpr std::uint64_t kMostTimeUnits = 1'000'000'000'000;
+inline constexpr double kMostSkew = 10;
+
+// Each gives the parameter's value or its default, and throws UserError for one out of range.
+std::uint64_t read_count(const Options& given, const WorkloadParameter& parameter, std::uint64_t least = 0,
+                         std::uint64_t most = UINT64_MAX);
+double read_number(const Options& given, const WorkloadParameter& parameter, double least, double most);
+
+}  // namespace spillway
