@@ -1,0 +1,47 @@
+// Throughput and latency of each policy and memory size on the pinned pipeline.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <spillway/harness/experiment/join_job.hpp>
+#include <spillway/harness/pipeline/layout.hpp>
+#include <spillway/harness/pipeline/method.hpp>
+#include <spillway/harness/support/console.hpp>
+
+namespace spillway {
+
+struct BenchSpec {
+  Layout layout{};  // one worker per partition
+  BenchMethod method{};
+  std::uint64_t seed = 1;
+};
+
+// What one pass over the trace made and held, in one partition or summed over all.
+struct PassTotals {
+  std::uint64_t results = 0;
+  std::size_t peak_memory = 0;
+  double mean_memory = 0;
+  std::size_t statistics_bytes = 0;
+};
+
+struct BenchRun {
+  std::string policy;
+  bool sees_future = false;
+  std::size_t memory = 0;
+  PassTotals pass{};
+  Timing timing{};
+};
+
+struct JoinBench {
+  JoinSummary summary;
+  BenchSpec spec;
+  std::vector<unsigned> cpus{};  // by thread, workers first; empty if they could not be pinned
+  std::vector<BenchRun> runs{};
+};
+
+JoinBench bench_join(const JoinJob& job, const BenchSpec& spec, Console& console);
+
+}  // namespace spillway

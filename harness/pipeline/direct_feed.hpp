@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <spillway/harness/pipeline/channel.hpp>
+#include <spillway/harness/pipeline/crew.hpp>
+#include <spillway/harness/pipeline/schedule.hpp>
+#include <spillway/harness/pipeline/stream.hpp>
+
+namespace spillway {
+
+// Gives one worker batches from its own copy of its partition, so that it shares nothing while it runs.
+template <EventStream Stream>
+class DirectFeed {
+  using Event = typename Stream::Event;
+
+ public:
+  struct Entry {
+    Event event;
+    std::size_t index;  // in the trace, which says when it is due
+  };
+
+  DirectFeed(const Stream& stream, const Crew& crew, std::size_t worker) : stream_(stream), crew_(crew) {
+    // Counting first spares the copy a vector's slack.
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < stream.lap_size(); ++index) {
+      if (stream.worker_of(stream.event(index)) == worker) ++count;
+    }
+    entries_.reserve(count);
+    for (std::size_t index = 0; index < stream.lap_size(); ++index) {
+      const Event event = stream.event(index);
+      if (stream.worker_of(event) == worker) entries_.push_back({event, index});
+    }
+  }
+
+  template <class Consume>
+  void play(const Schedule& schedule, Consume consume) {
+    while (!entries_.empty() && position(next_) < schedule.end()) {
+      std::uint64_t due = 0;
+      crew_.wait_until([&] {
+        due = schedule.due_by(now_ns());
+        return due > position(next_);
+      });
+      fill_batch(due);
+      consume(*batch_);
+      crew_.check();
+    }
+  }
+
+ private:
+  struct Cursor {
+    std::uint64_t lap = 0;
+    std::size_t entry = 0;
+  };
+
+  [[nodiscard]] std::uint64_t position(const Cursor& cursor) const {
+    return cursor.lap * stream_.lap_size() + entries_[cursor.entry].index;
+  }
+
+  void fill_batch(std::uint64_t end) {
+    Batch<Event>& batch = *batch_;
+    Cursor cursor = next_;
+    std::size_t size = 0;
+    for (; size < kBatchEvents && position(cursor) < end; ++size) {
+      batch.positions[size] = position(cursor);
+      batch.events[size] = stream_.in_lap(entries_[cursor.entry].event, cursor.lap);
+      if (++cursor.entry == entries_.size()) cursor = {cursor.lap + 1, 0};
+    }
+    batch.size = size;
+    next_ = cursor;
+  }
+
+  const Stream& stream_;
+  const Crew& crew_;
+  std::vector<Entry> entries_;
+  Cursor next_;
+  std::unique_ptr<Batch<Event>> batch_ = std::make_unique<Batch<Event>>();
+};
+
+}  // namespace spillway

@@ -1,0 +1,17 @@
+#include <fmt/core.h>
+
+#include <spillway/harness/pipeline/layout.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+
+void warn_if_crowded(const Layout& layout, const Topology& topology, Console& console) {
+  if (layout.threads() <= topology.cores()) return;
+  const bool is_direct_enough = layout.feed == Feed::Queue && layout.workers <= topology.cores();
+  console.warn(
+      fmt::format("{} share {}, so they wait by yielding and the timings understate the pipeline. {}",
+                  count_of(layout.threads(), "thread"), count_of(topology.cores(), "physical core"),
+                  is_direct_enough ? "--feed direct needs no source thread" : "Use fewer --partitions"));
+}
+
+}  // namespace spillway

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <spillway/harness/pipeline/method.hpp>
+
+namespace spillway {
+namespace {
+
+constexpr std::uint64_t kTimedPerWarmUpEvent = 8;
+constexpr double kLatencyRunLength = 3;  // in repetitions
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::uint64_t whole_from_one_to(double wanted, std::uint64_t most) {
+  return wanted >= static_cast<double>(most) ? most
+                                             : static_cast<std::uint64_t>(std::max(std::ceil(wanted), 1.0));
+}
+
+// Runs the phase after untimed events that fill the workers' memory, as far as the stream has them to spare.
+PhaseMeasures run_warm(const Subject& subject, std::uint64_t warm_up, const Phase& timed) {
+  const std::uint64_t spare = subject.most_laps * subject.lap_size - timed.events;
+  return subject.run(std::array{Phase{std::min(warm_up, spare)}, timed});
+}
+
+// Whole laps, so that every part of the trace weighs the same.
+PhaseMeasures run_laps(const Subject& subject, std::uint64_t laps) {
+  const std::uint64_t events = laps * subject.lap_size;
+  return run_warm(subject, events / kTimedPerWarmUpEvent, Phase{events});
+}
+
+// The trial runs also warm up the CPU and the allocator.
+std::uint64_t laps_to_last(double seconds, const Subject& subject) {
+  constexpr double kGrowth = 8;
+  for (std::uint64_t laps = 1;;) {
+    const double wanted = seconds / run_laps(subject, laps).seconds();
+    const std::uint64_t next =
+        whole_from_one_to(static_cast<double>(laps) * std::min(wanted, kGrowth), subject.most_laps);
+    if (wanted <= kGrowth || next == laps) return next;
+    laps = next;
+  }
+}
+
+Latency measure_latency(const Subject& subject, const Throughput& peak, const BenchMethod& method) {
+  const double rate = method.rate.value_or(peak.median / 2);
+  // Above the peak it is the workers that decide how long the run takes.
+  const std::uint64_t events = whole_from_one_to(
+      std::min(rate, peak.median) * method.seconds * kLatencyRunLength, subject.most_laps * subject.lap_size);
+  const PhaseMeasures measures =
+      run_warm(subject, peak.laps * subject.lap_size / kTimedPerWarmUpEvent, Phase{events, rate});
+  return {.rate = rate,
+          .events = measures.events,
+          .late_at_source = measures.late_at_source,
+          .p50 = measures.latency_ns.quantile(0.5),
+          .p99 = measures.latency_ns.quantile(0.99),
+          .p999 = measures.latency_ns.quantile(0.999),
+          .max = measures.latency_ns.max()};
+}
+
+}  // namespace
+
+std::vector<Timing> time_subjects(std::span<const Subject> subjects, const BenchMethod& method,
+                                  Console& console) {
+  std::vector<Timing> timings(subjects.size());
+  const auto for_each_subject = [&](auto step) {
+    for (std::size_t at = 0; at < subjects.size(); ++at) {
+      step(at, timings[at].throughput);
+      console.advance();
+    }
+  };
+
+  console.begin("warming up", subjects.size());
+  for_each_subject(
+      [&](std::size_t at, Throughput& peak) { peak.laps = laps_to_last(method.seconds, subjects[at]); });
+
+  console.begin("measuring throughput", subjects.size() * method.repetitions);
+  std::vector<std::vector<double>> ns_per_event(subjects.size());
+  for (std::size_t repetition = 0; repetition < method.repetitions; ++repetition) {
+    for_each_subject([&](std::size_t at, Throughput& peak) {
+      const PhaseMeasures measures = run_laps(subjects[at], peak.laps);
+      peak.repetitions.push_back(measures.events_per_second());
+      ns_per_event[at].push_back(static_cast<double>(measures.busy_ns) /
+                                 static_cast<double>(measures.events));
+    });
+  }
+
+  console.begin("measuring latency", subjects.size());
+  for_each_subject([&](std::size_t at, Throughput& peak) {
+    const auto [lowest, highest] = std::ranges::minmax(peak.repetitions);
+    peak.median = median(peak.repetitions);
+    peak.spread = (highest - lowest) / peak.median;
+    peak.ns_per_event = median(ns_per_event[at]);
+    timings[at].latency = measure_latency(subjects[at], peak, method);
+  });
+  console.clear_progress();
+  return timings;
+}
+
+}  // namespace spillway

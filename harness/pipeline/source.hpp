@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <spillway/harness/pipeline/crew.hpp>
+#include <spillway/harness/pipeline/measures.hpp>
+#include <spillway/harness/pipeline/stream.hpp>
+#include <spillway/harness/pipeline/switchboard.hpp>
+
+namespace spillway {
+
+// Sorts its blocks of the stream into one batch per worker, and sends them.
+template <EventStream Stream>
+class Source {
+  using Event = typename Stream::Event;
+
+ public:
+  Source(const Stream& stream, Switchboard<Event>& board, const Crew& crew, std::size_t index)
+      : stream_(stream), board_(board), crew_(crew), index_(index), outboxes_(board.workers()) {}
+
+  void play(const Schedule& schedule, PhaseMeasures& measures) {
+    const std::uint64_t block = board_.block_size();
+    for (std::uint64_t begin = schedule.begin() + index_ * block; begin < schedule.end();
+         begin += board_.sources() * block) {
+      const std::uint64_t end = std::min(begin + block, schedule.end());
+      if (schedule.is_paced()) {
+        route_when_due(begin, end, schedule, measures);
+      } else {
+        route<false>(begin, end);
+      }
+      for (std::size_t worker = 0; worker < outboxes_.size(); ++worker) send(worker, /*ends_turn=*/true);
+    }
+  }
+
+ private:
+  // The size is kept here until the batch leaves, so that filling it reads nothing that a worker has touched.
+  struct Outbox {
+    Batch<Event>* batch = nullptr;
+    std::size_t size = 0;
+  };
+
+  void route_when_due(std::uint64_t next, std::uint64_t end, const Schedule& schedule,
+                      PhaseMeasures& measures) {
+    while (next < end) {
+      std::int64_t now = 0;
+      crew_.wait_until([&] {
+        send_unfilled();
+        now = now_ns();
+        return schedule.due_by(now) > next;
+      });
+      const std::uint64_t due = std::min(schedule.due_by(now), end);
+      measures.late_at_source += std::clamp(schedule.due_by(now - kLateNs), next, due) - next;
+      route<true>(next, due);
+      next = due;
+    }
+  }
+
+  template <bool IsPaced>
+  void route(std::uint64_t position, std::uint64_t end) {
+    const std::size_t lap_size = stream_.lap_size();
+    std::uint64_t lap = position / lap_size;
+    for (std::size_t index = position % lap_size; position < end; ++position) {
+      const Event event = stream_.event(index);
+      const std::size_t worker = stream_.worker_of(event);
+      Outbox& outbox = opened(worker);
+      outbox.batch->events[outbox.size] = stream_.in_lap(event, lap);
+      if constexpr (IsPaced) outbox.batch->positions[outbox.size] = position;
+      if (++outbox.size == kBatchEvents) send(worker, /*ends_turn=*/false);
+      if (++index == lap_size) {
+        index = 0;
+        ++lap;
+      }
+    }
+  }
+
+  // An idle source holds nothing back, except its last batch for a worker that is behind: that one can
+  // go on filling, where sending it would block the source.
+  void send_unfilled() {
+    for (std::size_t worker = 0; worker < outboxes_.size(); ++worker) {
+      if (outboxes_[worker].size > 0 && board_.channel(index_, worker).has_spare())
+        send(worker, /*ends_turn=*/false);
+    }
+  }
+
+  void send(std::size_t worker, bool ends_turn) {
+    Outbox& outbox = opened(worker);
+    outbox.batch->size = outbox.size;
+    outbox.batch->ends_turn = ends_turn;
+    board_.channel(index_, worker).send(outbox.batch);
+    outbox = {};
+  }
+
+  Outbox& opened(std::size_t worker) {
+    Outbox& outbox = outboxes_[worker];
+    if (outbox.batch == nullptr) [[unlikely]] {
+      Channel<Event>& channel = board_.channel(index_, worker);
+      crew_.wait_until([&] { return channel.has_spare(); });
+      outbox.batch = channel.take_spare();
+    }
+    return outbox;
+  }
+
+  const Stream& stream_;
+  Switchboard<Event>& board_;
+  const Crew& crew_;
+  std::size_t index_;
+  std::vector<Outbox> outboxes_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <spillway/tests/harness/cli/program.hpp>
+
+namespace spillway::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using Bench = Program;
+
+const std::string kBriefly = " --repetitions 1 --run-time 1ms ";
+
+TEST_F(Bench, CountsWhatCompareCountsHoweverItIsFed) {
+  for (const char* rules :
+       {"--partitions 1", "--partitions 3 --step tick --split even --warm-up 7000 --seed 5"}) {
+    const std::string join = std::string(
+                                 "join --workload zipf:events=30000:domain=100 --window 200 --memory 10% "
+                                 "--policies random,prob,life-oracle ") +
+                             rules;
+    const auto expected = json("compare " + join + " --no-bound")["runs"];
+    const std::string bench = "bench " + join + kBriefly;
+    for (const char* feed : {"--sources 1", "--sources 3", "--feed direct"}) {
+      const auto runs = json(bench + feed)["runs"];
+      ASSERT_EQ(runs.size(), 3U);
+      for (std::size_t at = 0; at < runs.size(); ++at) {
+        for (const char* field :
+             {"policy", "memory", "results", "recall", "peak_memory", "mean_memory", "statistics_bytes"}) {
+          EXPECT_EQ(runs.at(at).at(field), expected.at(at).at(field)) << rules << ' ' << feed << ' ' << field;
+        }
+      }
+    }
+  }
+}
+
+TEST_F(Bench, GivesTheSlidesExampleWithConsistentTimings) {
+  write("t.csv", kSlides);
+  const auto result = json(
+      "bench join t.csv --window 3 --step tick --memory 2 --policies fifo --repetitions 3 --run-time 2ms");
+  EXPECT_EQ(result["command"], "bench join");
+  const auto& only = result["runs"][0];
+  EXPECT_EQ(only["results"], 4);
+  EXPECT_DOUBLE_EQ(only["recall"], 4.0 / 7);
+  EXPECT_GT(only["ns_per_event"], 0);
+
+  auto rates = only["repetitions"].get<std::vector<double>>();
+  ASSERT_EQ(rates.size(), 3U);
+  std::ranges::sort(rates);
+  EXPECT_DOUBLE_EQ(only["events_per_second"], rates[1]);
+  EXPECT_DOUBLE_EQ(only["rate"], rates[1] / 2);
+
+  const auto& latency = only["latency_ns"];
+  EXPECT_LE(latency["p50"], latency["p99"]);
+  EXPECT_LE(latency["p99"], latency["p999"]);
+  EXPECT_LE(latency["p999"], latency["max"]);
+  EXPECT_GT(latency["max"], 0);
+}
+
+TEST_F(Bench, TakesOneEventAndTimesAtTheEndsOfTheRange) {
+  write("one.csv", "time,side,key\n9223372036854775806,R,a\n");
+  write("wide.csv",
+        "time,side,key\n-9223372036854775807,R,a\n9223372036854775805,R,a\n9223372036854775806,S,a\n");
+  for (const char* feed : {"queue", "direct"}) {
+    const std::string flags =
+        " --window 3 --memory 2 --policies prob --partitions 2" + kBriefly + "--feed " + feed;
+    EXPECT_TRUE(json("bench join one.csv" + flags)["runs"][0]["recall"].is_null());
+    const auto wide = json("bench join wide.csv" + flags);
+    EXPECT_EQ(wide["runs"][0]["results"], 1);
+    EXPECT_EQ(wide["runs"][0]["laps"], 1);
+    EXPECT_THAT(wide["notes"].dump(), HasSubstr("too little room to loop"));
+  }
+}
+
+TEST_F(Bench, EndsAtAnyRateAndSaysWhatIsWrongWithIt) {
+  write("t.csv", kSlides);
+  const std::string bench = "bench join t.csv --window 3 --policies fifo" + kBriefly;
+  EXPECT_THAT(run(bench + "--rate 0.0001").err, HasSubstr("fewer than 1,000 events"));
+  EXPECT_THAT(run(bench + "--rate 1e12").err, HasSubstr("above a policy's peak"));
+}
+
+TEST_F(Bench, ExplainsItsTableAndWarnsOfTooFewCores) {
+  write("t.csv", kSlides);
+  const Outcome outcome =
+      shell("export HWLOC_SYNTHETIC='core:1 pu:1'; spillway bench join t.csv --window 3" + kBriefly);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("not pinned"), HasSubstr("p99.9"), HasSubstr("prob-oracle *"),
+                                 HasSubstr("from when an event was due")));
+  EXPECT_THAT(outcome.err, HasSubstr("2 threads share 1 physical core"));
+}
+
+TEST_F(Bench, RefusesWrongFlagsByName) {
+  write("t.csv", kSlides);
+  for (const std::string wrong :
+       {"--rate 0", "--rate nan", "--sources 0", "--partitions 0", "--repetitions 0", "--feed pipe",
+        "--run-time 5", "--run-time 0s", "--sources 2 --feed direct"}) {
+    EXPECT_THAT(refusal("bench join t.csv --window 3 " + wrong), HasSubstr(wrong.substr(0, wrong.find(' '))));
+  }
+}
+
+TEST_F(Bench, TopologyListsPhysicalCoresFirst) {
+  EXPECT_EQ(shell("export HWLOC_SYNTHETIC='package:2 core:1 pu:2'; spillway topology --format csv").out,
+            "thread,cpu,core,package,numa_node\n0,0,0,0,0\n1,2,1,1,0\n2,1,0,0,0\n3,3,1,1,0\n");
+}
+
+TEST_F(Bench, TopologyKeepsToTheProcessBinding) {
+  const auto last = json("topology")["cpus"].back()["cpu"];
+  const Outcome bound =
+      shell("taskset -c " + last.dump() + " " + shell_word(SPILLWAY_PROGRAM) + " topology --format json");
+  const auto cpus = nlohmann::json::parse(bound.out)["cpus"];
+  ASSERT_EQ(cpus.size(), 1U);
+  EXPECT_EQ(cpus[0]["cpu"], last);
+}
+
+}  // namespace
+}  // namespace spillway::testing

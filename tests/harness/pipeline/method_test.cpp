@@ -1,0 +1,66 @@
+#include <array>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include <spillway/harness/pipeline/method.hpp>
+
+namespace spillway {
+namespace {
+
+// Subjects that only pretend to take time.
+class Method : public testing::Test {
+ protected:
+  Subject subject(char name, std::int64_t ns_per_event, std::uint64_t most_laps = 1'000'000'000) {
+    return {10, most_laps, [=, this](std::span<const Phase> phases) {
+              EXPECT_LE(phases.front().events + phases.back().events, most_laps * 10);
+              order += name;
+              const std::int64_t ns = static_cast<std::int64_t>(phases.back().events) * ns_per_event;
+              return PhaseMeasures{.events = phases.back().events, .elapsed_ns = ns, .busy_ns = ns / 2};
+            }};
+  }
+
+  Timing time_one(const Subject& one, const BenchMethod& method) {
+    return time_subjects({&one, 1}, method, console).front();
+  }
+
+  std::string order;
+  Console console;
+};
+
+TEST_F(Method, InterleavesRepetitionsAndLoopsEachSubjectForTheSameTime) {
+  const auto timings = time_subjects(std::array{subject('a', 100), subject('b', 1000)},
+                                     {.repetitions = 3, .seconds = 1}, console);
+  EXPECT_THAT(order, testing::MatchesRegex("a+b+(ab){4}"));
+  EXPECT_NEAR(static_cast<double>(timings[0].throughput.laps), 1e6, 1);
+  EXPECT_NEAR(static_cast<double>(timings[1].throughput.laps), 1e5, 1);
+  EXPECT_DOUBLE_EQ(timings[0].throughput.median, 1e7);
+  EXPECT_DOUBLE_EQ(timings[0].throughput.ns_per_event, 50);
+  EXPECT_DOUBLE_EQ(timings[0].latency.rate, 5e6);
+}
+
+TEST_F(Method, ReportsTheMedianAndTheRange) {
+  const std::array<std::int64_t, 6> seconds{1, 10, 1, 5, 2, 1};  // a trial, four repetitions, latency
+  std::size_t run = 0;
+  const Subject uneven{100, 1, [&](std::span<const Phase> /*phases*/) {
+                         return PhaseMeasures{.events = 100, .elapsed_ns = seconds.at(run++) * 1'000'000'000};
+                       }};
+  const Throughput peak = time_one(uneven, {.repetitions = 4}).throughput;
+  EXPECT_THAT(peak.repetitions, testing::ElementsAre(10, 100, 20, 50));
+  EXPECT_DOUBLE_EQ(peak.median, 35);
+  EXPECT_DOUBLE_EQ(peak.spread, 90.0 / 35);
+}
+
+TEST_F(Method, BoundsTheLatencyRunAtAnyRate) {
+  EXPECT_EQ(time_one(subject('a', 1000), {.seconds = 1, .rate = 1e-6}).latency.events, 1);
+  EXPECT_LE(time_one(subject('a', 1000), {.seconds = 1, .rate = 1e12}).latency.events, 3'000'001);
+}
+
+TEST_F(Method, StaysWithinAStreamThatCannotLoop) {
+  const Timing timing = time_one(subject('a', 100, 1), {});
+  EXPECT_EQ(timing.throughput.laps, 1);
+  EXPECT_EQ(timing.latency.events, 10);
+}
+
+}  // namespace
+}  // namespace spillway
