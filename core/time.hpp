@@ -15,7 +15,9 @@ inline constexpr Time kLatest = std::numeric_limits<Time>::max();
 inline constexpr Age kForever = std::numeric_limits<Age>::max();
 
 // Requires earlier <= later.
-constexpr Age elapsed(Time earlier, Time later) { return static_cast<Age>(later) - static_cast<Age>(earlier); }
+constexpr Age elapsed(Time earlier, Time later) {
+  return static_cast<Age>(later) - static_cast<Age>(earlier);
+}
 
 // Stops at the latest time rather than wrapping.
 constexpr Time after(Time time, Age age) {

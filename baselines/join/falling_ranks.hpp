@@ -78,7 +78,8 @@ class FallingRanks {
       const Uint128 rank_b = rank(b, now);
       const bool first_wins = rank_a == rank_b ? a.sequence < b.sequence : rank_a < rank_b;
       result.winner = first_wins ? first.winner : second.winner;
-      const Time safe = first_wins ? lead_lasts(a, b, rank_b - rank_a, now) : lead_lasts(b, a, rank_a - rank_b, now);
+      const Time safe =
+          first_wins ? lead_lasts(a, b, rank_b - rank_a, now) : lead_lasts(b, a, rank_a - rank_b, now);
       result.good_through = std::min(result.good_through, safe);
     }
     matches_[at] = result;

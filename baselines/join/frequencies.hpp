@@ -22,7 +22,9 @@ class PastFrequencies {
 
   explicit PastFrequencies(const JoinSetup& /*setup*/) {}
 
-  Count observe(const Arrival& arrival) { return counts_.add(arrival.hash, arrival.side)[other(arrival.side)]; }
+  Count observe(const Arrival& arrival) {
+    return counts_.add(arrival.hash, arrival.side)[other(arrival.side)];
+  }
   [[nodiscard]] Count partners(std::uint64_t hash, Side side) const {
     return counts_.by_hash.get(hash)[other(side)];
   }

@@ -31,7 +31,8 @@ class BasicLife : public JoinHooks {
   bool refuses(const Arrival& arrival, Pool pool, const HeldTuples& held) {
     for (const Side side : kSides) {
       const KeySlot key = covers(pool, side) ? groups_[side].lowest(held.now()) : kNoSlot;
-      if (key != kNoSlot && !is_below(arrival_, arrival.side, groups_[side][key], side, held.now())) return false;
+      if (key != kNoSlot && !is_below(arrival_, arrival.side, groups_[side][key], side, held.now()))
+        return false;
     }
     return true;
   }

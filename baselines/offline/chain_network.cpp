@@ -64,7 +64,8 @@ class ChainNetwork {
     while (oldest_alive < end) {
       const Position position = piece_.position_at[partner];
       Place partners_end = partner + 1;
-      while (partners_end < candidates[oldest_alive].partners.end && piece_.position_at[partners_end] == position) {
+      while (partners_end < candidates[oldest_alive].partners.end &&
+             piece_.position_at[partners_end] == position) {
         ++partners_end;
       }
       const std::int64_t cost = -std::int64_t{partners_end - partner};
@@ -110,7 +111,8 @@ std::uint64_t count_arcs(const Piece& piece, Chains chains) {
   for (std::size_t at = 0; at < piece.candidates.size(); ++at) {
     const Candidate& candidate = piece.candidates[at];
     const bool continues = at > 0 && share_a_chain(piece.candidates[at - 1], candidate, chains);
-    stops += candidate.partners.end - (continues ? piece.candidates[at - 1].partners.end : candidate.partners.first);
+    stops += candidate.partners.end -
+             (continues ? piece.candidates[at - 1].partners.end : candidate.partners.first);
   }
   return piece.steps() + piece.candidates.size() + 2 * stops;
 }

@@ -28,6 +28,7 @@ struct FlowSolution {
   Stays stays;
 };
 
-FlowSolution solve_by_flow(const Piece& piece, Chains chains, FlowAlgorithm algorithm = FlowAlgorithm::BySize);
+FlowSolution solve_by_flow(const Piece& piece, Chains chains,
+                           FlowAlgorithm algorithm = FlowAlgorithm::BySize);
 
 }  // namespace spillway::offline

@@ -39,7 +39,8 @@ void for_each_tuple(const Problem& problem, Pool pool, std::span<const Position>
     PlaceRange costly = problem.partners[place];
     if (position_at[costly.first] == position_at[place]) {
       const auto positions = position_at.subspan(costly.first, costly.size());
-      costly.first += static_cast<Place>(std::ranges::upper_bound(positions, position_at[place]) - positions.begin());
+      costly.first +=
+          static_cast<Place>(std::ranges::upper_bound(positions, position_at[place]) - positions.begin());
     }
     visit(Candidate{place, position_at[place], costly});
   }

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_reduce.h>
 
 #include <spillway/baselines/offline/problem.hpp>

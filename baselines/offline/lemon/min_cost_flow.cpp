@@ -28,14 +28,14 @@ std::vector<int> graph_ids(const Network& network) {
 }
 
 template <class Solver>
-Flow solve(const Network& network) {
+Flow solve(const Network& network, int idle_nodes) {
   const std::vector<int> ids = graph_ids(network);
   std::vector<std::pair<int, int>> ends(ids.size());
   for (std::size_t arc = 0; arc < ids.size(); ++arc) {
     ends[static_cast<std::size_t>(ids[arc])] = {network.arcs[arc].from, network.arcs[arc].to};
   }
   Graph graph;
-  graph.build(network.nodes, ends.begin(), ends.end());
+  graph.build(network.nodes + idle_nodes, ends.begin(), ends.end());
   Graph::ArcMap<int> capacities(graph);
   Graph::ArcMap<std::int64_t> costs(graph);
   for (std::size_t arc = 0; arc < ids.size(); ++arc) {
@@ -61,8 +61,10 @@ Flow min_cost_flow(const Network& network, FlowAlgorithm algorithm) {
   if (network.source == network.sink) return {0, std::vector<int>(network.arcs.size())};
   const bool by_simplex = algorithm == FlowAlgorithm::NetworkSimplex ||
                           (algorithm == FlowAlgorithm::BySize && network.arcs.size() <= kMostSimplexArcs);
-  return by_simplex ? solve<lemon::NetworkSimplex<Graph, int, std::int64_t>>(network)
-                    : solve<lemon::CostScaling<Graph, int, std::int64_t>>(network);
+  if (by_simplex) return solve<lemon::NetworkSimplex<Graph, int, std::int64_t>>(network, 0);
+  // CostScaling's price refinement has `factor` buckets per node, and does not check its index. Rounding
+  // epsilon down lets a path climb almost twice that many, so the graph gets twice the nodes.
+  return solve<lemon::CostScaling<Graph, int, std::int64_t>>(network, network.nodes);
 }
 
 }  // namespace spillway::offline
