@@ -1,0 +1,9 @@
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(spillway_micro ${sources})
+set_target_properties(spillway_micro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(spillway_micro PRIVATE
+  spillway_input spillway_pipeline spillway_offline spillway_policies spillway_workloads
+  benchmark::benchmark_main TBB::tbb)
+spillway_warnings(spillway_micro)

@@ -1,0 +1,69 @@
+// Random scenarios for RapidCheck properties.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+#include <rapidcheck.h>
+
+#include <spillway/tests/support/scenario.hpp>
+
+namespace spillway::test {
+
+// Uniform on [least, most], however small the size that RapidCheck is trying.
+inline int any_between(int least, int most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+struct ScenarioSize {
+  int events = 80;
+  int keys = 12;
+  int reach = 30;
+  int memory = 12;
+};
+
+// The interval lies round zero, ends at it, lies on either side of it, or is a single point.
+inline Interval any_interval(int reach) {
+  const Time one = any_between(0, reach);
+  const Time two = any_between(0, reach);
+  const auto [near, far] = std::minmax(one, two);
+  switch (any_between(0, 7)) {
+    case 0:
+      return {0, far};
+    case 1:
+      return {-far, 0};
+    case 2:
+      return {near / 2 + 1, far + 1};
+    case 3:
+      return {-far - 1, -near / 2 - 1};
+    case 4:
+      return {one % 5 - 2, one % 5 - 2};
+    default:
+      return {-one, two};
+  }
+}
+
+// Keys are skewed and times repeat, so that ranks both differ and tie.
+inline Scenario any_scenario(ScenarioSize most = {}) {
+  Scenario scenario;
+  scenario.config = {.interval = any_interval(most.reach),
+                     .memory = static_cast<std::size_t>(any_between(0, any_between(1, most.memory))),
+                     .seed = static_cast<std::uint64_t>(any_between(1, 1000))};
+  const int keys = any_between(1, most.keys);
+  const int longest_gap = any_between(1, 3);
+  Time time = any_between(-20, 20);
+  for (int missing = most.events - any_between(0, any_between(0, most.events)); missing > 0; --missing) {
+    time += any_between(0, longest_gap);
+    const auto key = static_cast<std::uint32_t>(any_between(0, any_between(0, keys - 1)));
+    scenario.events.push_back({time, key, any_between(0, 1) == 0 ? Side::Left : Side::Right});
+  }
+  return scenario;
+}
+
+// Shown if the property fails. The last line is the case that did.
+inline void log_case(std::string_view what, const Scenario& scenario) {
+  RC_LOG() << what << ": " << scenario << '\n';
+}
+
+}  // namespace spillway::test

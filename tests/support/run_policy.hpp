@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <spillway/core/join/batch_join.hpp>
+#include <spillway/tests/support/scenario.hpp>
+
+namespace spillway::test {
+
+inline std::vector<JoinEvent> hashed(const std::vector<TraceEvent>& events) {
+  std::vector<JoinEvent> batch;
+  batch.reserve(events.size());
+  for (const TraceEvent& event : events)
+    batch.push_back({event.time, mix(event.key), nullptr, event.key, event.side});
+  return batch;
+}
+
+inline KeyCounts key_counts(const std::vector<JoinEvent>& events) {
+  KeyCounts counts;
+  for (const JoinEvent& event : events) counts.add(event.hash, event.side);
+  return counts;
+}
+
+struct Outcome {
+  Pairs pairs;
+  JoinCounts counts;
+  bool always_fitted = true;  // judged from the logged departures, not from the operator's own counts
+};
+
+inline Outcome run_policy(const JoinPolicyEntry& policy, const Scenario& scenario) {
+  const std::vector<JoinEvent> events = hashed(scenario.events);
+  const KeyCounts future = key_counts(events);
+  const auto join =
+      policy.make({scenario.config, scenario.parameters, policy.info.sees_future ? &future : nullptr});
+  Outcome outcome;
+  JoinLog log{.wants_pairs = true};
+  PerSide<std::size_t> held;
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    join->push({&events[at], 1}, &log);
+    ++held[events[at].side];
+    if (!ends_step(scenario, at)) continue;
+    join->end_tick(&log);
+    for (const JoinLog::Exit& exit : log.exits) --held[events[exit.event].side];
+    log.exits.clear();
+    if (!fits(scenario.config, held[Side::Left], held[Side::Right])) outcome.always_fitted = false;
+  }
+  for (const JoinLog::Pair& pair : log.pairs) outcome.pairs.emplace_back(pair.left, pair.right);
+  std::ranges::sort(outcome.pairs);
+  outcome.counts = join->counts();
+  return outcome;
+}
+
+// The counts from one batch with no log and no ticks ended by hand, which is the path that is timed.
+inline JoinCounts count_with(const JoinPolicyEntry& policy, const Scenario& scenario) {
+  const std::vector<JoinEvent> events = hashed(scenario.events);
+  const KeyCounts future = key_counts(events);
+  const auto join =
+      policy.make({scenario.config, scenario.parameters, policy.info.sees_future ? &future : nullptr});
+  join->push(events, nullptr);
+  join->end_tick(nullptr);
+  return join->counts();
+}
+
+}  // namespace spillway::test

@@ -1,0 +1,77 @@
+// A small join to test with, and the join's definition, written out with no regard for speed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+#include <utility>
+#include <vector>
+
+#include <spillway/core/join/model.hpp>
+#include <spillway/core/parameters.hpp>
+#include <spillway/core/support/wide.hpp>
+
+namespace spillway::test {
+
+struct Scenario {
+  std::vector<TraceEvent> events;
+  JoinConfig config;
+  Parameters parameters{};
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
+  const JoinConfig& config = scenario.config;
+  out << "between " << config.interval.lower << ',' << config.interval.upper << ", memory " << config.memory
+      << (config.step == StepRule::Tick ? ", tick" : ", tuple")
+      << (config.split == Split::Even ? ", even" : ", shared");
+  for (const auto& [name, age] : scenario.parameters.durations) out << ", " << name << '=' << age;
+  for (const TraceEvent& event : scenario.events) {
+    out << ' ' << event.time << (event.side == Side::Left ? 'L' : 'R') << event.key;
+  }
+  return out;
+}
+
+// The scenario under both step rules and both splits.
+inline std::vector<Scenario> in_every_model(Scenario scenario) {
+  std::vector<Scenario> variants;
+  for (const StepRule step : {StepRule::Tuple, StepRule::Tick}) {
+    for (const Split split : {Split::Shared, Split::Even}) {
+      scenario.config.step = step;
+      scenario.config.split = split;
+      variants.push_back(scenario);
+    }
+  }
+  return variants;
+}
+
+// Results as the indices of their left and right events, sorted.
+using Pairs = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
+
+inline bool joins(const TraceEvent& a, const TraceEvent& b, Interval interval) {
+  const Int128 difference = a.side == Side::Left ? Int128{b.time} - a.time : Int128{a.time} - b.time;
+  return a.side != b.side && a.key == b.key && interval.lower <= difference && difference <= interval.upper;
+}
+
+inline Pairs nested_loop_join(const Scenario& scenario) {
+  const std::vector<TraceEvent>& events = scenario.events;
+  Pairs pairs;
+  for (std::size_t left = 0; left < events.size(); ++left) {
+    if (events[left].side != Side::Left) continue;
+    for (std::size_t right = 0; right < events.size(); ++right) {
+      if (joins(events[left], events[right], scenario.config.interval)) pairs.emplace_back(left, right);
+    }
+  }
+  return pairs;
+}
+
+inline bool ends_step(const Scenario& scenario, std::size_t event) {
+  return scenario.config.step == StepRule::Tuple || event + 1 == scenario.events.size() ||
+         scenario.events[event + 1].time != scenario.events[event].time;
+}
+
+inline bool fits(const JoinConfig& config, std::size_t left, std::size_t right) {
+  if (config.split == Split::Shared) return left + right <= config.memory;
+  return left <= config.memory - config.memory / 2 && right <= config.memory / 2;
+}
+
+}  // namespace spillway::test
