@@ -11,6 +11,10 @@ function(spillway_warnings target)
     -Woverloaded-virtual -Wimplicit-fallthrough $<$<BOOL:${SPILLWAY_WERROR}>:-Werror>
     # Fused multiply-adds would round differently from one CPU to the next.
     -ffp-contract=off)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 reports overlapping copies inside std::string that cannot happen.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
 endfunction()
 
 # spillway_library(NAME [PUBLIC libraries...] [PRIVATE libraries...]) builds this folder's sources.

@@ -1,0 +1,17 @@
+find_package(PkgConfig REQUIRED)
+foreach(package absl Boost CLI11 FastFloat fmt hwy nlohmann_json simdjson TBB Threads ZLIB)
+  find_package(${package} REQUIRED GLOBAL)
+endforeach()
+foreach(package hwloc libxxhash libzstd)
+  pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
+endforeach()
+
+# Each may include those before it.
+foreach(part support input workloads policies pipeline experiment report cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(SPILLWAY_MICRO)
+  add_subdirectory(micro)
+endif()

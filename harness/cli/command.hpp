@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <spillway/harness/report/report.hpp>
+#include <spillway/harness/support/console.hpp>
+#include <spillway/harness/support/options.hpp>
+
+namespace spillway {
+
+struct Flag {
+  std::string name;   // without the dashes
+  std::string value;  // how the help calls its value; empty for a switch
+  std::string help;
+};
+
+struct FlagGroup {
+  std::string title;
+  std::vector<Flag> flags;
+};
+
+// One call of the program.
+struct Call {
+  std::string command;
+  std::vector<std::string> operands;   // what is not a flag
+  Options flags;
+  std::vector<std::string> arguments;  // everything, as typed
+  Console& console;
+};
+
+struct Command {
+  std::string name;      // one word, or two as in "compare join"
+  std::string summary;
+  std::string operands;  // how the help describes them; empty if it takes none
+  std::string example;   // what follows "spillway"
+  std::vector<FlagGroup> groups;
+  void (*run)(const Call&);
+};
+
+enum class Format { AsTable, AsJson, AsCsv };
+
+FlagGroup output_flags();
+Format read_format(const Options& flags);
+// Writes the report to standard output in the format asked for, with its version and environment.
+void print(const Call& call, const Report& report);
+
+Command compare_join_command();
+Command bench_join_command();
+Command generate_command();
+Command list_command();
+Command topology_command();
+
+}  // namespace spillway

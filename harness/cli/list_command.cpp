@@ -1,0 +1,15 @@
+#include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/report/list_report.hpp>
+
+namespace spillway {
+
+Command list_command() {
+  return {.name = "list",
+          .summary = "Name the policies and workloads, with their parameters",
+          .operands = "",
+          .example = "list",
+          .groups = {output_flags()},
+          .run = [](const Call& call) { print(call, list_report()); }};
+}
+
+}  // namespace spillway

@@ -1,0 +1,25 @@
+#include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/report/formats.hpp>
+#include <spillway/harness/support/output.hpp>
+
+namespace spillway {
+
+FlagGroup output_flags() { return {"Output", {{"format", "table|json|csv", "how to write the result (default table)"}}}; }
+
+Format read_format(const Options& flags) {
+  return flags.choice<Format>("format", {{"table", Format::AsTable}, {"json", Format::AsJson}, {"csv", Format::AsCsv}});
+}
+
+void print(const Call& call, const Report& report) {
+  call.console.clear_progress();
+  switch (read_format(call.flags)) {
+    case Format::AsTable:
+      return write_whole("-", report.text);
+    case Format::AsJson:
+      return write_whole("-", as_json(report, {call.command, call.arguments, call.flags.count("seed", 1), call.console.messages()}));
+    case Format::AsCsv:
+      return write_whole("-", as_csv(report));
+  }
+}
+
+}  // namespace spillway

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/input/read_options.hpp>
+
+namespace spillway {
+
+// How files are written, and which rows to take. Every command that reads a file has these.
+FlagGroup table_flags();
+// How times are written.
+FlagGroup time_flags();
+
+ReadOptions read_options(const Options& flags);
+
+// The columns that a flag names.
+Wanted wanted_by(const Options& flags, const std::string& name, const Wanted& otherwise);
+
+}  // namespace spillway

@@ -1,0 +1,76 @@
+// A join with its trace loaded and every setting resolved: what compare, bound and bench all start from.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <spillway/core/join/batch_join.hpp>
+#include <spillway/harness/input/trace.hpp>
+
+namespace spillway {
+
+struct PolicyChoice {
+  std::string label;  // as typed, parameters included
+  const JoinPolicyEntry* entry = nullptr;
+  Parameters parameters{};
+};
+
+// One run of one policy.
+struct RunSetup {
+  const PolicyChoice* policy = nullptr;
+  std::size_t memory = 0;  // over all partitions
+  std::size_t partitions = 1;
+  std::uint64_t seed = 1;
+};
+
+constexpr std::size_t partition_of(std::uint64_t hash, std::size_t partitions) { return scale_to(hash, partitions); }
+
+struct ExactJoin {
+  std::uint64_t results = 0;
+  std::size_t peak_memory = 0;
+  double mean_memory = 0;
+};
+
+// What a result says of the join that it is about.
+struct JoinSummary {
+  InputCounts input;
+  TimeAxis axis;
+  Interval interval;
+  StepRule step = StepRule::Tuple;
+  Split split = Split::Shared;
+  ExactJoin exact;
+  std::uint64_t row_bytes = 0;
+};
+
+struct JoinJob {
+  Trace trace;
+  Interval interval;
+  StepRule step = StepRule::Tuple;
+  Split split = Split::Shared;
+  Time counted_from = kEarliest;  // results made by earlier events are warm-up, and count nowhere
+  std::uint64_t row_bytes = 0;    // what one tuple takes, or 0 if that is not known
+  ExactJoin exact{};
+  std::vector<std::size_t> memories{};
+  std::vector<PolicyChoice> policies{};
+  KeyCounts future{};  // filled only if a policy sees the future
+
+  [[nodiscard]] JoinEvent event(std::size_t index) const {
+    const TraceEvent& event = trace.events[index];
+    return {event.time, trace.keys.hash(event.key), nullptr, event.key, event.side};
+  }
+
+  // The operator of one partition, with its share of the memory and a seed of its own.
+  [[nodiscard]] std::unique_ptr<BatchJoin> make_join(const RunSetup& run, std::size_t partition) const {
+    const JoinConfig config{interval, even_share(run.memory, run.partitions, partition), step, split,
+                            derive_seed(run.seed, partition)};
+    const JoinPolicyEntry& entry = *run.policy->entry;
+    return entry.make({config, run.policy->parameters, entry.info.sees_future ? &future : nullptr});
+  }
+
+  [[nodiscard]] JoinSummary summary() const { return {trace.counts, trace.axis, interval, step, split, exact, row_bytes}; }
+};
+
+}  // namespace spillway

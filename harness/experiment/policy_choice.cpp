@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include <spillway/harness/experiment/policy_choice.hpp>
+#include <spillway/harness/policies/join_policies.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/options.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+namespace {
+
+const JoinPolicyEntry& entry_for(const NamedOptions& named) {
+  const JoinPolicyEntry* entry = named.name == exact_join().info.name ? &exact_join() : find_join_policy(named.name);
+  std::vector<std::string> known;
+  if (entry == nullptr) {
+    for (const JoinPolicyEntry& policy : join_policies()) known.emplace_back(policy.info.name);
+    refuse("--policies: there is no policy {}; {}", in_quotes(named.name), suggest(named.name, known, "policies"));
+  }
+  for (const ParameterInfo& parameter : entry->info.parameters) known.emplace_back(parameter.name);
+  require_known(named.options, known);
+  return *entry;
+}
+
+PolicyChoice choose(const std::string& label, const TimeAxis& axis) {
+  const NamedOptions named = parse_named_options(label);
+  PolicyChoice choice{label, &entry_for(named)};
+  for (const ParameterInfo& parameter : choice.entry->info.parameters) {
+    const std::string name(parameter.name);
+    if (!named.options.has(name)) continue;
+    if (parameter.kind == ParameterKind::Number) {
+      choice.parameters.numbers[name] = named.options.number(name, 0, -1e18, 1e18);
+      continue;
+    }
+    const Duration duration = parse_duration(named.options.text(name), named.options.label(name));
+    if (duration.billionths < 0) refuse("{} is negative; give an age from 0 up", duration.origin);
+    choice.parameters.durations[name] = static_cast<Age>(axis.ticks(duration));
+  }
+  // Only the policy knows which values it can take.
+  const KeyCounts no_events;
+  try {
+    choice.entry->make({{.interval = {}, .memory = 1}, choice.parameters, &no_events});
+  } catch (const std::invalid_argument& error) {
+    refuse("--policies {}: {}", in_quotes(label), error.what());
+  }
+  return choice;
+}
+
+}  // namespace
+
+void check_policy_names(std::span<const std::string> labels) {
+  for (const std::string& label : labels) entry_for(parse_named_options(label));
+}
+
+std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis) {
+  std::vector<PolicyChoice> choices;
+  for (const std::string& label : labels) {
+    if (std::ranges::find(choices, label, &PolicyChoice::label) == choices.end()) choices.push_back(choose(label, axis));
+  }
+  if (!labels.empty()) return choices;
+  for (const JoinPolicyEntry& entry : join_policies()) choices.push_back({std::string(entry.info.name), &entry});
+  return choices;
+}
+
+}  // namespace spillway

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <spillway/harness/input/byte_source.hpp>
+#include <spillway/harness/input/decoders.hpp>
+#include <spillway/harness/support/error.hpp>
+
+namespace spillway {
+namespace {
+
+using namespace std::string_view_literals;
+
+class FileSource final : public ByteSource {
+ public:
+  FileSource(const std::string& path, std::string name)
+      : name_(std::move(name)), descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0) fail();
+  }
+  ~FileSource() override { close(descriptor_); }
+
+  std::size_t read(std::span<char> into) override {
+    for (;;) {
+      const ssize_t count = ::read(descriptor_, into.data(), into.size());
+      if (count >= 0) return static_cast<std::size_t>(count);
+      if (errno != EINTR) fail();
+    }
+  }
+
+ private:
+  [[noreturn]] void fail() const {
+    refuse("cannot read {}: {}; check the path", name_, std::generic_category().message(errno));
+  }
+
+  std::string name_;
+  int descriptor_;
+};
+
+// Shows a source's first bytes before they are read.
+class Peeked final : public ByteSource {
+ public:
+  explicit Peeked(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {
+    std::size_t size = 0;
+    for (std::size_t count = 1; count > 0 && size < first_.size(); size += count) {
+      count = source_->read(std::span(first_).subspan(size));
+    }
+    unread_ = {first_.data(), size};
+  }
+
+  [[nodiscard]] std::string_view start() const { return unread_; }
+
+  bool skip(std::string_view prefix) {
+    if (!unread_.starts_with(prefix)) return false;
+    unread_.remove_prefix(prefix.size());
+    return true;
+  }
+
+  std::size_t read(std::span<char> into) override {
+    if (unread_.empty()) return source_->read(into);
+    const std::size_t count = unread_.copy(into.data(), into.size());
+    unread_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::array<char, 4> first_{};
+  std::string_view unread_;
+};
+
+void refuse_other_formats(std::string_view start, const std::string& name) {
+  constexpr std::array<std::array<std::string_view, 2>, 6> kFormats{{
+      {"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+      {"\xD0\xCF\x11\xE0", "a workbook; save the sheet as CSV"},
+      {"PAR1", "a Parquet file; export it as CSV or JSON Lines"},
+      {"\xFD\x37\x7A\x58", "packed with xz; pipe it through xzcat and give - as the file"},
+      {"BZh9", "packed with bzip2; pipe it through bzcat and give - as the file"},
+      {"\xFF\xFE\0\0"sv, "in UTF-32; save it as UTF-8"},
+  }};
+  for (const auto& [magic, advice] : kFormats) {
+    if (start == magic) refuse("{} is {}", name, advice);
+  }
+}
+
+bool is_zstd(std::string_view start) {
+  const bool is_skippable_frame = start.ends_with("\x2A\x4D\x18") && (start[0] & 0xF0) == 0x50;
+  return start == "\x28\xB5\x2F\xFD" || is_skippable_frame;
+}
+
+// Skips a byte order mark. Without one, text that starts with ASCII shows UTF-16 by its zero bytes.
+const char* utf16_flavour(Peeked& source) {
+  if (source.skip("\xFF\xFE")) return "UTF-16LE";
+  if (source.skip("\xFE\xFF")) return "UTF-16BE";
+  const std::string_view start = source.start();
+  if (start.size() < 4 || (start[0] == 0) == (start[1] == 0)) return nullptr;
+  if (start[1] == 0 && start[3] == 0) return "UTF-16LE";
+  return start[0] == 0 && start[2] == 0 ? "UTF-16BE" : nullptr;
+}
+
+}  // namespace
+
+TextSource open_text(const std::string& path) {
+  std::error_code ignored;
+  TextSource text{.bytes = nullptr,
+                  .name = path == "-" ? "standard input" : path,
+                  .can_reopen = path != "-" && std::filesystem::is_regular_file(path, ignored)};
+  auto source = std::make_unique<Peeked>(std::make_unique<FileSource>(path, text.name));
+  if (is_zstd(source->start())) {
+    source = std::make_unique<Peeked>(unpack_zstd(std::move(source), text.name));
+    text.layers.emplace_back("zstd");
+  } else if (source->start().starts_with("\x1F\x8B")) {
+    source = std::make_unique<Peeked>(unpack_gzip(std::move(source), text.name));
+    text.layers.emplace_back("gzip");
+  }
+  refuse_other_formats(source->start(), text.name);
+
+  if (const char* flavour = utf16_flavour(*source)) {
+    text.bytes = to_utf8(std::move(source), flavour, text.name);
+    text.layers.emplace_back(flavour);
+  } else {
+    source->skip("\xEF\xBB\xBF");
+    text.bytes = std::move(source);
+  }
+  return text;
+}
+
+}  // namespace spillway

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace spillway {
+
+class ByteSource {
+ public:
+  ByteSource() = default;
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
+  virtual ~ByteSource() = default;
+
+  // Waits for at least one byte, and returns how many it gave: 0 at the end.
+  virtual std::size_t read(std::span<char> into) = 0;
+};
+
+// A file's text: unpacked, out of UTF-16, and without a byte order mark.
+struct TextSource {
+  std::unique_ptr<ByteSource> bytes;
+  std::string name;                   // for messages
+  std::vector<std::string> layers{};  // what was undone, outermost first: "zstd", "UTF-16LE"
+  bool can_reopen = false;
+};
+
+// "-" is standard input. Packing and encoding are told by content, not by name.
+TextSource open_text(const std::string& path);
+
+}  // namespace spillway

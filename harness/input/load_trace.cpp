@@ -1,0 +1,192 @@
+#include <algorithm>
+#include <set>
+
+#include <spillway/harness/input/load_trace.hpp>
+#include <spillway/harness/input/paths.hpp>
+#include <spillway/harness/input/record_reader.hpp>
+#include <spillway/harness/input/side_names.hpp>
+#include <spillway/harness/input/trace_builder.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+namespace {
+
+class Loader {
+ public:
+  Loader(const TraceSpec& spec, Console& console)
+      : spec_(spec),
+        console_(console),
+        has_side_column_(spec.operands.size() == 1),
+        builder_(spec.by_rows || !spec.window.has_unit, spec.time_unit, spec.sample,
+                 spec.columns[Side::Left].numbers.size()),
+        side_names_(spec.sides) {}
+
+  Trace load() {
+    for (std::size_t operand = 0; operand < spec_.operands.size(); ++operand) {
+      load_operand(spec_.operands[operand], kSides.at(operand));
+    }
+    check_filters();
+    Trace trace = builder_.finish();
+    give_notes(trace);
+    return trace;
+  }
+
+ private:
+  static constexpr std::size_t kPrefetchDistance = 8;
+
+  void load_operand(const std::string& operand, Side side) {
+    const InputCounts before = builder_.counts();
+    const std::vector<std::string> paths = expand_path(operand);
+    console_.begin("reading " + operand, paths.size());
+    const TraceColumns& columns = spec_.columns[side];
+    Selection selection{spec_.by_rows ? Wanted{} : columns.time, {columns.key}, columns.numbers};
+    if (has_side_column_) selection.labels.push_back(spec_.side);
+    for (const std::string& path : paths) {
+      load_file(path, selection, side);
+      console_.advance();
+    }
+    if (builder_.counts().events == before.events) refuse_as_empty(operand, before);
+  }
+
+  void load_file(const std::string& path, const Selection& selection, Side side) {
+    RecordReader reader(path, spec_.read, selection);
+    note_filters(reader);
+    FileClock clock(reader.decoder().time_is_calendar(), spec_.time_unit, spec_.lateness);
+    InputCounts& counts = builder_.counts();
+    const std::uint64_t moved_before = counts.moved;
+    reader.read([&](const RecordBlock& block) { take(block, reader, clock, side); }, console_);
+
+    counts.filtered += reader.filtered();
+    counts.bad += reader.bad();
+    counts.peak_waiting = std::max<std::uint64_t>(counts.peak_waiting, clock.peak_waiting());
+    if (clock.has_started() && !clock.is_calendar() && !spec_.time_unit) guessed_units_.emplace(clock.unit(), side);
+    if (counts.moved > moved_before) {
+      console_.note(fmt::format("{}: not in time order, so it was sorted; {} moved", reader.name(),
+                                count_of(counts.moved - moved_before, "row")));
+    }
+    if (clock.repeated_times() > 0) {
+      console_.note(fmt::format("{}: {} in an hour that the clocks repeated; the first is assumed, unless the rows' "
+                                "order shows the second", reader.name(), count_of(clock.repeated_times(), "time")));
+    }
+  }
+
+  void take(const RecordBlock& block, RecordReader& reader, FileClock& clock, Side file_side) {
+    if (block.records.empty()) return;
+    if (!clock.has_started()) {
+      clock.start(block.records.front());
+      builder_.begin_run(clock);
+      // A window that cannot suit these times should fail now, not after a long read.
+      static_cast<void>(builder_.axis().ticks(spec_.window));
+    }
+    const std::size_t labels = has_side_column_ ? 2 : 1;
+    const std::size_t numbers = block.numbers.size() / block.records.size();
+    for (std::size_t at = 0; at < block.records.size(); ++at) {
+      if (at + kPrefetchDistance < block.records.size()) builder_.prefetch(block.labels[(at + kPrefetchDistance) * labels]);
+      const Record& record = block.records[at];
+      const Label& key = block.labels[at * labels];
+      const std::optional<Side> side = has_side_column_ ? side_names_.side_of(block.labels[at * labels + 1]) : file_side;
+      if (!side && side_names_.are_given()) {
+        ++builder_.counts().other_side;
+      } else if (!side) {
+        reader.reject(block, record, spec_.side.columns[0], side_names_.explain(block.labels[at * labels + 1].text));
+      } else {
+        const Decimal stamp = spec_.by_rows ? Decimal{rows_[*side]++} : clock.time_of(record);
+        if (const std::optional<Time> time = builder_.place(stamp, clock)) {
+          if (admits(stamp, key, clock)) builder_.add(*time, *side, key, std::span(block.numbers).subspan(at * numbers, numbers));
+        } else {
+          reader.reject(block, record, spec_.columns[file_side].time.columns[0], clock.why_not_nanoseconds(stamp));
+        }
+      }
+    }
+    builder_.check_size(reader.name());
+  }
+
+  bool admits(const Decimal& stamp, const Label& key, FileClock& clock) {
+    InputCounts& counts = builder_.counts();
+    const FileClock::Order order = spec_.by_rows ? FileClock::Order::InOrder : clock.advance(stamp);
+    if (order == FileClock::Order::Late) {
+      ++counts.late;
+      return false;
+    }
+    if (key.text.empty()) {
+      ++counts.empty_key;
+      return false;
+    }
+    counts.moved += order == FileClock::Order::Behind ? 1 : 0;
+    return true;
+  }
+
+  void note_filters(const RecordReader& reader) {
+    const std::vector<std::string>& columns = reader.file().dialect().columns;
+    for (const Filter& filter : spec_.read.where) {
+      if (reader.decoder().applies(filter)) {
+        applied_filters_.insert(filter.text());
+      } else if (!columns.empty()) {
+        console_.note(fmt::format("{} has no column {}, so --where {} does not apply to it", reader.name(),
+                                  in_quotes(filter.column()), in_quotes(filter.text())));
+      }
+    }
+    for (const std::string& column : columns) {
+      if (!spec_.read.where.empty()) all_columns_.insert(column);
+    }
+  }
+
+  void check_filters() const {
+    for (const Filter& filter : spec_.read.where) {
+      if (applied_filters_.contains(filter.text())) continue;
+      refuse("--where {}: no file has a column {}; {}", in_quotes(filter.text()), in_quotes(filter.column()),
+             suggest(filter.column(), std::vector(all_columns_.begin(), all_columns_.end()), "columns"));
+    }
+  }
+
+  [[noreturn]] void refuse_as_empty(const std::string& operand, const InputCounts& before) {
+    const InputCounts& now = builder_.counts();
+    std::vector<std::string> reasons;
+    for (const auto& [rows, fate] : {std::pair{now.filtered - before.filtered, "failed --where"},
+                                     {now.other_side - before.other_side, "matched neither of --sides"},
+                                     {now.empty_key - before.empty_key, "had an empty --key"},
+                                     {now.bad - before.bad, "could not be read"}}) {
+      if (rows > 0) reasons.push_back(count_of(rows, "row") + " " + fate);
+    }
+    refuse("{} has no events: {}", operand == "-" ? "standard input" : operand,
+           reasons.empty() ? "there are no rows of data; check that it is the right file" : joined(reasons, ", and "));
+  }
+
+  void give_notes(const Trace& trace) const {
+    for (const auto& [unit, side] : guessed_units_) {
+      if (trace.axis.is_whole) break;
+      console_.note(fmt::format("{}: by their size, times are Unix {}; --time-unit says otherwise",
+                                spec_.operands[static_cast<std::size_t>(side)], unit_name(unit)));
+    }
+    const InputCounts& counts = trace.counts;
+    if (counts.empty_key > 0) console_.note("skipped " + count_of(counts.empty_key, "row") + " with an empty key");
+    if (counts.other_side > 0) console_.note("skipped " + count_of(counts.other_side, "row") + " of neither side");
+    if (counts.filtered > 0) console_.note("--where left out " + count_of(counts.filtered, "row"));
+    if (spec_.lateness) {
+      console_.note(fmt::format("{} dropped {}; at the peak, {} waited to be put in order", spec_.lateness->origin,
+                                count_of(counts.late, "late row"), count_of(counts.peak_waiting, "row")));
+    }
+    for (const char* marker : {"NA", "NaN", "null", "NULL", "N/A", "\\N"}) {
+      if (!trace.keys.contains(marker)) continue;
+      console_.note(fmt::format("{0} is a key like any other, and matches itself; --missing {0} makes it empty",
+                                shell_word(marker)));
+    }
+  }
+
+  const TraceSpec& spec_;
+  Console& console_;
+  bool has_side_column_;
+  TraceBuilder builder_;
+  SideNames side_names_;
+  PerSide<std::int64_t> rows_;
+  std::set<std::pair<std::int64_t, Side>> guessed_units_;
+  std::set<std::string> applied_filters_;
+  std::set<std::string> all_columns_;
+};
+
+}  // namespace
+
+Trace load_trace(const TraceSpec& spec, Console& console) { return Loader(spec, console).load(); }
+
+}  // namespace spillway

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <spillway/harness/input/read_options.hpp>
+#include <spillway/harness/input/trace.hpp>
+#include <spillway/harness/support/console.hpp>
+
+namespace spillway {
+
+struct TraceColumns {
+  Wanted time{{"time"}, "--time"};
+  Wanted key{{"key"}, "--key"};
+  std::vector<Wanted> numbers{};  // which become Trace::numbers
+};
+
+struct TraceSpec {
+  std::vector<std::string> operands{};  // left and right, or one that has a side column
+  PerSide<TraceColumns> columns{};      // one operand uses the left's
+  Wanted side{{"side"}, "--side, or give two files"};
+  std::vector<std::string> sides{};  // the side column's two values, or none for the usual ones
+  bool by_rows = false;              // an event's time is its position in its own stream
+  Duration window{};                 // any of the interval's bounds that is not zero: its unit decides the axis
+  std::optional<std::int64_t> time_unit{};
+  std::optional<Duration> lateness{};
+  KeySample sample{};
+  ReadOptions read{};
+};
+
+// Throws UserError for bad input, and says on the console whatever was skipped, sorted or assumed.
+Trace load_trace(const TraceSpec& spec, Console& console);
+
+}  // namespace spillway

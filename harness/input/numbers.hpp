@@ -1,0 +1,65 @@
+// Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, -.31, 2e9.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <spillway/core/support/wide.hpp>
+
+namespace spillway {
+
+enum class DecimalMark : std::uint8_t {
+  Point,
+  Comma,
+  // Not settled: each number must show its own mark, but 1.234 is taken to have a point...
+  ProbablyPoint,
+  // ...or not even that, as in a file that is separated by semicolons.
+  Unknown,
+};
+
+inline constexpr std::int64_t kBillion = 1'000'000'000;
+
+// A number held exactly to nine decimals.
+struct Decimal {
+  std::int64_t whole = 0;       // rounded down
+  std::int32_t billionths = 0;  // from 0 up
+
+  [[nodiscard]] Int128 in_billionths() const { return Int128{whole} * kBillion + billionths; }
+};
+
+// Both give nothing for what is not a finite number under this mark, or is out of their range.
+std::optional<double> parse_number(std::string_view text, DecimalMark mark = DecimalMark::Point);
+std::optional<Decimal> parse_decimal(std::string_view text, DecimalMark mark = DecimalMark::Point);
+
+// The mark that this text alone proves, if any: 1,5 does, while 1,500 and 15 do not.
+std::optional<DecimalMark> mark_shown_by(std::string_view text);
+// Whether it is a number under either mark, with different values.
+bool is_ambiguous_number(std::string_view text);
+// Why `parse_number` refused the text, and what to do.
+std::string number_fault(std::string_view text, DecimalMark mark);
+
+// The user's own markers for a missing value.
+class MissingValues {
+ public:
+  explicit MissingValues(std::span<const std::string> markers = {});
+
+  [[nodiscard]] bool empty() const { return texts_.empty(); }
+  [[nodiscard]] bool has_text(std::string_view text) const;
+  [[nodiscard]] bool has_number(double number) const;
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<double> numbers_;
+};
+
+// Empty, NA, NaN, null and their like, in any case.
+bool is_usual_missing(std::string_view text);
+
+// NaN for a missing value, and nothing for text that is neither that nor a number.
+std::optional<double> parse_cell(std::string_view text, DecimalMark mark, const MissingValues& missing);
+
+}  // namespace spillway

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spillway {
+
+struct Row {
+  std::string_view text;  // as in the file, without its line end
+  std::uint32_t first_cell = 0;
+  std::uint32_t cells = 0;
+  std::uint32_t line = 0;       // counted from the chunk's first, which is 0
+  const char* fault = nullptr;  // why it could not be split, if so
+};
+
+// A chunk of text, split into cells. The views point into that text or into `rewritten`.
+struct Rows {
+  std::vector<Row> rows;
+  std::vector<std::string_view> cells;
+  std::deque<std::string> rewritten;
+  std::uint32_t lines = 0;
+
+  [[nodiscard]] std::span<const std::string_view> cells_of(const Row& row) const {
+    return std::span(cells).subspan(row.first_cell, row.cells);
+  }
+
+  void clear() {
+    rows.clear();
+    cells.clear();
+    rewritten.clear();
+    lines = 0;
+  }
+};
+
+}  // namespace spillway

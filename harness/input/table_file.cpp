@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <utility>
+
+#include <spillway/harness/input/csv_rows.hpp>
+#include <spillway/harness/input/decoders.hpp>
+#include <spillway/harness/input/json_rows.hpp>
+#include <spillway/harness/input/limits.hpp>
+#include <spillway/harness/input/table_file.hpp>
+#include <spillway/harness/support/error.hpp>
+
+namespace spillway {
+namespace {
+
+std::size_t whole_lines(std::string_view text) { return text.find_last_of("\r\n") + 1; }
+
+}  // namespace
+
+void split_rows(std::string& chunk, const Dialect& dialect, Rows& rows) {
+  if (dialect.is_json) {
+    split_json(chunk, dialect.columns, rows);
+  } else {
+    split_csv(chunk, dialect.delimiter, rows);
+  }
+}
+
+std::string long_row_advice() {
+  return fmt::format("the row is longer than {} MiB, which is the limit; look for a quote that is never closed",
+                     kMostRowBytes >> 20U);
+}
+
+TableFile::TableFile(const std::string& path, const DialectHints& hints, Chunking chunking)
+    : source_(open_text(path)), chunking_(chunking) {
+  for (;;) {
+    read_more(chunking.first_bytes);
+    const std::size_t whole = has_ended_ ? pending_.size() : whole_lines(pending_);
+    std::string start = pending_.substr(0, whole);
+    began_in_latin1_ = convert_latin1_lines(start) || began_in_latin1_;
+    pending_.replace(0, whole, start);
+    dialect_ = find_dialect(start, hints, source_.name);
+    const std::string_view rows = std::string_view(pending_).substr(0, whole_rows());
+    const bool has_data = rows.find_first_not_of("\r\n", dialect_.data_offset) != std::string::npos;
+    if (has_ended_ || (has_data && !dialect_.columns.empty())) break;
+    if (pending_.size() > kMostRowBytes) {
+      if (!dialect_.columns.empty()) break;
+      refuse("{}: no row ends in the first {} MiB, which is the limit on a line; check that this is a table",
+             source_.name, kMostRowBytes >> 20U);
+    }
+  }
+  pending_.erase(0, dialect_.data_offset);
+}
+
+std::string TableFile::first_rows() const { return pending_.substr(0, whole_rows()); }
+
+bool TableFile::next(std::string& chunk) {
+  std::size_t whole = whole_rows();
+  while (whole == 0 && !has_ended_) {
+    stopped_at_long_row_ = pending_.size() > kMostRowBytes;
+    if (stopped_at_long_row_) return false;
+    read_more(chunking_.bytes);
+    // A CRLF that was split between two chunks is still one line end.
+    if (std::exchange(ended_with_return_, false) && pending_.starts_with('\n')) pending_.erase(0, 1);
+    whole = whole_rows();
+  }
+  chunk.swap(pending_);
+  pending_.assign(chunk, whole);
+  chunk.resize(whole);
+  ended_with_return_ = pending_.empty() && chunk.ends_with('\r');
+  return whole > 0;
+}
+
+void TableFile::read_more(std::size_t bytes) {
+  std::size_t size = pending_.size();
+  // Doubling keeps a long row from being scanned over and over.
+  pending_.resize(size + std::max(bytes, std::min(size, kMostRowBytes + 1 - std::min(size, kMostRowBytes))));
+  do {
+    const std::size_t count = source_.bytes->read(std::span(pending_).subspan(size));
+    has_ended_ = count == 0;
+    size += count;
+  } while (!has_ended_ && size < pending_.size() && !chunking_.is_live);
+  pending_.resize(size);
+}
+
+std::size_t TableFile::whole_rows() const {
+  if (has_ended_) return pending_.size();
+  return dialect_.is_json ? whole_lines(pending_) : whole_csv_rows(pending_, dialect_.delimiter);
+}
+
+}  // namespace spillway

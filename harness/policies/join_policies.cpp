@@ -1,0 +1,50 @@
+#include <algorithm>
+#include <array>
+
+#include <spillway/baselines/join/drop_newest.hpp>
+#include <spillway/baselines/join/fifo.hpp>
+#include <spillway/baselines/join/life.hpp>
+#include <spillway/baselines/join/prob.hpp>
+#include <spillway/baselines/join/random.hpp>
+#include <spillway/baselines/join/ttl.hpp>
+#include <spillway/harness/policies/join_policies.hpp>
+
+namespace spillway {
+namespace {
+
+// clang-format off
+constexpr std::array kPolicies{
+    join_policy_entry<Fifo>(),
+    join_policy_entry<DropNewest>(),
+    join_policy_entry<Ttl>(),
+    join_policy_entry<RandomDrop>(),
+    join_policy_entry<Prob>(),
+    join_policy_entry<ProbDecayed>(),
+    join_policy_entry<Life>(),
+    join_policy_entry<ProbOracle>(),
+    join_policy_entry<LifeOracle>(),
+};
+// clang-format on
+
+std::unique_ptr<BatchJoin> make_exact_join(const JoinSetup& setup) {
+  JoinConfig unlimited = setup.config;
+  unlimited.memory = kUnlimited;
+  return make_batch_join<Fifo>({unlimited});
+}
+
+}  // namespace
+
+std::span<const JoinPolicyEntry> join_policies() { return kPolicies; }
+
+const JoinPolicyEntry* find_join_policy(std::string_view name) {
+  const auto* found = std::ranges::find(kPolicies, name, [](const auto& entry) { return entry.info.name; });
+  return found == kPolicies.end() ? nullptr : found;
+}
+
+const JoinPolicyEntry& exact_join() {
+  static constexpr JoinPolicyEntry kExact{{.name = "exact", .summary = "sheds nothing, and ignores the memory limit"},
+                                          &make_exact_join};
+  return kExact;
+}
+
+}  // namespace spillway

@@ -1,0 +1,1 @@
+spillway_library(spillway_report PUBLIC spillway_experiment nlohmann_json::nlohmann_json)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <spillway/harness/report/report.hpp>
+
+namespace spillway {
+
+// Raised only when a field goes or changes its meaning; new fields may come without it.
+inline constexpr int kResultFormat = 1;
+
+// How a result came to be.
+struct Provenance {
+  std::string command;
+  std::vector<std::string> arguments;
+  std::uint64_t seed = 1;
+  std::vector<std::string> notes;
+};
+
+std::string as_json(const Report& report, const Provenance& provenance);
+
+// One row per object; nested fields are named outer_inner, and arrays are left out.
+std::string as_csv(const Report& report);
+
+// Quoted if need be, and with an apostrophe in front of what a spreadsheet would run as a formula.
+std::string csv_text(std::string_view text);
+
+}  // namespace spillway

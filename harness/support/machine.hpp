@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace spillway {
+
+// The bytes that this process may still take: the least of free memory, its cgroup's limit and its rlimit.
+std::size_t available_memory();
+
+// CPU time used by the calling thread.
+std::int64_t thread_cpu_ns();
+
+// What made a result.
+struct Machine {
+  std::string version;
+  std::string compiler;
+  std::string flags;
+  std::string cpu;
+  unsigned cores = 0;  // logical, and open to this process
+};
+
+Machine this_machine();
+
+}  // namespace spillway

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace spillway {
+
+// The reader of a pipe has gone, as `head` does. The program then ends quietly.
+struct PipeClosed {};
+
+// Buffered output that fails loudly. A regular file is written under another name and renamed by `commit`,
+// so that it is never left half written.
+class Output {
+ public:
+  // "-" is standard output.
+  explicit Output(std::string path = "-");
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  void write(std::string_view text) {
+    buffer_ += text;
+    if (buffer_.size() >= kBufferBytes) flush();
+  }
+  void flush();
+  void commit();
+
+ private:
+  static constexpr std::size_t kBufferBytes = 1U << 16U;
+
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string temporary_;  // empty if writing in place
+  int descriptor_ = -1;
+  std::string buffer_;
+};
+
+void write_whole(const std::string& path, std::string_view text);
+
+}  // namespace spillway

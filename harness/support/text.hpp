@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spillway {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Equal but for the case of ASCII letters.
+bool equal_folded(std::string_view a, std::string_view b);
+// Equal but for case and surrounding spaces. Latin, Greek and Cyrillic capitals fold too.
+bool same_name(std::string_view a, std::string_view b);
+
+// The trimmed parts between separators; none for empty text.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string joined(std::span<const std::string> parts, std::string_view separator);
+
+// Spells out control characters and broken UTF-8, so that a terminal shows them rather than obeys them.
+std::string printable(std::string_view text);
+// Users' text for a message: printable, in quotes, and cut short if long.
+std::string in_quotes(std::string_view text);
+// The text as one word of a shell command.
+std::string shell_word(std::string_view text);
+// The columns that UTF-8 text takes, counting one per code point.
+std::size_t display_width(std::string_view text);
+
+// "did you mean 'x'? The <what> are: a, b, c", to follow a name that was not found.
+std::string suggest(std::string_view wrong, std::span<const std::string> known, std::string_view what);
+
+// 1,234,567
+std::string with_commas(std::uint64_t count);
+// "1 row", "2 rows"
+std::string count_of(std::uint64_t count, std::string_view noun);
+// 1.5 MB
+std::string spell_bytes(double bytes);
+
+}  // namespace spillway

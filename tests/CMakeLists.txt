@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# spillway_tests(NAME FOLDER libraries...) makes one test program of a folder's sources, labelled NAME.
+function(spillway_tests name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE spillway::core GTest::gmock_main rapidcheck ${ARGN})
+  target_compile_definitions(${name}_tests PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising test bodies takes longer than it saves.
+  target_compile_options(${name}_tests PRIVATE -Og)
+  spillway_warnings(${name}_tests)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
+    PROPERTIES LABELS ${name} TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+spillway_tests(core core)
+spillway_tests(baselines baselines spillway_offline spillway_policies nlohmann_json::nlohmann_json TBB::tbb)
+spillway_tests(input harness/input spillway_input PkgConfig::libzstd TBB::tbb ZLIB::ZLIB)
+spillway_tests(workloads harness/workloads spillway_workloads)
+spillway_tests(pipeline harness/pipeline spillway_pipeline)
+spillway_tests(cli harness/cli spillway_support nlohmann_json::nlohmann_json)
+if(TARGET cli_tests)
+  add_dependencies(cli_tests spillway)
+  target_compile_definitions(cli_tests PRIVATE SPILLWAY_PROGRAM="$<TARGET_FILE:spillway>")
+endif()

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdlib>
+#include <string>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include <spillway/harness/support/text.hpp>
+#include <spillway/tests/support/scratch.hpp>
+
+namespace spillway::testing {
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+// Runs the program as a process, in a folder of its own.
+class Program : public ::testing::Test, public Scratch {
+ protected:
+  // A shell command, in which `spillway` is the program and $data is tests/data.
+  [[nodiscard]] Outcome shell(const std::string& command) const {
+    const std::string script = "spillway() { " + shell_word(SPILLWAY_PROGRAM) + " \"$@\"; }; data=" +
+                               shell_word(data_path("")) + "; cd " + shell_word(path()) + " && { " + command +
+                               "\n} >.out 2>.err </dev/null";
+    const int status = std::system(script.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(path(".out")), read_file(path(".err"))};
+  }
+
+  [[nodiscard]] Outcome run(const std::string& arguments) const { return shell("spillway " + arguments); }
+
+  // The result of a call that must succeed.
+  [[nodiscard]] nlohmann::json json(const std::string& arguments) const {
+    const Outcome outcome = run(arguments + " --format json");
+    EXPECT_EQ(outcome.status, 0) << arguments << '\n' << outcome.err;
+    return nlohmann::json::parse(outcome.out);
+  }
+
+  // The message of a call that must be refused.
+  [[nodiscard]] std::string refusal(const std::string& arguments) const {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments << '\n' << outcome.err;
+    EXPECT_EQ(outcome.out, "") << arguments;
+    return outcome.err;
+  }
+};
+
+inline const std::string kRoutes =
+    R"("$data"/nycflights13/flights.csv.zst --side origin --sides JFK,LGA --key dest --between -1h,1h)";
+
+// The example of Das, Gehrke and Riedewald: with --window 3 it has 7 results.
+inline const std::string kSlides =
+    "time,side,key\n0,R,1\n0,S,2\n1,R,1\n1,S,3\n2,R,1\n2,S,1\n3,R,3\n3,S,1\n4,R,2\n4,S,3\n";
+
+}  // namespace spillway::testing
