@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
@@ -72,9 +73,11 @@ class BasicProb : public JoinHooks {
     Count partners;
     std::uint64_t oldest;
 
-    bool operator<(const Rank& rival) const {
-      return partners == rival.partners ? oldest < rival.oldest : partners < rival.partners;
+    // One wide comparison has no branch. Doubles from zero up are ordered as their bits are.
+    [[nodiscard]] Uint128 packed() const {
+      return Uint128{std::bit_cast<std::uint64_t>(partners)} << 64U | oldest;
     }
+    bool operator<(const Rank& rival) const { return packed() < rival.packed(); }
   };
 
   [[nodiscard]] Rank rank(KeySlot key, Side side, const HeldTuples& held) const {

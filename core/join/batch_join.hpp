@@ -83,8 +83,12 @@ class BatchJoinOf final : public BatchJoin {
     const Operator* join;
 
     void departed(std::uint64_t event, Departure why) const {
-      if (log != nullptr) log->exits.push_back({event, join->counts().events, why});
+      if (log != nullptr) [[unlikely]] {
+        record({event, join->counts().events, why});
+      }
     }
+
+    [[gnu::noinline]] void record(const JoinLog::Exit& exit) const { log->exits.push_back(exit); }
   };
 
   struct PairLogger : ExitLogger {
@@ -94,7 +98,7 @@ class BatchJoinOf final : public BatchJoin {
   };
 
   template <class Logger>
-  [[gnu::noinline]] void push_all(std::span<const JoinEvent> events, Logger logger) {
+  [[gnu::noinline, gnu::flatten]] void push_all(std::span<const JoinEvent> events, Logger logger) {
     static constexpr Attributes kPlain;
     for (std::size_t at = 0; at < events.size(); ++at) {
       if (at + kPrefetchDistance < events.size()) join_.prefetch(events[at + kPrefetchDistance].hash);

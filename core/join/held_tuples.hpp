@@ -54,7 +54,8 @@ class HeldTuples {
   }
 
   [[nodiscard]] bool holds(Slot slot, Pool pool = Pool::Both) const {
-    return slot < tuples_.size() && tuples_[slot].key != kNoSlot && covers(pool, tuples_[slot].side);
+    return slot < tuples_.size() && tuples_[slot].key != kNoSlot &&
+           (pool == Pool::Both || covers(pool, tuples_[slot].side));
   }
 
   [[nodiscard]] std::size_t size(Pool pool = Pool::Both) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -17,31 +18,27 @@ class IndexedHeap {
     std::uint32_t id;
   };
 
-  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] const Entry& top() const { return entries_.front(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(entries_, positions_); }
 
   void push(std::uint32_t id, const Rank& rank) {
     grown_to(positions_, id);
-    entries_.push_back({rank, id});
-    settle(entries_.size() - 1, {rank, id});
+    grown_to(entries_, size_);
+    rise(size_++, {rank, id});
   }
 
-  void update(std::uint32_t id, const Rank& rank) { settle(positions_[id], {rank, id}); }
+  void update(std::uint32_t id, const Rank& rank) { rise(sink_hole(positions_[id]), {rank, id}); }
 
   void erase(std::uint32_t id) {
-    const Entry last = entries_.back();
-    entries_.pop_back();
-    if (last.id != id) settle(positions_[id], last);
+    const Entry last = entries_[--size_];
+    if (last.id != id) rise(sink_hole(positions_[id]), last);
   }
 
   // Gives every id the rank that `rank_of` now returns for it.
   template <class RankOf>
   void rerank(RankOf rank_of) {
-    std::vector<Entry> old;
-    old.reserve(entries_.capacity());
-    old.swap(entries_);
-    for (const Entry& entry : old) push(entry.id, rank_of(entry.id));
+    for (std::size_t at = 0; at < size_; ++at) rise(at, {rank_of(entries_[at].id), entries_[at].id});
   }
 
  private:
@@ -50,24 +47,27 @@ class IndexedHeap {
     positions_[entry.id] = static_cast<std::uint32_t>(at);
   }
 
-  // Moves the hole at `at` up or down until `entry` fits in it.
-  void settle(std::size_t at, const Entry entry) {
-    while (at > 0 && entry.rank < entries_[(at - 1) / 2].rank) {
-      place(at, entries_[(at - 1) / 2]);
-      at = (at - 1) / 2;
-    }
-    const std::size_t size = entries_.size();
+  // Going all the way down and then back up needs no branch that depends on the ranks in between.
+  std::size_t sink_hole(std::size_t at) {
+    const std::size_t size = size_;
     for (std::size_t child = 2 * at + 1; child < size; child = 2 * at + 1) {
-      if (child + 1 < size) child += entries_[child + 1].rank < entries_[child].rank ? 1U : 0U;
-      if (!(entries_[child].rank < entry.rank)) break;
+      const std::size_t sibling = std::min(child + 1, size - 1);
+      child += static_cast<std::size_t>(entries_[sibling].rank < entries_[child].rank);
       place(at, entries_[child]);
       at = child;
     }
+    return at;
+  }
+
+  void rise(std::size_t at, const Entry entry) {
+    for (; at > 0 && entry.rank < entries_[(at - 1) / 2].rank; at = (at - 1) / 2)
+      place(at, entries_[(at - 1) / 2]);
     place(at, entry);
   }
 
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> positions_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace spillway

@@ -23,14 +23,14 @@ struct FlagGroup {
 // One call of the program.
 struct Call {
   std::string command;
-  std::vector<std::string> operands;   // what is not a flag
+  std::vector<std::string> operands;  // what is not a flag
   Options flags;
   std::vector<std::string> arguments;  // everything, as typed
   Console& console;
 };
 
 struct Command {
-  std::string name;      // one word, or two as in "compare join"
+  std::string name;  // one word, or two as in "compare join"
   std::string summary;
   std::string operands;  // how the help describes them; empty if it takes none
   std::string example;   // what follows "spillway"

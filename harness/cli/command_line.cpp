@@ -24,8 +24,8 @@ std::string overview(std::span<const Command> commands, const std::string& prefi
     table.add({command.name, command.summary});
     if (example.empty()) example = command.example;
   }
-  return "Spillway compares load shedders on your own trace.\n\nUsage: spillway COMMAND [FLAGS]\n" + table.text() +
-         "\nEach command has its own --help.\n\nExample:\n  spillway " + example + "\n";
+  return "Spillway compares load shedders on your own trace.\n\nUsage: spillway COMMAND [FLAGS]\n" +
+         table.text() + "\nEach command has its own --help.\n\nExample:\n  spillway " + example + "\n";
 }
 
 const Command& find_command(std::span<const Command> commands, const std::vector<std::string>& arguments) {
@@ -35,17 +35,19 @@ const Command& find_command(std::span<const Command> commands, const std::vector
     if (command.name == arguments[0] || command.name == two_words) return command;
     names.push_back(command.name);
   }
-  const bool has_kinds = std::ranges::any_of(names, [&](const auto& name) { return name.starts_with(arguments[0] + " "); });
-  const std::string& wrong = has_kinds || std::ranges::all_of(two_words, [](char c) { return c == ' ' || c >= 'a'; })
-                                 ? two_words
-                                 : arguments[0];
+  const bool has_kinds =
+      std::ranges::any_of(names, [&](const auto& name) { return name.starts_with(arguments[0] + " "); });
+  const std::string& wrong =
+      has_kinds || std::ranges::all_of(two_words, [](char c) { return c == ' ' || c >= 'a'; }) ? two_words
+                                                                                               : arguments[0];
   refuse("there is no command {}; {}", in_quotes(wrong), suggest(wrong, names, "commands"));
 }
 
 // Joins each flag to its value, so that a value may start with a dash, as in --between -1h,1h.
 std::vector<std::string> with_values_attached(const Command& command, std::span<const std::string> words) {
   std::vector<Flag> flags{{"help", "", ""}};
-  for (const FlagGroup& group : command.groups) flags.insert(flags.end(), group.flags.begin(), group.flags.end());
+  for (const FlagGroup& group : command.groups)
+    flags.insert(flags.end(), group.flags.begin(), group.flags.end());
   std::vector<std::string> attached;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (*word == "--") {
@@ -66,7 +68,8 @@ std::vector<std::string> with_values_attached(const Command& command, std::span<
       if (name != *word) refuse("{} takes no value; give it alone, or leave it out", name);
       continue;
     }
-    if (name == *word && word + 1 != words.end() && !word[1].starts_with("--")) attached.back() += "=" + *++word;
+    if (name == *word && word + 1 != words.end() && !word[1].starts_with("--"))
+      attached.back() += "=" + *++word;
     if (attached.back().size() <= name.size() + 1) refuse("{0} needs a value: {0} {1}", name, flag->value);
   }
   return attached;
@@ -81,8 +84,10 @@ ParsedLine parse_flags(const Command& command, std::span<const std::string> word
   for (const FlagGroup& group : command.groups) {
     for (const Flag& flag : group.flags) {
       const auto store = [&line, name = flag.name](const std::string& value) { line.flags.add(name, value); };
-      CLI::Option* option = flag.value.empty() ? app.add_flag("--" + flag.name)->description(flag.help)
-                                               : app.add_option("--" + flag.name)->description(flag.help)->type_name(flag.value);
+      CLI::Option* option =
+          flag.value.empty()
+              ? app.add_flag("--" + flag.name)->description(flag.help)
+              : app.add_option("--" + flag.name)->description(flag.help)->type_name(flag.value);
       option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->each(store)->group(group.title);
     }
   }
@@ -106,7 +111,8 @@ ParsedLine parse_command_line(std::span<const Command> commands, const std::vect
   if (arguments[0] == "--version") return {.text = "spillway " + this_machine().version + "\n"};
   const std::string family = arguments[0] + " ";
   if (arguments.size() == 2 && asks_for_help(arguments[1]) &&
-      std::ranges::any_of(commands, [&](const Command& command) { return command.name.starts_with(family); })) {
+      std::ranges::any_of(commands,
+                          [&](const Command& command) { return command.name.starts_with(family); })) {
     return {.text = overview(commands, family)};
   }
   const Command& command = find_command(commands, arguments);

@@ -15,7 +15,8 @@ FlagGroup column_flags() {
            {"right-time", "COL[,COL]", "where the right file differs"},
            {"right-key", "COL[,COL]", "where the right file differs"},
            {"side", "COL", "in a single file, the column that gives the side (default side)"},
-           {"sides", "A,B", "its left and right values; other rows are skipped (default left,right or R,S or 0,1)"}}};
+           {"sides", "A,B",
+            "its left and right values; other rows are skipped (default left,right or R,S or 0,1)"}}};
 }
 
 void forbid(const Options& flags, std::initializer_list<std::string_view> names, std::string_view why) {
@@ -33,7 +34,9 @@ std::optional<Duration> read_length(const Options& flags, std::string_view name)
 
 WindowSpec read_window(const Options& flags) {
   if (flags.has("window") == flags.has("between")) {
-    refuse("say which events match with one of --window W (less than W apart) and --between L,U (right - left time)");
+    refuse(
+        "say which events match with one of --window W (less than W apart) and --between L,U (right - left "
+        "time)");
   }
   if (const std::optional<Duration> window = read_length(flags, "window")) {
     if (window->billionths == 0) refuse("--window 0 matches nothing; for equal times use --between 0,0");
@@ -44,7 +47,8 @@ WindowSpec read_window(const Options& flags) {
   const std::vector<std::string> bounds = flags.list("between");
   if (bounds.size() != 2) refuse("--between takes two bounds, as in --between -1h,1h or --between 0,100");
   WindowSpec window{parse_duration(bounds[0], "--between"), parse_duration(bounds[1], "--between")};
-  if (window.lower.billionths != 0 && window.upper.billionths != 0 && window.lower.has_unit != window.upper.has_unit) {
+  if (window.lower.billionths != 0 && window.upper.billionths != 0 &&
+      window.lower.has_unit != window.upper.has_unit) {
     refuse("--between {}: only one bound has a unit; give one to both", in_quotes(flags.text("between")));
   }
   if (window.lower.billionths > window.upper.billionths) {
@@ -61,7 +65,9 @@ void read_columns(const Options& flags, TraceSpec& trace) {
   right.time = wanted_by(flags, "right-time", {left.time.columns, "--time or --right-time"});
   right.key = wanted_by(flags, "right-key", {left.key.columns, "--key or --right-key"});
   if (left.key.columns.size() != right.key.columns.size()) {
-    refuse("--key and --right-key name different numbers of columns, so no keys could match; give as many to each");
+    refuse(
+        "--key and --right-key name different numbers of columns, so no keys could match; give as many to "
+        "each");
   }
   if (flags.has("side")) trace.side = {{flags.text("side")}, "--side"};
   trace.sides = flags.list("sides");
@@ -84,7 +90,8 @@ void check_operands(const Call& call) {
     refuse("{} takes LEFT RIGHT, one file with a side column, or --workload, but got {}{}", call.command,
            count_of(operands.size(), "file"), operands.empty() ? "" : "; put a glob in quotes");
   }
-  if (std::ranges::count(operands, "-") == 2) refuse("standard input can be only one side; or give it alone, with --side");
+  if (std::ranges::count(operands, "-") == 2)
+    refuse("standard input can be only one side; or give it alone, with --side");
   if (operands.size() == 1) forbid(flags, {"right-time", "right-key"}, "is for a second file");
   if (operands.size() == 2) forbid(flags, {"side", "sides"}, "is for one file that holds both sides");
 }
@@ -97,7 +104,8 @@ std::vector<FlagGroup> join_flags() {
       {{"window", "W", "match events less than W apart: 90s, 1h or, for numeric times, 100"},
        {"between", "L,U", "match when L <= right time - left time <= U: -1h,1h"},
        {"rows", "", "an event's time is its position in its own stream"},
-       {"step", "tuple|tick", "apply the memory limit after each event (default), or after each distinct time"},
+       {"step", "tuple|tick",
+        "apply the memory limit after each event (default), or after each distinct time"},
        {"split", "shared|even", "one pool of memory (default), or half for each side"},
        {"warm-up", "D", "do not count the results of the trace's first D"},
        {"workload", "KIND[:NAME=VALUE]", "generate the trace rather than read it; see spillway list"},
@@ -123,28 +131,34 @@ FlagGroup shedding_flags(std::string_view default_memory) {
 TraceSpec read_trace_spec(const Call& call) {
   const Options& flags = call.flags;
   check_operands(call);
-  TraceSpec trace{.operands = call.operands, .by_rows = flags.has("rows"), .lateness = read_length(flags, "lateness"),
+  TraceSpec trace{.operands = call.operands,
+                  .by_rows = flags.has("rows"),
+                  .lateness = read_length(flags, "lateness"),
                   .read = read_options(flags)};
   read_columns(flags, trace);
   if (flags.has("time-unit")) trace.time_unit = parse_time_unit(flags.text("time-unit"));
-  if (trace.by_rows) forbid(flags, {"time", "right-time", "time-unit", "time-format", "lateness"}, "has no effect with --rows");
+  if (trace.by_rows)
+    forbid(flags, {"time", "right-time", "time-unit", "time-format", "lateness"},
+           "has no effect with --rows");
   return trace;
 }
 
 JoinSpec read_join_spec(const Call& call, std::string_view default_memory) {
   const Options& flags = call.flags;
-  JoinSpec spec{.trace = read_trace_spec(call),
-                .window = read_window(flags),
-                .step = flags.choice<StepRule>("step", {{"tuple", StepRule::Tuple}, {"tick", StepRule::Tick}}),
-                .split = flags.choice<Split>("split", {{"shared", Split::Shared}, {"even", Split::Even}}),
-                .warm_up = read_length(flags, "warm-up"),
-                .row_bytes = flags.count("row-bytes", 0, 1, 1'000'000'000),
-                .policies = flags.list("policies"),
-                .seed = flags.count("seed", 1)};
+  JoinSpec spec{
+      .trace = read_trace_spec(call),
+      .window = read_window(flags),
+      .step = flags.choice<StepRule>("step", {{"tuple", StepRule::Tuple}, {"tick", StepRule::Tick}}),
+      .split = flags.choice<Split>("split", {{"shared", Split::Shared}, {"even", Split::Even}}),
+      .warm_up = read_length(flags, "warm-up"),
+      .row_bytes = flags.count("row-bytes", 0, 1, 1'000'000'000),
+      .policies = flags.list("policies"),
+      .seed = flags.count("seed", 1)};
   if (flags.has("workload")) spec.workload = parse_named_options(flags.text("workload"));
   const auto& [lower, upper, is_open] = spec.window;
   spec.trace.window = upper.billionths != 0 ? upper : lower;
-  if (lower.billionths == 0 && upper.billionths == 0) spec.trace.window.has_unit = lower.has_unit || upper.has_unit;
+  if (lower.billionths == 0 && upper.billionths == 0)
+    spec.trace.window.has_unit = lower.has_unit || upper.has_unit;
   if (spec.trace.by_rows && spec.trace.window.has_unit) {
     refuse("with --rows the window counts rows, so {} cannot have a unit", spec.trace.window.origin);
   }

@@ -22,8 +22,8 @@ void run(const std::vector<std::string>& arguments) {
 
   read_format(line.flags);  // so that a wrong one fails before the work, not after it
   constexpr std::uint64_t kMostThreads = 1024;
-  const std::uint64_t threads =
-      line.flags.count("threads", static_cast<std::uint64_t>(tbb::info::default_concurrency()), 1, kMostThreads);
+  const std::uint64_t threads = line.flags.count(
+      "threads", static_cast<std::uint64_t>(tbb::info::default_concurrency()), 1, kMostThreads);
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Console console(Console::Mode::Print);
   tbb::task_arena(static_cast<int>(threads)).execute([&] {

@@ -4,10 +4,13 @@
 
 namespace spillway {
 
-FlagGroup output_flags() { return {"Output", {{"format", "table|json|csv", "how to write the result (default table)"}}}; }
+FlagGroup output_flags() {
+  return {"Output", {{"format", "table|json|csv", "how to write the result (default table)"}}};
+}
 
 Format read_format(const Options& flags) {
-  return flags.choice<Format>("format", {{"table", Format::AsTable}, {"json", Format::AsJson}, {"csv", Format::AsCsv}});
+  return flags.choice<Format>("format",
+                              {{"table", Format::AsTable}, {"json", Format::AsJson}, {"csv", Format::AsCsv}});
 }
 
 void print(const Call& call, const Report& report) {
@@ -16,7 +19,8 @@ void print(const Call& call, const Report& report) {
     case Format::AsTable:
       return write_whole("-", report.text);
     case Format::AsJson:
-      return write_whole("-", as_json(report, {call.command, call.arguments, call.flags.count("seed", 1), call.console.messages()}));
+      return write_whole("-", as_json(report, {call.command, call.arguments, call.flags.count("seed", 1),
+                                               call.console.messages()}));
     case Format::AsCsv:
       return write_whole("-", as_csv(report));
   }

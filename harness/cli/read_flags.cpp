@@ -6,8 +6,12 @@ namespace spillway {
 namespace {
 
 char read_delimiter(const std::string& text) {
-  for (const auto& [name, delimiter] :
-       {std::pair{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"\\t", '\t'}, {"pipe", '|'}, {"space", ' '}}) {
+  for (const auto& [name, delimiter] : {std::pair{"comma", ','},
+                                        {"semicolon", ';'},
+                                        {"tab", '\t'},
+                                        {"\\t", '\t'},
+                                        {"pipe", '|'},
+                                        {"space", ' '}}) {
     if (text == name) return delimiter;
   }
   if (text.size() != 1 || text.find_first_of("\"\r\n") == 0 || static_cast<unsigned char>(text[0]) > 127) {
@@ -29,23 +33,28 @@ FlagGroup table_flags() {
 }
 
 FlagGroup time_flags() {
-  return {"Times",
-          {{"time-unit", "s|ms|us|ns", "what numeric times count (default: told by their size)"},
-           {"time-format", "FORMAT", "how dates are written, as for strptime: '%d/%m/%Y %H:%M'"},
-           {"zone", "ZONE", "for times without an offset: America/New_York, +05:30 (default UTC)"},
-           {"lateness", "D", "replay as a live system would: drop rows more than D behind, rather than sort"}}};
+  return {
+      "Times",
+      {{"time-unit", "s|ms|us|ns", "what numeric times count (default: told by their size)"},
+       {"time-format", "FORMAT", "how dates are written, as for strptime: '%d/%m/%Y %H:%M'"},
+       {"zone", "ZONE", "for times without an offset: America/New_York, +05:30 (default UTC)"},
+       {"lateness", "D", "replay as a live system would: drop rows more than D behind, rather than sort"}}};
 }
 
 ReadOptions read_options(const Options& flags) {
-  ReadOptions options{.no_header = flags.has("no-header"), .missing = flags.all("missing"), .skip_bad = flags.has("skip-bad")};
+  ReadOptions options{.no_header = flags.has("no-header"),
+                      .missing = flags.all("missing"),
+                      .skip_bad = flags.has("skip-bad")};
   if (flags.has("delimiter")) options.delimiter = read_delimiter(flags.text("delimiter"));
   if (flags.has("decimal")) {
     using enum DecimalMark;
-    options.decimal = flags.choice<DecimalMark>("decimal", {{"point", Point}, {"comma", Comma}, {".", Point}, {",", Comma}});
+    options.decimal = flags.choice<DecimalMark>(
+        "decimal", {{"point", Point}, {"comma", Comma}, {".", Point}, {",", Comma}});
   }
   options.calendar.format = flags.text("time-format");
   if (flags.has("zone")) options.calendar.zone = load_zone(flags.text("zone"));
-  for (const std::string& condition : flags.all("where")) options.where.emplace_back(condition, options.calendar.zone);
+  for (const std::string& condition : flags.all("where"))
+    options.where.emplace_back(condition, options.calendar.zone);
   return options;
 }
 

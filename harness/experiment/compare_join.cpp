@@ -38,8 +38,9 @@ std::vector<Bound> find_bounds(const JoinJob& job, const CompareSpec& spec, Cons
     if (const std::optional<Bound>& bound = found[at]) {
       bounds.push_back(*bound);
     } else {
-      console.note(fmt::format("no bound at memory {}: one piece of the trace needs a network of over {} arcs",
-                               job.memories[at], with_commas(offline::kMostArcs)));
+      console.note(
+          fmt::format("no bound at memory {}: one piece of the trace needs a network of over {} arcs",
+                      job.memories[at], with_commas(offline::kMostArcs)));
     }
   }
   return bounds;
@@ -49,7 +50,8 @@ std::vector<ComparedRun> run_policies(const JoinJob& job, const CompareSpec& spe
   std::vector<RunSetup> setups;
   for (const PolicyChoice& policy : job.policies) {
     for (const std::size_t memory : job.memories) {
-      for (std::size_t seed = 0; seed < spec.seeds; ++seed) setups.push_back({&policy, memory, spec.partitions, spec.seed + seed});
+      for (std::size_t seed = 0; seed < spec.seeds; ++seed)
+        setups.push_back({&policy, memory, spec.partitions, spec.seed + seed});
     }
   }
   console.begin("running the policies", setups.size());
@@ -63,7 +65,8 @@ std::vector<ComparedRun> run_policies(const JoinJob& job, const CompareSpec& spe
   std::vector<ComparedRun> runs;
   for (std::size_t at = 0; at < setups.size(); ++at) {
     const PolicyChoice& policy = *setups[at].policy;
-    if (at % spec.seeds == 0) runs.push_back({policy.label, policy.entry->info.sees_future, setups[at].memory});
+    if (at % spec.seeds == 0)
+      runs.push_back({policy.label, policy.entry->info.sees_future, setups[at].memory});
     ComparedRun& total = runs.back();
     const RunOutcome& outcome = outcomes[at];
     total.results.add(static_cast<double>(outcome.results));

@@ -17,7 +17,9 @@ class Estimate {
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] double mean() const { return mean_; }
   // The sample standard deviation; 0 for a single value.
-  [[nodiscard]] double spread() const { return count_ < 2 ? 0 : std::sqrt(squares_ / static_cast<double>(count_ - 1)); }
+  [[nodiscard]] double spread() const {
+    return count_ < 2 ? 0 : std::sqrt(squares_ / static_cast<double>(count_ - 1));
+  }
 
  private:
   std::size_t count_ = 0;

@@ -24,7 +24,8 @@ Trace generate_trace(const NamedOptions& workload, std::uint64_t seed, const Tra
     }
     builder.check_size("--workload " + workload.name);
   });
-  if (builder.counts().events == 0) refuse("--workload {} has no events; ask for at least one", workload.name);
+  if (builder.counts().events == 0)
+    refuse("--workload {} has no events; ask for at least one", workload.name);
   return builder.finish();
 }
 

@@ -26,7 +26,9 @@ struct RunSetup {
   std::uint64_t seed = 1;
 };
 
-constexpr std::size_t partition_of(std::uint64_t hash, std::size_t partitions) { return scale_to(hash, partitions); }
+constexpr std::size_t partition_of(std::uint64_t hash, std::size_t partitions) {
+  return scale_to(hash, partitions);
+}
 
 struct ExactJoin {
   std::uint64_t results = 0;
@@ -70,7 +72,9 @@ struct JoinJob {
     return entry.make({config, run.policy->parameters, entry.info.sees_future ? &future : nullptr});
   }
 
-  [[nodiscard]] JoinSummary summary() const { return {trace.counts, trace.axis, interval, step, split, exact, row_bytes}; }
+  [[nodiscard]] JoinSummary summary() const {
+    return {trace.counts, trace.axis, interval, step, split, exact, row_bytes};
+  }
 };
 
 }  // namespace spillway

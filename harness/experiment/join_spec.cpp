@@ -21,7 +21,8 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
 
 JoinJob prepare_join(const JoinSpec& spec, Console& console) {
   check_policy_names(spec.policies);
-  JoinJob job{.trace = spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace) : load_trace(spec.trace, console),
+  JoinJob job{.trace = spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
+                                     : load_trace(spec.trace, console),
               .interval = {},
               .step = spec.step,
               .split = spec.split,
@@ -30,7 +31,8 @@ JoinJob prepare_join(const JoinSpec& spec, Console& console) {
   job.interval = spec.window.on(trace.axis);
   job.policies = choose_policies(spec.policies, trace.axis);
   if (spec.warm_up && !trace.events.empty()) {
-    job.counted_from = after(trace.events.front().time, static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));
+    job.counted_from = after(trace.events.front().time,
+                             static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));
   }
 
   console.begin("running the exact join", 1);
@@ -40,7 +42,8 @@ JoinJob prepare_join(const JoinSpec& spec, Console& console) {
     const std::size_t tuples = size.in_tuples(job.exact.peak_memory);
     if (std::ranges::find(job.memories, tuples) == job.memories.end()) job.memories.push_back(tuples);
   }
-  if (std::ranges::any_of(job.policies, [](const PolicyChoice& policy) { return policy.entry->info.sees_future; })) {
+  if (std::ranges::any_of(job.policies,
+                          [](const PolicyChoice& policy) { return policy.entry->info.sees_future; })) {
     for (const TraceEvent& event : trace.events) job.future.add(trace.keys.hash(event.key), event.side);
   }
   return job;

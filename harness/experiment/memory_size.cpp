@@ -13,9 +13,15 @@ namespace {
 constexpr std::uint64_t kMostTuples = std::uint64_t{1} << 53U;
 
 std::optional<Int128> parse_bytes(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, std::int64_t>, 9> kUnits{
-      {{"B", 1}, {"kB", 1000}, {"MB", 1'000'000}, {"GB", kBillion}, {"TB", 1000 * kBillion},
-       {"KiB", 1LL << 10}, {"MiB", 1LL << 20}, {"GiB", 1LL << 30}, {"TiB", 1LL << 40}}};
+  constexpr std::array<std::pair<std::string_view, std::int64_t>, 9> kUnits{{{"B", 1},
+                                                                             {"kB", 1000},
+                                                                             {"MB", 1'000'000},
+                                                                             {"GB", kBillion},
+                                                                             {"TB", 1000 * kBillion},
+                                                                             {"KiB", 1LL << 10},
+                                                                             {"MiB", 1LL << 20},
+                                                                             {"GiB", 1LL << 30},
+                                                                             {"TiB", 1LL << 40}}};
   const std::size_t split = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::optional<Decimal> number = parse_decimal(text.substr(0, split));
   for (const auto& [name, bytes] : kUnits) {
@@ -38,13 +44,16 @@ MemorySize parse_memory_size(std::string_view text, std::uint64_t row_bytes) {
     const std::optional<Decimal> percent = parse_decimal(text.substr(0, text.size() - 1));
     if (percent && percent->whole >= 0 && percent->whole <= 1'000'000) return {0, percent->in_billionths()};
   } else if (const std::optional<Int128> bytes = parse_bytes(text)) {
-    if (row_bytes == 0) refuse("--memory {} is in bytes; say how many one tuple takes with --row-bytes", text);
+    if (row_bytes == 0)
+      refuse("--memory {} is in bytes; say how many one tuple takes with --row-bytes", text);
     if (*bytes / row_bytes <= kMostTuples) return {static_cast<std::uint64_t>(*bytes / row_bytes)};
   } else if (const auto tuples = parse_count(text); tuples && *tuples <= kMostTuples) {
     return {*tuples};
   }
-  refuse("--memory: {} is not a size; give tuples (1000), a share of the exact join's peak (25%), or bytes (2GB)",
-         in_quotes(text));
+  refuse(
+      "--memory: {} is not a size; give tuples (1000), a share of the exact join's peak (25%), or bytes "
+      "(2GB)",
+      in_quotes(text));
 }
 
 }  // namespace spillway

@@ -37,11 +37,13 @@ void explain_no_results(const JoinJob& job, Console& console) {
     }
   }
 
-  const char* cause = "the sides share keys, but never within the interval; check --window or --between, and the units";
+  const char* cause =
+      "the sides share keys, but never within the interval; check --window or --between, and the units";
   if (sides[Side::Left].events == 0 || sides[Side::Right].events == 0) {
     cause = trace.sample.is_partial() ? "one side has no events in the sample; raise --sample-keys"
                                       : "one side has no events; check --side and --sides";
-  } else if (std::ranges::none_of(seen, [](const auto& key) { return key[Side::Left] && key[Side::Right]; })) {
+  } else if (std::ranges::none_of(seen,
+                                  [](const auto& key) { return key[Side::Left] && key[Side::Right]; })) {
     cause = "the sides have no key in common; check --key and --right-key, and note that keys are text";
   } else if (job.counted_from != kEarliest) {
     cause = "no keys meet within the interval after the warm-up; check --warm-up, and --window or --between";
@@ -50,9 +52,10 @@ void explain_no_results(const JoinJob& job, Console& console) {
   for (const Side side : kSides) {
     const SideSketch& sketch = sides[side];
     if (sketch.events == 0) continue;
-    console.note(fmt::format("the {} side has {} from {} to {}, with keys such as {}", side == Side::Left ? "left" : "right",
-                             count_of(sketch.events, "event"), trace.axis.spell_time(sketch.first),
-                             trace.axis.spell_time(sketch.last), joined(sketch.some_keys, ", ")));
+    console.note(fmt::format("the {} side has {} from {} to {}, with keys such as {}",
+                             side == Side::Left ? "left" : "right", count_of(sketch.events, "event"),
+                             trace.axis.spell_time(sketch.first), trace.axis.spell_time(sketch.last),
+                             joined(sketch.some_keys, ", ")));
   }
 }
 

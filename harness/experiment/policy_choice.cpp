@@ -10,11 +10,13 @@ namespace spillway {
 namespace {
 
 const JoinPolicyEntry& entry_for(const NamedOptions& named) {
-  const JoinPolicyEntry* entry = named.name == exact_join().info.name ? &exact_join() : find_join_policy(named.name);
+  const JoinPolicyEntry* entry =
+      named.name == exact_join().info.name ? &exact_join() : find_join_policy(named.name);
   std::vector<std::string> known;
   if (entry == nullptr) {
     for (const JoinPolicyEntry& policy : join_policies()) known.emplace_back(policy.info.name);
-    refuse("--policies: there is no policy {}; {}", in_quotes(named.name), suggest(named.name, known, "policies"));
+    refuse("--policies: there is no policy {}; {}", in_quotes(named.name),
+           suggest(named.name, known, "policies"));
   }
   for (const ParameterInfo& parameter : entry->info.parameters) known.emplace_back(parameter.name);
   require_known(named.options, known);
@@ -54,10 +56,12 @@ void check_policy_names(std::span<const std::string> labels) {
 std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis) {
   std::vector<PolicyChoice> choices;
   for (const std::string& label : labels) {
-    if (std::ranges::find(choices, label, &PolicyChoice::label) == choices.end()) choices.push_back(choose(label, axis));
+    if (std::ranges::find(choices, label, &PolicyChoice::label) == choices.end())
+      choices.push_back(choose(label, axis));
   }
   if (!labels.empty()) return choices;
-  for (const JoinPolicyEntry& entry : join_policies()) choices.push_back({std::string(entry.info.name), &entry});
+  for (const JoinPolicyEntry& entry : join_policies())
+    choices.push_back({std::string(entry.info.name), &entry});
   return choices;
 }
 

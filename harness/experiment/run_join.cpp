@@ -38,7 +38,8 @@ class Runner {
       outcome.mean_memory += partition.join->counts().mean_memory();
       outcome.statistics_bytes += partition.join->statistics_bytes();
     }
-    outcome.ns_per_event = static_cast<double>(cpu_ns_) / static_cast<double>(std::max<std::size_t>(job_.trace.events.size(), 1));
+    outcome.ns_per_event = static_cast<double>(cpu_ns_) /
+                           static_cast<double>(std::max<std::size_t>(job_.trace.events.size(), 1));
     return outcome;
   }
 
@@ -68,8 +69,8 @@ class Runner {
 
 RunOutcome run_join(const JoinJob& job, const RunSetup& run) {
   const auto& events = job.trace.events;
-  const auto warm_up =
-      static_cast<std::size_t>(std::ranges::lower_bound(events, job.counted_from, {}, &TraceEvent::time) - events.begin());
+  const auto warm_up = static_cast<std::size_t>(
+      std::ranges::lower_bound(events, job.counted_from, {}, &TraceEvent::time) - events.begin());
   Runner runner(job, run);
   const std::uint64_t uncounted = runner.feed(0, warm_up);
   return runner.finish(runner.feed(warm_up, events.size()) - uncounted);

@@ -19,7 +19,8 @@ using namespace std::string_view_literals;
 class FileSource final : public ByteSource {
  public:
   FileSource(const std::string& path, std::string name)
-      : name_(std::move(name)), descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+      : name_(std::move(name)),
+        descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (descriptor_ < 0) fail();
   }
   ~FileSource() override { close(descriptor_); }

@@ -55,9 +55,9 @@ class Cursor {
   }
 
   bool take_month_name(int& month) {
-    constexpr std::array<std::string_view, 12> kMonths{"january", "february", "march",     "april",
-                                                       "may",     "june",     "july",      "august",
-                                                       "september", "october", "november", "december"};
+    constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
+                                                       "may",       "june",     "july",     "august",
+                                                       "september", "october",  "november", "december"};
     if (is_digit(peek())) return false;
     for (std::size_t at = 0; at < kMonths.size(); ++at) {
       if (!take_word(kMonths[at]) && !take_word(kMonths[at].substr(0, 3))) continue;
@@ -186,11 +186,12 @@ CalendarTime parse_formatted(std::string_view text, const CalendarStyle& style) 
     return {.fault = CalendarFault::NotATime};
   }
   const std::int64_t seconds = absl::ToUnixSeconds(time);
-  if (seconds > kLatest / kBillion || seconds < kEarliest / kBillion) return {.fault = CalendarFault::OutOfRange};
+  if (seconds > kLatest / kBillion || seconds < kEarliest / kBillion)
+    return {.fault = CalendarFault::OutOfRange};
   const std::int64_t nanoseconds = absl::ToInt64Nanoseconds(time - absl::FromUnixSeconds(seconds));
   constexpr std::array kAbsolute{"%z", "%Ez", "%E*z", "%s"};
-  const bool is_absolute =
-      std::ranges::any_of(kAbsolute, [&](const char* field) { return style.format.find(field) != std::string::npos; });
+  const bool is_absolute = std::ranges::any_of(
+      kAbsolute, [&](const char* field) { return style.format.find(field) != std::string::npos; });
   return is_absolute ? in_range(seconds, nanoseconds) : in_zone(seconds, nanoseconds, style.zone);
 }
 
@@ -221,7 +222,8 @@ std::string explain(CalendarFault fault, std::string_view text, const CalendarSt
   switch (fault) {
     case CalendarFault::NoSuchDate:
       if (order_shown_by(text) == DateOrder::Unknown) return shown + " is no real date and time; mend it";
-      return shown + " puts day and month in another order than the rows before; mend it, or give --time-format";
+      return shown +
+             " puts day and month in another order than the rows before; mend it, or give --time-format";
     case CalendarFault::UnknownOrder:
       return shown +
              " may have the day or the month first, and no row settles it; give --time-format, such as "
@@ -232,7 +234,8 @@ std::string explain(CalendarFault fault, std::string_view text, const CalendarSt
     case CalendarFault::OutOfRange:
       return shown + " is outside the years 1678 to 2261, which 64-bit nanoseconds can hold; mend it";
     default:
-      if (!style.format.empty()) return fmt::format("{} does not fit --time-format {}", shown, in_quotes(style.format));
+      if (!style.format.empty())
+        return fmt::format("{} does not fit --time-format {}", shown, in_quotes(style.format));
       return shown + " is not a time; write it as 2013-01-01T10:15:00Z, or describe it with --time-format";
   }
 }
@@ -251,15 +254,17 @@ absl::TimeZone load_zone(const std::string& name) {
   if (take_offset(text, offset) && text.at_end() && offset) return absl::FixedTimeZone(*offset);
   absl::TimeZone zone;
   if (!absl::LoadTimeZone(name, &zone)) {
-    refuse("--zone: no time zone is named {}; use a name such as America/New_York, or an offset such as +05:30",
-           in_quotes(name));
+    refuse(
+        "--zone: no time zone is named {}; use a name such as America/New_York, or an offset such as +05:30",
+        in_quotes(name));
   }
   return zone;
 }
 
 std::string spell_calendar(Time time, absl::TimeZone zone) {
   const bool is_utc = zone == absl::UTCTimeZone();
-  return absl::FormatTime(is_utc ? "%Y-%m-%dT%H:%M:%E*SZ" : "%Y-%m-%dT%H:%M:%E*S%Ez", absl::FromUnixNanos(time), zone);
+  return absl::FormatTime(is_utc ? "%Y-%m-%dT%H:%M:%E*SZ" : "%Y-%m-%dT%H:%M:%E*S%Ez",
+                          absl::FromUnixNanos(time), zone);
 }
 
 }  // namespace spillway

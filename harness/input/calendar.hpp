@@ -21,7 +21,14 @@ struct CalendarStyle {
   std::string format{};                       // as for strptime; if given, nothing else is tried
 };
 
-enum class CalendarFault : std::uint8_t { None, NotATime, NoSuchDate, UnknownOrder, SkippedByZone, OutOfRange };
+enum class CalendarFault : std::uint8_t {
+  None,
+  NotATime,
+  NoSuchDate,
+  UnknownOrder,
+  SkippedByZone,
+  OutOfRange
+};
 
 struct CalendarTime {
   Time time = 0;

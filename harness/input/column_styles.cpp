@@ -6,8 +6,8 @@
 namespace spillway {
 namespace {
 
-void look_at(std::string text, const Dialect& dialect, std::span<const std::size_t> columns, std::size_t most_rows,
-             std::vector<ColumnEvidence>& evidence) {
+void look_at(std::string text, const Dialect& dialect, std::span<const std::size_t> columns,
+             std::size_t most_rows, std::vector<ColumnEvidence>& evidence) {
   Rows split;
   split_rows(text, dialect, split);
   for (const Row& row : std::span(split.rows).first(std::min(most_rows, split.rows.size()))) {
@@ -34,8 +34,8 @@ void ColumnEvidence::add(std::string_view cell) {
   has_ambiguous_date = has_ambiguous_date || fault == CalendarFault::UnknownOrder;
 }
 
-std::vector<ColumnEvidence> gather_evidence(const TableFile& file, const std::string& path, const DialectHints& hints,
-                                            std::span<const std::size_t> needed) {
+std::vector<ColumnEvidence> gather_evidence(const TableFile& file, const std::string& path,
+                                            const DialectHints& hints, std::span<const std::size_t> needed) {
   constexpr std::size_t kRowsForAllColumns = 200;
   const Dialect& dialect = file.dialect();
   std::vector<ColumnEvidence> evidence(dialect.columns.size());
@@ -49,7 +49,8 @@ std::vector<ColumnEvidence> gather_evidence(const TableFile& file, const std::st
   };
   if (!is_in_doubt() || !file.source().can_reopen) return evidence;
   TableFile again(path, hints, file.chunking());
-  for (std::string chunk; is_in_doubt() && again.next(chunk);) look_at(chunk, dialect, needed, SIZE_MAX, evidence);
+  for (std::string chunk; is_in_doubt() && again.next(chunk);)
+    look_at(chunk, dialect, needed, SIZE_MAX, evidence);
   return evidence;
 }
 

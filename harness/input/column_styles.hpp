@@ -28,8 +28,8 @@ struct ColumnEvidence {
 
 // Looks at the file's first rows. If those leave one of the `needed` columns in doubt, and the file can be
 // read twice, it reads on until the doubt is settled.
-std::vector<ColumnEvidence> gather_evidence(const TableFile& file, const std::string& path, const DialectHints& hints,
-                                            std::span<const std::size_t> needed);
+std::vector<ColumnEvidence> gather_evidence(const TableFile& file, const std::string& path,
+                                            const DialectHints& hints, std::span<const std::size_t> needed);
 
 // A column's own evidence counts first, and then that of the others if they all agree.
 std::vector<DecimalMark> settle_marks(std::span<const ColumnEvidence> evidence, const Dialect& dialect,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include <spillway/harness/input/csv_rows.hpp>
@@ -18,7 +19,8 @@ bool opens_cell(std::string_view text, std::size_t quote, char delimiter) {
 
 std::size_t closing_quote(std::string_view text, std::size_t opening) {
   std::size_t quote = text.find('"', opening + 1);
-  while (quote != kNowhere && quote + 1 < text.size() && text[quote + 1] == '"') quote = text.find('"', quote + 2);
+  while (quote != kNowhere && quote + 1 < text.size() && text[quote + 1] == '"')
+    quote = text.find('"', quote + 2);
   return quote;
 }
 
@@ -49,7 +51,13 @@ class Specials {
 class Splitter {
  public:
   Splitter(std::string_view text, char delimiter, std::span<const std::uint64_t> marks, Rows& rows)
-      : text_(text), delimiter_(delimiter), specials_(marks, text.size()), rows_(rows) {}
+      : text_(text),
+        delimiter_(delimiter),
+        specials_(marks, text.size()),
+        rows_(rows),
+        is_all_plain_(std::ranges::none_of(std::array{'"', '\0', ' ', '\t'}, [&](char c) {
+          return c != delimiter && text.find(c) != kNowhere;
+        })) {}
 
   void split() {
     for (std::size_t start = 0; start < text_.size();) start = split_row(start);
@@ -59,7 +67,9 @@ class Splitter {
   static constexpr const char* kHoldsNul = "it holds a NUL byte, so this is damaged or not text";
 
   // The end of the text acts as a line end.
-  [[nodiscard]] char at(std::size_t position) const { return position < text_.size() ? text_[position] : '\n'; }
+  [[nodiscard]] char at(std::size_t position) const {
+    return position < text_.size() ? text_[position] : '\n';
+  }
   [[nodiscard]] bool ends_cell(char c) const { return c == delimiter_ || c == '\n' || c == '\r'; }
 
   // Returns where the next row starts.
@@ -71,8 +81,8 @@ class Splitter {
     std::size_t end = 0;
     for (std::size_t start = row_start;; start = end + 1) {
       end = specials_.next();
-      const std::string_view cell =
-          ends_cell(at(end)) ? trimmed({text_.data() + start, end - start}) : unusual_cell(start, end);
+      std::string_view cell{text_.data() + start, end - start};
+      if (!is_all_plain_) cell = ends_cell(at(end)) ? trimmed(cell) : unusual_cell(start, end);
       rows_.cells.emplace_back(cell.data(), cell.size());
       content += cell.size();
       if (at(end) != delimiter_) break;
@@ -139,6 +149,7 @@ class Splitter {
   char delimiter_;
   Specials specials_;
   Rows& rows_;
+  bool is_all_plain_;  // no cell needs trimming or unquoting
   const char* fault_ = nullptr;
 };
 

@@ -110,7 +110,8 @@ class GzipDecoder final : public Decoder {
     stream_.avail_out = static_cast<uInt>(output.size());
     const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status == Z_BUF_ERROR) return;
-    if (status != Z_OK && status != Z_STREAM_END) damaged(stream_.msg != nullptr ? stream_.msg : zError(status));
+    if (status != Z_OK && status != Z_STREAM_END)
+      damaged(stream_.msg != nullptr ? stream_.msg : zError(status));
     input = input.last(stream_.avail_in);
     output = output.last(stream_.avail_out);
     set_may_end(status == Z_STREAM_END);

@@ -34,13 +34,14 @@ struct Reading {
 std::size_t usual_width(std::span<const Row> rows) {
   std::map<std::size_t, std::size_t> rows_by_width;
   for (const Row& row : rows) rows_by_width[row.cells] += is_comment(row) ? 0U : 1U;
-  return std::ranges::max_element(rows_by_width, std::ranges::less_equal{}, [](const auto& entry) {
-           return entry.second;
-         })->first;
+  return std::ranges::max_element(rows_by_width, std::ranges::less_equal{},
+                                  [](const auto& entry) { return entry.second; })
+      ->first;
 }
 
 std::size_t filled_cells(const Rows& split, const Row& row) {
-  return static_cast<std::size_t>(std::ranges::count_if(split.cells_of(row), [](auto cell) { return !cell.empty(); }));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(split.cells_of(row), [](auto cell) { return !cell.empty(); }));
 }
 
 // Titles are narrower than the table, or fill only one of its cells.
@@ -79,9 +80,12 @@ Reading read_with(std::string_view start, char delimiter, std::span<const std::s
   reading.first_row = rows[first];
   reading.rows_above = first;
   const auto cells = split.cells_of(rows[first]);
-  for (const std::string_view cell : cells.first(std::min(cells.size(), kMostColumns + 1))) reading.cells.emplace_back(trimmed(cell));
-  reading.agreeing_rows = static_cast<std::size_t>(std::ranges::count_if(
-      rows.subspan(first), [&](const Row& row) { return row.fault == nullptr && row.cells == rows[first].cells; }));
+  for (const std::string_view cell : cells.first(std::min(cells.size(), kMostColumns + 1)))
+    reading.cells.emplace_back(trimmed(cell));
+  reading.agreeing_rows =
+      static_cast<std::size_t>(std::ranges::count_if(rows.subspan(first), [&](const Row& row) {
+        return row.fault == nullptr && row.cells == rows[first].cells;
+      }));
   return reading;
 }
 
@@ -109,13 +113,15 @@ Reading best_reading(std::string_view start, const DialectHints& hints, const st
 Dialect csv_dialect(std::string_view start, const DialectHints& hints, const std::string& name) {
   Reading reading = best_reading(start, hints, name);
   const Row& first = reading.first_row;
-  Dialect dialect{.delimiter = reading.delimiter, .columns = std::move(reading.cells), .rows_above = reading.rows_above};
+  Dialect dialect{
+      .delimiter = reading.delimiter, .columns = std::move(reading.cells), .rows_above = reading.rows_above};
   if (dialect.columns.empty()) return dialect;
   if (first.fault != nullptr) refuse("{}: line {}: {}", name, first.line + 1, first.fault);
 
   dialect.has_header = !hints.no_header;
   dialect.named_columns = dialect.columns.size();
-  while (dialect.named_columns > 1 && dialect.columns[dialect.named_columns - 1].empty()) --dialect.named_columns;
+  while (dialect.named_columns > 1 && dialect.columns[dialect.named_columns - 1].empty())
+    --dialect.named_columns;
   dialect.data_offset = static_cast<std::size_t>(first.text.data() - start.data());
   dialect.data_line = first.line + 1;
   if (hints.no_header) {
@@ -147,7 +153,8 @@ Dialect find_dialect(std::string& start, const DialectHints& hints, const std::s
       Rows rows;
       split_json(start, {}, rows);
       const Row& row = rows.rows.front();
-      refuse("{}: line {}: {}", name, row.line + 1, row.fault != nullptr ? row.fault : "the object has no fields");
+      refuse("{}: line {}: {}", name, row.line + 1,
+             row.fault != nullptr ? row.fault : "the object has no fields");
     }
   } else {
     dialect = csv_dialect(start, hints, name);
@@ -159,11 +166,13 @@ Dialect find_dialect(std::string& start, const DialectHints& hints, const std::s
   return dialect;
 }
 
-std::optional<std::size_t> find_column(const Dialect& dialect, std::string_view wanted, const std::string& name) {
+std::optional<std::size_t> find_column(const Dialect& dialect, std::string_view wanted,
+                                       const std::string& name) {
   for (const bool exactly : {true, false}) {
     std::vector<std::size_t> found;
     for (std::size_t at = 0; at < dialect.columns.size(); ++at) {
-      if (exactly ? dialect.columns[at] == wanted : same_name(dialect.columns[at], wanted)) found.push_back(at);
+      if (exactly ? dialect.columns[at] == wanted : same_name(dialect.columns[at], wanted))
+        found.push_back(at);
     }
     if (found.size() > 1) {
       refuse("{}: columns {} and {} are both named {}; give the number of the one that you mean", name,

@@ -34,6 +34,7 @@ Dialect find_dialect(std::string& start, const DialectHints& hints, const std::s
 
 // Exact spelling wins over a match of case and spaces; a number names a column that no name does.
 // Throws UserError if two columns fit equally.
-std::optional<std::size_t> find_column(const Dialect& dialect, std::string_view wanted, const std::string& name);
+std::optional<std::size_t> find_column(const Dialect& dialect, std::string_view wanted,
+                                       const std::string& name);
 
 }  // namespace spillway

@@ -16,9 +16,15 @@ struct Unit {
 };
 
 // Durations are spelled in the first that divides them.
-constexpr std::array kUnits{Unit{"d", 86'400 * kBillion}, Unit{"h", 3600 * kBillion}, Unit{"m", 60 * kBillion},
-                            Unit{"s", kBillion},          Unit{"ms", 1'000'000},      Unit{"us", 1000},
-                            Unit{"ns", 1},                Unit{"µs", 1000},           Unit{"min", 60 * kBillion},
+constexpr std::array kUnits{Unit{"d", 86'400 * kBillion},
+                            Unit{"h", 3600 * kBillion},
+                            Unit{"m", 60 * kBillion},
+                            Unit{"s", kBillion},
+                            Unit{"ms", 1'000'000},
+                            Unit{"us", 1000},
+                            Unit{"ns", 1},
+                            Unit{"µs", 1000},
+                            Unit{"min", 60 * kBillion},
                             Unit{"w", 604'800 * kBillion}};
 
 // Far more than 64 bits of ticks, yet small enough to multiply by any unit.
@@ -45,8 +51,8 @@ std::string spell_fraction(Int128 value, std::int64_t unit) {
 Duration parse_duration(std::string_view text, std::string_view flag) {
   Duration duration{.origin = fmt::format("{} {}", flag, printable(text))};
   const auto fail = [&] {
-    refuse("{}: {} is not a length of time within 64 bits; write it as 90s, 1h30m or, for numeric times, 100", flag,
-           in_quotes(text));
+    refuse("{}: {} is not a length of time within 64 bits; write it as 90s, 1h30m or, for numeric times, 100",
+           flag, in_quotes(text));
   };
   text = trimmed(text);
   if (const auto bare = parse_decimal(text)) {
@@ -60,9 +66,11 @@ Duration parse_duration(std::string_view text, std::string_view flag) {
     const std::size_t unit_start = std::min(rest.find_first_not_of("0123456789."), rest.size());
     const std::size_t unit_end = std::min(rest.find_first_of("0123456789.", unit_start), rest.size());
     const auto number = parse_decimal(rest.substr(0, unit_start));
-    const auto* unit = std::ranges::find(kUnits, trimmed(rest.substr(unit_start, unit_end - unit_start)), &Unit::name);
+    const auto* unit =
+        std::ranges::find(kUnits, trimmed(rest.substr(unit_start, unit_end - unit_start)), &Unit::name);
     if (!number || unit == kUnits.end()) return fail(), duration;
-    duration.billionths += Int128{number->whole} * unit->nanoseconds + Int128{number->billionths} * unit->nanoseconds / kBillion;
+    duration.billionths +=
+        Int128{number->whole} * unit->nanoseconds + Int128{number->billionths} * unit->nanoseconds / kBillion;
     if (duration.billionths > kLargest) fail();
     rest.remove_prefix(unit_end);
   } while (!rest.empty());
@@ -82,14 +90,17 @@ std::int64_t parse_time_unit(std::string_view text) {
 Time TimeAxis::ticks(const Duration& duration, Round round) const {
   if (duration.billionths == 0) return 0;
   if (duration.has_unit && is_whole) {
-    refuse("{} has a unit, but the times are being taken as plain numbers; give the window a unit too, or set "
-           "--time-unit", duration.origin);
+    refuse(
+        "{} has a unit, but the times are being taken as plain numbers; give the window a unit too, or set "
+        "--time-unit",
+        duration.origin);
   }
   if (!duration.has_unit && unit == 0) {
     refuse("{} needs a unit, as in 90s or 1h, because the times are {}", duration.origin,
            is_calendar ? "dates" : "in different units");
   }
-  const Int128 value = duration.has_unit ? duration.billionths : divide(duration.billionths * unit, kBillion, round);
+  const Int128 value =
+      duration.has_unit ? duration.billionths : divide(duration.billionths * unit, kBillion, round);
   if (value < -kLatest || value > kLatest) {
     refuse("{} is too long: 64-bit nanoseconds span 292 years; use a shorter one", duration.origin);
   }
@@ -102,7 +113,8 @@ std::string TimeAxis::spell_time(Time time) const {
 
 std::string TimeAxis::spell_duration(Int128 ticks) const {
   if (is_whole || ticks == 0) return spell_fraction(ticks, 1);
-  const auto* fitting = std::ranges::find_if(kUnits, [&](const Unit& known) { return ticks % known.nanoseconds == 0; });
+  const auto* fitting =
+      std::ranges::find_if(kUnits, [&](const Unit& known) { return ticks % known.nanoseconds == 0; });
   return spell_fraction(ticks / fitting->nanoseconds, 1) + std::string(fitting->name);
 }
 

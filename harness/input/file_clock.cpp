@@ -22,7 +22,8 @@ void FileClock::start(const Record& first) {
   unit_ = is_calendar_ ? 1 : given_unit_.value_or(unit_by_size(first.time.whole));
   if (!lateness_) return;
   if (is_calendar_ || lateness_->has_unit) {
-    const TimeAxis nanoseconds{.is_whole = false, .is_calendar = is_calendar_, .unit = given_unit_.value_or(0)};
+    const TimeAxis nanoseconds{
+        .is_whole = false, .is_calendar = is_calendar_, .unit = given_unit_.value_or(0)};
     allowed_ = Int128{nanoseconds.ticks(*lateness_)} * kBillion / unit_;
   } else {
     allowed_ = lateness_->billionths;
@@ -31,16 +32,18 @@ void FileClock::start(const Record& first) {
 
 std::string FileClock::why_not_nanoseconds(const Decimal& time) const {
   if (given_unit_) {
-    return fmt::format("{} {} is outside the years 1678 to 2261; check --time-unit", time.whole, unit_name(unit_));
+    return fmt::format("{} {} is outside the years 1678 to 2261; check --time-unit", time.whole,
+                       unit_name(unit_));
   }
-  return fmt::format("by its size {} is in {}, but the file began in {}; say which with --time-unit", time.whole,
-                     unit_name(unit_by_size(time.whole)), unit_name(unit_));
+  return fmt::format("by its size {} is in {}, but the file began in {}; say which with --time-unit",
+                     time.whole, unit_name(unit_by_size(time.whole)), unit_name(unit_));
 }
 
 Decimal FileClock::choose_hour(const Record& record) {
   ++repeated_times_;
   const Decimal second{record.time.whole + record.repeats_after * kBillion};
-  const bool keeps_order = is_sorted_ && record.time.in_billionths() < latest_ && second.in_billionths() >= latest_;
+  const bool keeps_order =
+      is_sorted_ && record.time.in_billionths() < latest_ && second.in_billionths() >= latest_;
   return keeps_order ? second : record.time;
 }
 

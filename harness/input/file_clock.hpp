@@ -38,8 +38,10 @@ class FileClock {
   [[nodiscard]] std::optional<Time> in_nanoseconds(const Decimal& time) const {
     if (is_calendar_) return time.whole;
     Time ticks = 0;
-    const std::int64_t fraction = time.billionths == 0 ? 0 : (time.billionths * unit_ + kBillion / 2) / kBillion;
-    if (__builtin_mul_overflow(time.whole, unit_, &ticks) || __builtin_add_overflow(ticks, fraction, &ticks) ||
+    const std::int64_t fraction =
+        time.billionths == 0 ? 0 : (time.billionths * unit_ + kBillion / 2) / kBillion;
+    if (__builtin_mul_overflow(time.whole, unit_, &ticks) ||
+        __builtin_add_overflow(ticks, fraction, &ticks) ||
         (!given_unit_ && unit_by_size(time.whole) != unit_)) {
       return std::nullopt;
     }

@@ -23,9 +23,11 @@ Filter::Filter(std::string_view text, absl::TimeZone zone) : text_(text) {
   }
 
   const bool orders = if_less_ != if_greater_;
-  const bool is_quoted = value_.size() >= 2 && (value_[0] == '"' || value_[0] == '\'') && value_.back() == value_[0];
+  const bool is_quoted =
+      value_.size() >= 2 && (value_[0] == '"' || value_[0] == '\'') && value_.back() == value_[0];
   if (is_quoted) value_ = value_.substr(1, value_.size() - 2);
-  const bool is_code = is_quoted || (value_.size() > 1 && value_[0] == '0' && is_digit(value_[1]));  // 007 is not 7
+  const bool is_code =
+      is_quoted || (value_.size() > 1 && value_[0] == '0' && is_digit(value_[1]));  // 007 is not 7
   if (orders || !is_code) {
     number_ = parse_number(value_, DecimalMark::ProbablyPoint);
     exact_ = parse_decimal(value_, DecimalMark::ProbablyPoint);
@@ -33,8 +35,8 @@ Filter::Filter(std::string_view text, absl::TimeZone zone) : text_(text) {
   if (!orders || number_) return;
   const CalendarTime date = parse_calendar(value_, {.zone = zone});
   if (date.fault != CalendarFault::None) {
-    refuse("--where {}: {} compares numbers or dates, and {} is neither; use = or != for text", in_quotes(text), sign,
-           in_quotes(value_));
+    refuse("--where {}: {} compares numbers or dates, and {} is neither; use = or != for text",
+           in_quotes(text), sign, in_quotes(value_));
   }
   date_ = date.time;
 }
@@ -42,7 +44,8 @@ Filter::Filter(std::string_view text, absl::TimeZone zone) : text_(text) {
 std::optional<bool> Filter::passes(std::string_view cell, DecimalMark mark, const MissingValues& missing,
                                    const CalendarStyle& style) const {
   const auto verdict = [&](std::partial_ordering order) {
-    return (if_less_ && std::is_lt(order)) || (if_equal_ && std::is_eq(order)) || (if_greater_ && std::is_gt(order));
+    return (if_less_ && std::is_lt(order)) || (if_equal_ && std::is_eq(order)) ||
+           (if_greater_ && std::is_gt(order));
   };
   if (date_) {
     if (is_usual_missing(cell)) return false;
@@ -55,7 +58,8 @@ std::optional<bool> Filter::passes(std::string_view cell, DecimalMark mark, cons
     if (!number && (orders || is_ambiguous_number(cell))) return std::nullopt;
     if (number && (orders || !std::isnan(*number))) {
       const std::optional<Decimal> exact = *number == *number_ ? parse_decimal(cell, mark) : std::nullopt;
-      return exact && exact_ ? verdict(exact->in_billionths() <=> exact_->in_billionths()) : verdict(*number <=> *number_);
+      return exact && exact_ ? verdict(exact->in_billionths() <=> exact_->in_billionths())
+                             : verdict(*number <=> *number_);
     }
   }
   return (cell == value_) == if_equal_;

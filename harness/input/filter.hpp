@@ -23,8 +23,8 @@ class Filter {
 
   // A missing value is neither less nor greater than anything. Gives nothing if the cell has to be
   // ordered and is of the wrong kind.
-  [[nodiscard]] std::optional<bool> passes(std::string_view cell, DecimalMark mark, const MissingValues& missing,
-                                           const CalendarStyle& style) const;
+  [[nodiscard]] std::optional<bool> passes(std::string_view cell, DecimalMark mark,
+                                           const MissingValues& missing, const CalendarStyle& style) const;
 
  private:
   std::string text_;

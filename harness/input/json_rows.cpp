@@ -26,7 +26,8 @@ class Flattener {
     json::document document;
     json::object object;
     path_.clear();
-    auto error = parser_.iterate(line.data(), line.size(), line.size() + simdjson::SIMDJSON_PADDING).get(document);
+    auto error =
+        parser_.iterate(line.data(), line.size(), line.size() + simdjson::SIMDJSON_PADDING).get(document);
     if (error == simdjson::SUCCESS) error = document.get_object().get(object);
     if (error == simdjson::SUCCESS) error = walk(object, 1);
     if (error == simdjson::DEPTH_ERROR) return "objects are nested more than 128 deep, which is the limit";
@@ -146,7 +147,8 @@ void split_json(std::string& text, std::span<const std::string> columns, Rows& r
     target = std::string_view(kept).substr(kept.size() - cell.size());
   });
   rows.lines = for_each_line(text, [&](std::string_view line, std::uint32_t number) {
-    row = {line, static_cast<std::uint32_t>(rows.cells.size()), static_cast<std::uint32_t>(columns.size()), number};
+    row = {line, static_cast<std::uint32_t>(rows.cells.size()), static_cast<std::uint32_t>(columns.size()),
+           number};
     rows.cells.resize(rows.cells.size() + columns.size());
     expected = 0;
     if (const char* fault = flattener.flatten(line)) row.fault = fault;

@@ -7,7 +7,8 @@
 
 namespace spillway {
 
-// Several independent samples of the keys. A key is in a sample or not by its hash alone, so both sides agree.
+// Several independent samples of the keys. A key is in a sample or not by its hash alone, so both sides
+// agree.
 struct KeySample {
   double share = 1;
   std::size_t samples = 1;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <spillway/harness/support/growing_array.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 
@@ -51,7 +52,7 @@ class KeyTable {
     const auto tag = static_cast<std::uint32_t>(hash >> 32U);
     for (std::size_t at = hash & (cells_.size() - 1);; at = (at + 1) & (cells_.size() - 1)) {
       const Cell cell = cells_[at];
-      if (cell.key == kFree || (cell.tag == tag && text(cell.key) == wanted)) return cell.key;
+      if (cell.key == kFree || (cell.tag == tag && same_text(text(cell.key), wanted))) return cell.key;
     }
   }
 

@@ -60,14 +60,17 @@ class Loader {
     counts.filtered += reader.filtered();
     counts.bad += reader.bad();
     counts.peak_waiting = std::max<std::uint64_t>(counts.peak_waiting, clock.peak_waiting());
-    if (clock.has_started() && !clock.is_calendar() && !spec_.time_unit) guessed_units_.emplace(clock.unit(), side);
+    if (clock.has_started() && !clock.is_calendar() && !spec_.time_unit)
+      guessed_units_.emplace(clock.unit(), side);
     if (counts.moved > moved_before) {
       console_.note(fmt::format("{}: not in time order, so it was sorted; {} moved", reader.name(),
                                 count_of(counts.moved - moved_before, "row")));
     }
     if (clock.repeated_times() > 0) {
-      console_.note(fmt::format("{}: {} in an hour that the clocks repeated; the first is assumed, unless the rows' "
-                                "order shows the second", reader.name(), count_of(clock.repeated_times(), "time")));
+      console_.note(
+          fmt::format("{}: {} in an hour that the clocks repeated; the first is assumed, unless the rows' "
+                      "order shows the second",
+                      reader.name(), count_of(clock.repeated_times(), "time")));
     }
   }
 
@@ -82,20 +85,25 @@ class Loader {
     const std::size_t labels = has_side_column_ ? 2 : 1;
     const std::size_t numbers = block.numbers.size() / block.records.size();
     for (std::size_t at = 0; at < block.records.size(); ++at) {
-      if (at + kPrefetchDistance < block.records.size()) builder_.prefetch(block.labels[(at + kPrefetchDistance) * labels]);
+      if (at + kPrefetchDistance < block.records.size())
+        builder_.prefetch(block.labels[(at + kPrefetchDistance) * labels]);
       const Record& record = block.records[at];
       const Label& key = block.labels[at * labels];
-      const std::optional<Side> side = has_side_column_ ? side_names_.side_of(block.labels[at * labels + 1]) : file_side;
+      const std::optional<Side> side =
+          has_side_column_ ? side_names_.side_of(block.labels[at * labels + 1]) : file_side;
       if (!side && side_names_.are_given()) {
         ++builder_.counts().other_side;
       } else if (!side) {
-        reader.reject(block, record, spec_.side.columns[0], side_names_.explain(block.labels[at * labels + 1].text));
+        reader.reject(block, record, spec_.side.columns[0],
+                      side_names_.explain(block.labels[at * labels + 1].text));
       } else {
         const Decimal stamp = spec_.by_rows ? Decimal{rows_[*side]++} : clock.time_of(record);
         if (const std::optional<Time> time = builder_.place(stamp, clock)) {
-          if (admits(stamp, key, clock)) builder_.add(*time, *side, key, std::span(block.numbers).subspan(at * numbers, numbers));
+          if (admits(stamp, key, clock))
+            builder_.add(*time, *side, key, std::span(block.numbers).subspan(at * numbers, numbers));
         } else {
-          reader.reject(block, record, spec_.columns[file_side].time.columns[0], clock.why_not_nanoseconds(stamp));
+          reader.reject(block, record, spec_.columns[file_side].time.columns[0],
+                        clock.why_not_nanoseconds(stamp));
         }
       }
     }
@@ -150,7 +158,8 @@ class Loader {
       if (rows > 0) reasons.push_back(count_of(rows, "row") + " " + fate);
     }
     refuse("{} has no events: {}", operand == "-" ? "standard input" : operand,
-           reasons.empty() ? "there are no rows of data; check that it is the right file" : joined(reasons, ", and "));
+           reasons.empty() ? "there are no rows of data; check that it is the right file"
+                           : joined(reasons, ", and "));
   }
 
   void give_notes(const Trace& trace) const {
@@ -160,17 +169,21 @@ class Loader {
                                 spec_.operands[static_cast<std::size_t>(side)], unit_name(unit)));
     }
     const InputCounts& counts = trace.counts;
-    if (counts.empty_key > 0) console_.note("skipped " + count_of(counts.empty_key, "row") + " with an empty key");
-    if (counts.other_side > 0) console_.note("skipped " + count_of(counts.other_side, "row") + " of neither side");
+    if (counts.empty_key > 0)
+      console_.note("skipped " + count_of(counts.empty_key, "row") + " with an empty key");
+    if (counts.other_side > 0)
+      console_.note("skipped " + count_of(counts.other_side, "row") + " of neither side");
     if (counts.filtered > 0) console_.note("--where left out " + count_of(counts.filtered, "row"));
     if (spec_.lateness) {
-      console_.note(fmt::format("{} dropped {}; at the peak, {} waited to be put in order", spec_.lateness->origin,
-                                count_of(counts.late, "late row"), count_of(counts.peak_waiting, "row")));
+      console_.note(fmt::format("{} dropped {}; at the peak, {} waited to be put in order",
+                                spec_.lateness->origin, count_of(counts.late, "late row"),
+                                count_of(counts.peak_waiting, "row")));
     }
     for (const char* marker : {"NA", "NaN", "null", "NULL", "N/A", "\\N"}) {
       if (!trace.keys.contains(marker)) continue;
-      console_.note(fmt::format("{0} is a key like any other, and matches itself; --missing {0} makes it empty",
-                                shell_word(marker)));
+      console_.note(
+          fmt::format("{0} is a key like any other, and matches itself; --missing {0} makes it empty",
+                      shell_word(marker)));
     }
   }
 

@@ -23,7 +23,7 @@ struct TraceSpec {
   Wanted side{{"side"}, "--side, or give two files"};
   std::vector<std::string> sides{};  // the side column's two values, or none for the usual ones
   bool by_rows = false;              // an event's time is its position in its own stream
-  Duration window{};                 // any of the interval's bounds that is not zero: its unit decides the axis
+  Duration window{};  // any of the interval's bounds that is not zero: its unit decides the axis
   std::optional<std::int64_t> time_unit{};
   std::optional<Duration> lateness{};
   KeySample sample{};

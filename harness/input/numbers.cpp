@@ -76,7 +76,8 @@ std::optional<Spelling> spell_with(std::string_view text, bool has_decimal_comma
 }
 
 std::optional<Spelling> spell(std::string_view text, DecimalMark mark) {
-  if (mark == DecimalMark::Point || mark == DecimalMark::Comma) return spell_with(text, mark == DecimalMark::Comma);
+  if (mark == DecimalMark::Point || mark == DecimalMark::Comma)
+    return spell_with(text, mark == DecimalMark::Comma);
   std::optional<Spelling> with_point = spell_with(text, false);
   std::optional<Spelling> with_comma = spell_with(text, true);
   if (!with_point || !with_comma) return with_point ? with_point : with_comma;
@@ -100,7 +101,8 @@ std::optional<Decimal> to_decimal(const Spelling& number) {
     return at >= 0 && at < size ? number.digits[static_cast<std::size_t>(at)] - '0' : 0;
   };
   Int128 billionths = 0;
-  for (std::int64_t at = 0; at < kept && billionths < kTooLarge; ++at) billionths = billionths * 10 + digit(at);
+  for (std::int64_t at = 0; at < kept && billionths < kTooLarge; ++at)
+    billionths = billionths * 10 + digit(at);
   if (digit(kept) >= 5) ++billionths;
   if (number.is_negative) billionths = -billionths;
 
@@ -110,24 +112,20 @@ std::optional<Decimal> to_decimal(const Spelling& number) {
   return Decimal{static_cast<std::int64_t>(whole), static_cast<std::int32_t>(fraction)};
 }
 
-// Up to 18 digits, and after a point up to 9 more: nearly every numeric time.
-std::optional<Decimal> plain_decimal(std::string_view text, bool has_decimal_point) {
-  std::uint64_t whole = 0;
-  std::size_t at = 0;
-  for (; at < text.size() && is_digit(text[at]); ++at) whole = whole * 10 + static_cast<unsigned>(text[at] - '0');
-  if (at == 0 || at > 19 || whole > INT64_MAX) return std::nullopt;
-  Decimal number{static_cast<std::int64_t>(whole), 0};
-  if (at == text.size()) return number;
-  if (!has_decimal_point || text[at] != '.' || text.size() - at > 10) return std::nullopt;
-  std::int32_t place = kBillion;
-  for (const char c : text.substr(at + 1)) {
-    if (!is_digit(c)) return std::nullopt;
-    number.billionths += (c - '0') * (place /= 10);
-  }
-  return number;
+// Digits, a point and up to nine more.
+std::optional<Decimal> plain_decimal(std::string_view text) {
+  const std::size_t point = text.find('.');
+  if (point == std::string_view::npos || text.size() - point > 10) return std::nullopt;
+  const std::int64_t whole = parse_digits(text.substr(0, point));
+  std::int64_t fraction = parse_digits(text.substr(point + 1));
+  if (whole < 0 || fraction < 0) return std::nullopt;
+  for (std::size_t digits = text.size() - point; digits < 10; ++digits) fraction *= 10;
+  return Decimal{whole, static_cast<std::int32_t>(fraction)};
 }
 
-bool point_is_decimal(DecimalMark mark) { return mark == DecimalMark::Point || mark == DecimalMark::ProbablyPoint; }
+bool point_is_decimal(DecimalMark mark) {
+  return mark == DecimalMark::Point || mark == DecimalMark::ProbablyPoint;
+}
 
 }  // namespace
 
@@ -137,11 +135,13 @@ std::optional<double> parse_number(std::string_view text, DecimalMark mark) {
   }
   const std::optional<Spelling> number = spell(text, mark);
   if (!number) return std::nullopt;
-  return plain_number(fmt::format("{}{}e{}", number->is_negative ? "-" : "", number->digits, number->exponent));
+  return plain_number(
+      fmt::format("{}{}e{}", number->is_negative ? "-" : "", number->digits, number->exponent));
 }
 
 std::optional<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
-  if (const auto value = plain_decimal(text, point_is_decimal(mark))) return value;
+  if (const std::int64_t whole = parse_digits(text); whole >= 0) return Decimal{whole};
+  if (const auto value = point_is_decimal(mark) ? plain_decimal(text) : std::nullopt) return value;
   const std::optional<Spelling> number = spell(text, mark);
   return number ? to_decimal(*number) : std::nullopt;
 }
@@ -154,12 +154,14 @@ std::optional<DecimalMark> mark_shown_by(std::string_view text) {
 }
 
 bool is_ambiguous_number(std::string_view text) {
-  return text.find_first_of(".,") != std::string_view::npos && spell_with(text, false) && spell_with(text, true);
+  return text.find_first_of(".,") != std::string_view::npos && spell_with(text, false) &&
+         spell_with(text, true);
 }
 
 std::string number_fault(std::string_view text, DecimalMark mark) {
   if (mark != DecimalMark::Point && mark != DecimalMark::Comma && is_ambiguous_number(text)) {
-    return in_quotes(text) + " may have decimals or thousands; say which with --decimal point or --decimal comma";
+    return in_quotes(text) +
+           " may have decimals or thousands; say which with --decimal point or --decimal comma";
   }
   if (const auto shown = mark_shown_by(text); shown && shown != mark && parse_number(text, *shown)) {
     return fmt::format("{} has a decimal {}, unlike the column's other numbers; mend it, or set --decimal",
@@ -174,9 +176,13 @@ MissingValues::MissingValues(std::span<const std::string> markers) : texts_(mark
   }
 }
 
-bool MissingValues::has_text(std::string_view text) const { return std::ranges::find(texts_, text) != texts_.end(); }
+bool MissingValues::has_text(std::string_view text) const {
+  return std::ranges::find(texts_, text) != texts_.end();
+}
 
-bool MissingValues::has_number(double number) const { return std::ranges::find(numbers_, number) != numbers_.end(); }
+bool MissingValues::has_number(double number) const {
+  return std::ranges::find(numbers_, number) != numbers_.end();
+}
 
 bool is_usual_missing(std::string_view text) {
   constexpr std::array<std::string_view, 8> kUsual{"", "na", "nan", "null", "n/a", "#n/a", "none", "\\n"};

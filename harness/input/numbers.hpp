@@ -31,6 +31,18 @@ struct Decimal {
   [[nodiscard]] Int128 in_billionths() const { return Int128{whole} * kBillion + billionths; }
 };
 
+// The value of nothing but digits, as nearly every numeric time is; otherwise negative.
+inline std::int64_t parse_digits(std::string_view text) {
+  std::uint64_t value = 0;
+  bool is_bad = text.empty() || text.size() > 19;
+  for (const char c : text) {
+    const auto digit = static_cast<unsigned char>(c - '0');
+    is_bad |= digit > 9;
+    value = value * 10 + digit;
+  }
+  return is_bad ? -1 : static_cast<std::int64_t>(value);
+}
+
 // Both give nothing for what is not a finite number under this mark, or is out of their range.
 std::optional<double> parse_number(std::string_view text, DecimalMark mark = DecimalMark::Point);
 std::optional<Decimal> parse_decimal(std::string_view text, DecimalMark mark = DecimalMark::Point);

@@ -41,7 +41,8 @@ std::vector<std::string> expand_path(const std::string& operand) {
   } else {
     glob_t found{};
     std::vector<std::string> matches;
-    if (glob(operand.c_str(), 0, nullptr, &found) == 0) matches.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    if (glob(operand.c_str(), 0, nullptr, &found) == 0)
+      matches.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
     globfree(&found);
     for (const std::string& match : matches) add_files(match, files);
   }

@@ -23,9 +23,10 @@ std::vector<std::size_t> find_columns(const TableFile& file, const Wanted& wante
     } else if (wanted.is_optional) {
       return {};
     } else {
-      const bool looks_like_data = dialect.has_header && std::ranges::any_of(dialect.columns, [](const auto& cell) {
-                                     return !cell.empty() && is_digit(cell.front());
-                                   });
+      const bool looks_like_data =
+          dialect.has_header && std::ranges::any_of(dialect.columns, [](const auto& cell) {
+            return !cell.empty() && is_digit(cell.front());
+          });
       refuse("{} has no column {}; {}. Name the right one with {}{}", name, in_quotes(column),
              suggest(column, std::span(dialect.columns).first(dialect.named_columns), "columns"), wanted.flag,
              looks_like_data ? ", or if the first row is data give --no-header and column numbers" : "");
@@ -34,13 +35,20 @@ std::vector<std::size_t> find_columns(const TableFile& file, const Wanted& wante
   return columns;
 }
 
+// Files that were joined end to end repeat their header, each perhaps with a byte order mark.
+bool repeats(std::string_view header, std::string_view row) {
+  if (row.starts_with("\uFEFF")) row.remove_prefix(3);
+  return row.starts_with(header.front()) && row == header;
+}
+
 }  // namespace
 
 DialectHints hints_for(const ReadOptions& options, const Selection& selection) {
   DialectHints hints{options.delimiter, options.no_header, selection.time.columns};
   for (const auto* group : {&selection.labels, &selection.numbers}) {
     for (const Wanted& wanted : *group) {
-      if (!wanted.is_optional) hints.names.insert(hints.names.end(), wanted.columns.begin(), wanted.columns.end());
+      if (!wanted.is_optional)
+        hints.names.insert(hints.names.end(), wanted.columns.begin(), wanted.columns.end());
     }
   }
   return hints;
@@ -77,11 +85,14 @@ RecordDecoder::RecordDecoder(const TableFile& file, const std::string& path, con
   for (BoundFilter& bound : filters_) bound.calendar.order = evidence[bound.column].order;
   if (time_.empty()) return;
   calendar_.order = evidence[time_[0]].order;
-  time_is_calendar_ = time_.size() > 1 || !calendar_.format.empty() || evidence[time_[0]].is_calendar.value_or(true);
+  time_is_calendar_ =
+      time_.size() > 1 || !calendar_.format.empty() || evidence[time_[0]].is_calendar.value_or(true);
+  time_is_plain_ = !time_is_calendar_ && missing_.empty();
 }
 
 bool RecordDecoder::applies(const Filter& filter) const {
-  return std::ranges::any_of(filters_, [&](const BoundFilter& bound) { return bound.filter.text() == filter.text(); });
+  return std::ranges::any_of(filters_,
+                             [&](const BoundFilter& bound) { return bound.filter.text() == filter.text(); });
 }
 
 void RecordDecoder::decode(RecordBlock& block) const {
@@ -95,9 +106,7 @@ void RecordDecoder::decode(RecordBlock& block) const {
 
   RowFault fault;
   for (const Row& row : block.rows.rows) {
-    // Files that were joined end to end repeat their header, each perhaps with a byte order mark.
-    if (dialect_.has_header && row.text.ends_with(dialect_.header) &&
-        (row.text.size() == dialect_.header.size() || row.text.substr(0, row.text.size() - dialect_.header.size()) == "\uFEFF")) {
+    if (dialect_.has_header && repeats(dialect_.header, row.text)) {
       ++block.repeated_headers;
       continue;
     }
@@ -110,22 +119,32 @@ void RecordDecoder::decode(RecordBlock& block) const {
   }
 }
 
-RecordDecoder::Outcome RecordDecoder::decode_row(const Row& row, RecordBlock& block, RowFault& fault) const {
+[[gnu::always_inline]] inline RecordDecoder::Outcome RecordDecoder::decode_row(const Row& row,
+                                                                               RecordBlock& block,
+                                                                               RowFault& fault) const {
   const Cells cells = block.rows.cells_of(row);
-  if ((row.fault != nullptr || cells.size() != dialect_.columns.size()) && !has_right_width(row, cells, fault)) {
+  if ((row.fault != nullptr || cells.size() != dialect_.columns.size()) &&
+      !has_right_width(row, cells, fault)) {
     return Outcome::Bad;
   }
   if (!filters_.empty()) {
     if (const Outcome outcome = apply_filters(cells, fault); outcome != Outcome::Kept) return outcome;
   }
   Record record{.time = {}, .row = static_cast<std::uint32_t>(&row - block.rows.rows.data())};
-  if (!time_.empty() && !read_time(cells, record, fault)) return Outcome::Bad;
+  const std::int64_t digits = time_is_plain_ ? parse_digits(cells[time_[0]]) : -1;
+  if (digits >= 0) {
+    record.time.whole = digits;
+  } else if (!time_.empty() && !read_time(cells, record, fault)) {
+    return Outcome::Bad;
+  }
 
   for (const Columns& columns : numbers_) {
-    const std::optional<double> number = columns.empty() ? std::numeric_limits<double>::quiet_NaN()
-                                                         : parse_cell(cells[columns[0]], marks_[columns[0]], missing_);
+    const std::optional<double> number = columns.empty()
+                                             ? std::numeric_limits<double>::quiet_NaN()
+                                             : parse_cell(cells[columns[0]], marks_[columns[0]], missing_);
     if (!number) {
-      fault = {.column = dialect_.columns[columns[0]], .why = number_fault(cells[columns[0]], marks_[columns[0]])};
+      fault = {.column = dialect_.columns[columns[0]],
+               .why = number_fault(cells[columns[0]], marks_[columns[0]])};
       block.numbers.resize(block.records.size() * numbers_.size());
       return Outcome::Bad;
     }
@@ -134,7 +153,9 @@ RecordDecoder::Outcome RecordDecoder::decode_row(const Row& row, RecordBlock& bl
   for (const Columns& columns : labels_) {
     const bool is_plain = columns.size() == 1 && missing_.empty();
     const std::string_view text = is_plain ? cells[columns[0]] : label_text(cells, columns, block.rows);
-    block.labels.push_back({text, hash_key(text)});
+    Label& label = block.labels.emplace_back();
+    label.text = {text.data(), text.size()};
+    label.hash = hash_key(text);
   }
   block.records.push_back(record);
   return Outcome::Kept;
@@ -150,8 +171,9 @@ bool RecordDecoder::has_right_width(const Row& row, Cells cells, RowFault& fault
              .why = fmt::format("the row ends before this column: it has {}, and the {} has {}",
                                 count_of(cells.size(), "cell"), yardstick, least_cells_)};
   } else if (cells.size() > width && !std::ranges::all_of(cells.subspan(width), &std::string_view::empty)) {
-    fault = {.why = fmt::format("the row has {} cells, and the {} has {}; a cell that holds {} must be in quotes",
-                                cells.size(), yardstick, width, in_quotes({&dialect_.delimiter, 1}))};
+    fault = {
+        .why = fmt::format("the row has {} cells, and the {} has {}; a cell that holds {} must be in quotes",
+                           cells.size(), yardstick, width, in_quotes({&dialect_.delimiter, 1}))};
   } else {
     return true;
   }
@@ -177,7 +199,8 @@ bool RecordDecoder::read_time(Cells cells, Record& record, RowFault& fault) cons
   std::string_view text = cells[time_[0]];
   if (!time_is_calendar_) {
     const std::optional<Decimal> number = parse_decimal(text, marks_[time_[0]]);
-    if (!number || (!missing_.empty() && missing_.has_number(parse_number(text, marks_[time_[0]]).value_or(0)))) {
+    if (!number ||
+        (!missing_.empty() && missing_.has_number(parse_number(text, marks_[time_[0]]).value_or(0)))) {
       explain_time(number ? "" : text, CalendarFault::NotATime, fault);
       return false;
     }
@@ -220,7 +243,9 @@ void RecordDecoder::explain_time(std::string_view text, CalendarFault why, RowFa
 }
 
 std::string_view RecordDecoder::label_text(Cells cells, const Columns& columns, Rows& rows) const {
-  const auto is_empty = [&](std::size_t column) { return cells[column].empty() || missing_.has_text(cells[column]); };
+  const auto is_empty = [&](std::size_t column) {
+    return cells[column].empty() || missing_.has_text(cells[column]);
+  };
   if (columns.empty() || std::ranges::any_of(columns, is_empty)) return {};
   if (columns.size() == 1) return cells[columns[0]];
   std::string& text = rows.rewritten.emplace_back(cells[columns[0]]);

@@ -49,7 +49,8 @@ struct RecordBlock {
 class RecordDecoder {
  public:
   // Finds the selected columns and how they are written. Throws UserError if one is not there.
-  RecordDecoder(const TableFile& file, const std::string& path, const ReadOptions& options, const Selection& selection);
+  RecordDecoder(const TableFile& file, const std::string& path, const ReadOptions& options,
+                const Selection& selection);
 
   // Fills in the block from its text. Unless bad rows are skipped, it stops at the first.
   void decode(RecordBlock& block) const;
@@ -89,6 +90,7 @@ class RecordDecoder {
   MissingValues missing_;
   CalendarStyle calendar_;
   bool time_is_calendar_ = false;
+  bool time_is_plain_ = false;  // so that digits can be taken as they are
   bool skip_bad_ = false;
 };
 

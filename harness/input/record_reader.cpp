@@ -18,8 +18,9 @@ RecordReader::RecordReader(const std::string& path, const ReadOptions& options, 
       next_line_(file_.dialect().data_line) {}
 
 void RecordReader::read(const std::function<void(const RecordBlock&)>& take, Console& console) {
-  const std::size_t threads = std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
-                                       static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+  const std::size_t threads =
+      std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+               static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
   // A live pipe gets one block, so that waiting for input never holds up a block that has come.
   std::vector<RecordBlock> blocks(file_.chunking().is_live || threads == 1 ? 1 : 2 * threads);
   std::size_t started = 0;
@@ -33,10 +34,10 @@ void RecordReader::read(const std::function<void(const RecordBlock&)>& take, Con
     return block;
   };
   const auto finish = [&](RecordBlock* block) { finish_block(*block, take); };
-  tbb::parallel_pipeline(blocks.size(),
-                         tbb::make_filter<void, RecordBlock*>(tbb::filter_mode::serial_in_order, fetch) &
-                             tbb::make_filter<RecordBlock*, RecordBlock*>(tbb::filter_mode::parallel, decode) &
-                             tbb::make_filter<RecordBlock*, void>(tbb::filter_mode::serial_in_order, finish));
+  tbb::parallel_pipeline(
+      blocks.size(), tbb::make_filter<void, RecordBlock*>(tbb::filter_mode::serial_in_order, fetch) &
+                         tbb::make_filter<RecordBlock*, RecordBlock*>(tbb::filter_mode::parallel, decode) &
+                         tbb::make_filter<RecordBlock*, void>(tbb::filter_mode::serial_in_order, finish));
   if (file_.stopped_at_long_row()) refuse("{}: line {}: {}", name(), next_line_, long_row_advice());
   give_notes(console);
 }
@@ -72,7 +73,8 @@ void RecordReader::give_notes(Console& console) const {
   }
   if (had_latin1_) note("lines that are not UTF-8 were read as Latin-1");
   if (decoder_.date_order() != DateOrder::Unknown) {
-    note(fmt::format("dates have the {} first", decoder_.date_order() == DateOrder::DayFirst ? "day" : "month"));
+    note(fmt::format("dates have the {} first",
+                     decoder_.date_order() == DateOrder::DayFirst ? "day" : "month"));
   }
   if (repeated_headers_ > 0) note("passed over " + count_of(repeated_headers_, "repeated header"));
   if (bad_ > 0) note(fmt::format("skipped {}, such as {}", count_of(bad_, "bad row"), first_bad_));

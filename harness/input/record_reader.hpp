@@ -26,7 +26,8 @@ class RecordReader {
   void read(const std::function<void(const RecordBlock&)>& take, Console& console);
 
   // For `take`, when it finds a record bad: throws or counts, as for the reader's own findings.
-  void reject(const RecordBlock& block, const Record& record, const std::string& column, const std::string& why);
+  void reject(const RecordBlock& block, const Record& record, const std::string& column,
+              const std::string& why);
 
  private:
   void finish_block(RecordBlock& block, const std::function<void(const RecordBlock&)>& take);

@@ -16,7 +16,8 @@ namespace spillway::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-void mark_blocks(const std::uint8_t* bytes, std::size_t blocks, std::uint8_t delimiter, std::uint64_t* marks) {
+void mark_blocks(const std::uint8_t* bytes, std::size_t blocks, std::uint8_t delimiter,
+                 std::uint64_t* marks) {
   static_assert(std::endian::native == std::endian::little);
   const hn::CappedTag<std::uint8_t, 64> tag;
   for (std::size_t block = 0; block < blocks; ++block) {

@@ -35,7 +35,8 @@ std::string SideNames::explain(std::string_view text) const {
   const std::string expected = names_[Side::Left].empty()
                                    ? "left or right, R or S, 0 or 1"
                                    : fmt::format("{} or {}", names_[Side::Left], names_[Side::Right]);
-  return fmt::format("{} is not a side ({}); name the two sides with --sides LEFT,RIGHT", in_quotes(text), expected);
+  return fmt::format("{} is not a side ({}); name the two sides with --sides LEFT,RIGHT", in_quotes(text),
+                     expected);
 }
 
 }  // namespace spillway

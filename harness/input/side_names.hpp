@@ -8,6 +8,7 @@
 
 #include <spillway/core/join/model.hpp>
 #include <spillway/harness/input/record_decoder.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 
@@ -20,7 +21,7 @@ class SideNames {
   std::optional<Side> side_of(const Label& label) {
     // Comparing by index rather than by branch matters, since sides follow no pattern.
     const Side side = static_cast<Side>(label.hash == hashes_[Side::Right]);
-    if (label.hash == hashes_[side] && label.text == names_[side]) return side;
+    if (label.hash == hashes_[side] && same_text(label.text, names_[side])) return side;
     return are_given_ ? std::nullopt : usual_side_of(label.text);
   }
 

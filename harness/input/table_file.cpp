@@ -24,8 +24,9 @@ void split_rows(std::string& chunk, const Dialect& dialect, Rows& rows) {
 }
 
 std::string long_row_advice() {
-  return fmt::format("the row is longer than {} MiB, which is the limit; look for a quote that is never closed",
-                     kMostRowBytes >> 20U);
+  return fmt::format(
+      "the row is longer than {} MiB, which is the limit; look for a quote that is never closed",
+      kMostRowBytes >> 20U);
 }
 
 TableFile::TableFile(const std::string& path, const DialectHints& hints, Chunking chunking)

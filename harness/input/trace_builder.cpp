@@ -30,8 +30,8 @@ void reorder(GrowingArray<Value>& values, std::span<const std::size_t> order) {
 
 }  // namespace
 
-TraceBuilder::TraceBuilder(bool may_stay_whole, std::optional<std::int64_t> given_unit, const KeySample& sample,
-                           std::size_t number_columns)
+TraceBuilder::TraceBuilder(bool may_stay_whole, std::optional<std::int64_t> given_unit,
+                           const KeySample& sample, std::size_t number_columns)
     : given_unit_(given_unit),
       events_by_hash_(sample.is_partial() ? kHashBuckets : 0),
       // Sorting and the runs need the rest.
@@ -71,10 +71,13 @@ void TraceBuilder::leave_whole_numbers() {
 }
 
 void TraceBuilder::check_size(std::string_view name) const {
-  const std::size_t bytes = trace_.events.size() * (sizeof(TraceEvent) + trace_.numbers.size() * sizeof(double));
+  const std::size_t bytes =
+      trace_.events.size() * (sizeof(TraceEvent) + trace_.numbers.size() * sizeof(double));
   if (bytes + trace_.keys.bytes() > most_bytes_) {
-    refuse("{}: after {} the trace takes {}, half of the memory that is free; read less with --sample-keys or --where",
-           name, count_of(trace_.counts.events, "event"), spell_bytes(static_cast<double>(most_bytes_)));
+    refuse(
+        "{}: after {} the trace takes {}, half of the memory that is free; read less with --sample-keys or "
+        "--where",
+        name, count_of(trace_.counts.events, "event"), spell_bytes(static_cast<double>(most_bytes_)));
   }
 }
 
@@ -84,11 +87,13 @@ void TraceBuilder::sort_events() {
   for (const Run& run : runs_) starts.push_back(trace_.events.begin() + run.first_event);
   starts.push_back(trace_.events.end());
   for (std::size_t run = 0; run < runs_.size(); ++run) {
-    if (!std::is_sorted(starts[run], starts[run + 1], is_earlier)) std::stable_sort(starts[run], starts[run + 1], is_earlier);
+    if (!std::is_sorted(starts[run], starts[run + 1], is_earlier))
+      std::stable_sort(starts[run], starts[run + 1], is_earlier);
   }
   for (std::size_t width = 1; width < runs_.size(); width *= 2) {
     for (std::size_t run = 0; run + width < runs_.size(); run += 2 * width) {
-      std::inplace_merge(starts[run], starts[run + width], starts[std::min(run + 2 * width, runs_.size())], is_earlier);
+      std::inplace_merge(starts[run], starts[run + width], starts[std::min(run + 2 * width, runs_.size())],
+                         is_earlier);
     }
   }
 }
@@ -105,7 +110,8 @@ Trace TraceBuilder::finish() {
   if (!std::ranges::is_sorted(trace_.events, is_earlier)) {
     trace_.numbers.empty() ? sort_events() : sort_events_and_numbers();
   }
-  if (trace_.sample.is_partial()) trace_.hottest_key_events = hottest_key(events_by_hash_, trace_.counts.events);
+  if (trace_.sample.is_partial())
+    trace_.hottest_key_events = hottest_key(events_by_hash_, trace_.counts.events);
   return std::move(trace_);
 }
 

@@ -38,7 +38,8 @@ class TraceBuilder {
       if (!trace_.sample.any_keeps(key.hash)) return;
     }
     trace_.events.push_back({time, trace_.keys.intern(key.text, key.hash), side});
-    for (std::size_t column = 0; column < numbers.size(); ++column) trace_.numbers[column].push_back(numbers[column]);
+    for (std::size_t column = 0; column < numbers.size(); ++column)
+      trace_.numbers[column].push_back(numbers[column]);
   }
 
   void prefetch(const Label& key) const { trace_.keys.prefetch(key.hash); }

@@ -20,14 +20,17 @@ namespace {
 // The operator benchmarks' workload, as a file that lasts as long as this does.
 class ZipfFile {
  public:
-  ZipfFile() : path_(std::filesystem::temp_directory_path() / fmt::format("spillway-micro-{}.csv", getpid())) {
+  ZipfFile()
+      : path_(std::filesystem::temp_directory_path() / fmt::format("spillway-micro-{}.csv", getpid())) {
     Output file(path_);
     file.write("time,side,key\n");
-    generate(parse_named_options("zipf:events=4M:domain=10000:skew=1"), 1, [&](std::span<const GeneratedEvent> events) {
-      for (const GeneratedEvent& event : events) {
-        file.write(fmt::format("{},{},{}\n", event.time, event.side == Side::Left ? "left" : "right", event.key));
-      }
-    });
+    generate(parse_named_options("zipf:events=4M:domain=10000:skew=1"), 1,
+             [&](std::span<const GeneratedEvent> events) {
+               for (const GeneratedEvent& event : events) {
+                 file.write(fmt::format("{},{},{}\n", event.time, event.side == Side::Left ? "left" : "right",
+                                        event.key));
+               }
+             });
     file.commit();
   }
   ZipfFile(const ZipfFile&) = delete;

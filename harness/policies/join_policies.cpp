@@ -42,8 +42,8 @@ const JoinPolicyEntry* find_join_policy(std::string_view name) {
 }
 
 const JoinPolicyEntry& exact_join() {
-  static constexpr JoinPolicyEntry kExact{{.name = "exact", .summary = "sheds nothing, and ignores the memory limit"},
-                                          &make_exact_join};
+  static constexpr JoinPolicyEntry kExact{
+      {.name = "exact", .summary = "sheds nothing, and ignores the memory limit"}, &make_exact_join};
   return kExact;
 }
 

@@ -24,12 +24,14 @@ double optimum_at(const Comparison& comparison, std::size_t memory) {
 // A row per policy and a column per size, of results as a share of `whole(memory)`.
 Table share_table(const Comparison& comparison, const std::function<double(std::size_t)>& whole) {
   std::vector<std::string> row{comparison.join.row_bytes == 0 ? "memory (tuples)" : "memory"};
-  for (const std::size_t memory : comparison.memories) row.push_back(spell_memory(memory, comparison.join.row_bytes));
+  for (const std::size_t memory : comparison.memories)
+    row.push_back(spell_memory(memory, comparison.join.row_bytes));
   Table table(std::exchange(row, {}));
   for (const ComparedRun& run : comparison.runs) {
     if (row.empty()) row.push_back(run.policy + (run.sees_future ? " *" : ""));
     row.push_back(percent(share(run.results.mean(), whole(run.memory))));
-    if (run.results.spread() > 0) row.back() += fmt::format(" ±{:.1f}", 100 * run.results.spread() / whole(run.memory));
+    if (run.results.spread() > 0)
+      row.back() += fmt::format(" ±{:.1f}", 100 * run.results.spread() / whole(run.memory));
     if (row.size() > comparison.memories.size()) table.add(std::exchange(row, {}));
   }
   return table;
@@ -44,18 +46,22 @@ std::string tables(const Comparison& comparison) {
   if (!comparison.bounds.empty()) {
     std::vector<std::string> row{"optimum *"};
     for (const std::size_t memory : comparison.memories) {
-      row.push_back(bound_at(comparison, memory) != nullptr ? percent(optimum_at(comparison, memory) / exact) : "-");
+      row.push_back(bound_at(comparison, memory) != nullptr ? percent(optimum_at(comparison, memory) / exact)
+                                                            : "-");
     }
     recall.add(row);
-    of_optimum = "\nShare of the optimum: results kept, against the most that this memory allows\n" +
-                 share_table(comparison, [&](std::size_t memory) { return optimum_at(comparison, memory); }).text();
+    of_optimum =
+        "\nShare of the optimum: results kept, against the most that this memory allows\n" +
+        share_table(comparison, [&](std::size_t memory) { return optimum_at(comparison, memory); }).text();
   }
-  std::string text = "\nRecall: the share of the exact results that each policy keeps\n" + recall.text() + of_optimum;
+  std::string text =
+      "\nRecall: the share of the exact results that each policy keeps\n" + recall.text() + of_optimum;
   if (!comparison.bounds.empty() || std::ranges::any_of(comparison.runs, &ComparedRun::sees_future)) {
     text += "\n* sees the future, so it is a yardstick and cannot be deployed\n";
   }
   if (comparison.spec.seeds > 1) {
-    text += fmt::format("Means over {} seeds; ± is their standard deviation, in points\n", comparison.spec.seeds);
+    text +=
+        fmt::format("Means over {} seeds; ± is their standard deviation, in points\n", comparison.spec.seeds);
   }
   return text;
 }
@@ -74,11 +80,13 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
             {"sees_future", run.sees_future},
             {"partitions", comparison.spec.partitions}};
   if (comparison.join.row_bytes > 0) {
-    json["memory_bytes"] = count_or_mean(static_cast<double>(run.memory) * static_cast<double>(comparison.join.row_bytes));
+    json["memory_bytes"] =
+        count_or_mean(static_cast<double>(run.memory) * static_cast<double>(comparison.join.row_bytes));
   }
   if (comparison.spec.seeds > 1) {
     json["seeds"] = comparison.spec.seeds;
-    json["spread"] = {{"results", run.results.spread()}, {"recall", nullable(share(run.results.spread(), exact))}};
+    json["spread"] = {{"results", run.results.spread()},
+                      {"recall", nullable(share(run.results.spread(), exact))}};
   }
   return json;
 }

@@ -18,7 +18,8 @@ void flatten(const Json& object, const std::string& prefix, std::vector<std::str
     if (value.is_object()) flatten(value, name + "_", columns, cells);
     if (value.is_structured()) continue;
     if (std::ranges::find(columns, name) == columns.end()) columns.push_back(name);
-    if (!value.is_null()) cells[name] = value.is_string() ? csv_text(value.get_ref<const std::string&>()) : value.dump();
+    if (!value.is_null())
+      cells[name] = value.is_string() ? csv_text(value.get_ref<const std::string&>()) : value.dump();
   }
 }
 
@@ -29,8 +30,12 @@ std::string as_json(const Report& report, const Provenance& provenance) {
   Json document{{"format", kResultFormat},
                 {"command", provenance.command},
                 {"environment",
-                 {{"version", machine.version}, {"compiler", machine.compiler}, {"flags", machine.flags},
-                  {"cpu", machine.cpu}, {"cores", machine.cores}, {"seed", provenance.seed},
+                 {{"version", machine.version},
+                  {"compiler", machine.compiler},
+                  {"flags", machine.flags},
+                  {"cpu", machine.cpu},
+                  {"cores", machine.cores},
+                  {"seed", provenance.seed},
                   {"arguments", provenance.arguments}}}};
   document.update(*report.json);
   document["notes"] = provenance.notes;

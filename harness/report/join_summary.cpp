@@ -8,7 +8,8 @@ namespace spillway {
 namespace {
 
 std::string spell_interval(Interval interval, const TimeAxis& axis) {
-  // A --window of 1h is the interval of an hour less a nanosecond each way, which is best said as it was given.
+  // A --window of 1h is the interval of an hour less a nanosecond each way, which is best said as it was
+  // given.
   const bool is_window = interval.lower == -interval.upper && !axis.is_whole && interval.upper % 1000 == 999;
   if (is_window) return "less than " + axis.spell_duration(Int128{interval.upper} + 1) + " apart";
   return fmt::format("right time - left time from {} to {}", axis.spell_duration(interval.lower),
@@ -25,35 +26,42 @@ Json count_or_mean(double number) {
 }
 
 std::string spell_memory(std::size_t tuples, std::uint64_t row_bytes) {
-  return row_bytes == 0 ? with_commas(tuples) : spell_bytes(static_cast<double>(tuples) * static_cast<double>(row_bytes));
+  return row_bytes == 0 ? with_commas(tuples)
+                        : spell_bytes(static_cast<double>(tuples) * static_cast<double>(row_bytes));
 }
 
 Report summary_report(const JoinSummary& summary) {
   const InputCounts& input = summary.input;
   const ExactJoin& exact = summary.exact;
-  Json json{{"input",
-             {{"events", input.events},
-              {"skipped",
-               {{"empty_key", input.empty_key}, {"late", input.late}, {"other_side", input.other_side},
-                {"filtered", input.filtered}, {"bad", input.bad}}},
-              {"moved", input.moved},
-              {"peak_waiting", input.peak_waiting}}},
-            {"join",
-             {{"lower", summary.interval.lower},
-              {"upper", summary.interval.upper},
-              {"unit", summary.axis.is_whole ? "as in the file" : "ns"},
-              {"step", summary.step == StepRule::Tuple ? "tuple" : "tick"},
-              {"split", summary.split == Split::Shared ? "shared" : "even"}}},
-            {"exact", {{"results", exact.results}, {"peak_memory", exact.peak_memory}, {"mean_memory", exact.mean_memory}}}};
+  Json json{
+      {"input",
+       {{"events", input.events},
+        {"skipped",
+         {{"empty_key", input.empty_key},
+          {"late", input.late},
+          {"other_side", input.other_side},
+          {"filtered", input.filtered},
+          {"bad", input.bad}}},
+        {"moved", input.moved},
+        {"peak_waiting", input.peak_waiting}}},
+      {"join",
+       {{"lower", summary.interval.lower},
+        {"upper", summary.interval.upper},
+        {"unit", summary.axis.is_whole ? "as in the file" : "ns"},
+        {"step", summary.step == StepRule::Tuple ? "tuple" : "tick"},
+        {"split", summary.split == Split::Shared ? "shared" : "even"}}},
+      {"exact",
+       {{"results", exact.results}, {"peak_memory", exact.peak_memory}, {"mean_memory", exact.mean_memory}}}};
   std::string bytes;
   if (summary.row_bytes > 0) {
     json["join"]["row_bytes"] = summary.row_bytes;
     bytes = " (" + spell_memory(exact.peak_memory, summary.row_bytes) + ")";
   }
-  const std::string text = fmt::format(
-      "Joining {} on equal keys, {}.\nThe exact join makes {} and holds up to {}{}.\n", count_of(input.events, "event"),
-      spell_interval(summary.interval, summary.axis), exact.results == 0 ? "no results" : count_of(exact.results, "result"),
-      count_of(exact.peak_memory, "tuple"), bytes);
+  const std::string text =
+      fmt::format("Joining {} on equal keys, {}.\nThe exact join makes {} and holds up to {}{}.\n",
+                  count_of(input.events, "event"), spell_interval(summary.interval, summary.axis),
+                  exact.results == 0 ? "no results" : count_of(exact.results, "result"),
+                  count_of(exact.peak_memory, "tuple"), bytes);
   return {text, std::make_shared<Json>(std::move(json))};
 }
 

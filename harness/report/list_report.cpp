@@ -13,25 +13,32 @@ Report list_report() {
   Table policies({"name", "what it does"}, 2);
   for (const JoinPolicyEntry& entry : join_policies()) {
     const JoinPolicyInfo& info = entry.info;
-    policies.add({std::string(info.name), fmt::format("{}{}", info.summary, info.sees_future ? " (sees the future)" : "")});
+    policies.add({std::string(info.name),
+                  fmt::format("{}{}", info.summary, info.sees_future ? " (sees the future)" : "")});
     Json parameters = Json::array();
     for (const ParameterInfo& parameter : info.parameters) {
       const char* kind = parameter.kind == ParameterKind::Duration ? "DURATION" : "NUMBER";
       policies.add({"", fmt::format("  :{}={}  {}", parameter.name, kind, parameter.meaning)});
       parameters.push_back({{"name", parameter.name}, {"meaning", parameter.meaning}});
     }
-    json["policies"].push_back({{"name", info.name}, {"operator", "join"}, {"summary", info.summary},
-                                {"sees_future", info.sees_future}, {"parameters", parameters}});
+    json["policies"].push_back({{"name", info.name},
+                                {"operator", "join"},
+                                {"summary", info.summary},
+                                {"sees_future", info.sees_future},
+                                {"parameters", parameters}});
   }
   Table generators({"name", "what it makes"}, 2);
   for (const Workload& workload : workloads()) {
     generators.add({std::string(workload.name), std::string(workload.summary)});
     Json parameters = Json::array();
     for (const WorkloadParameter& parameter : workload.parameters) {
-      generators.add({"", fmt::format("  :{}={}  {}", parameter.name, parameter.otherwise, parameter.meaning)});
-      parameters.push_back({{"name", parameter.name}, {"default", parameter.otherwise}, {"meaning", parameter.meaning}});
+      generators.add(
+          {"", fmt::format("  :{}={}  {}", parameter.name, parameter.otherwise, parameter.meaning)});
+      parameters.push_back(
+          {{"name", parameter.name}, {"default", parameter.otherwise}, {"meaning", parameter.meaning}});
     }
-    json["workloads"].push_back({{"name", workload.name}, {"summary", workload.summary}, {"parameters", parameters}});
+    json["workloads"].push_back(
+        {{"name", workload.name}, {"summary", workload.summary}, {"parameters", parameters}});
   }
   return {"Join policies, for --policies fifo,ttl:left=20m:right=5m\n" + policies.text() +
               "\nWorkloads, for generate and --workload zipf:events=1M:skew=1.2\n" + generators.text(),

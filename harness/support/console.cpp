@@ -8,7 +8,8 @@
 
 namespace spillway {
 
-Console::Console(Mode mode) : prints_(mode == Mode::Print), shows_progress_(prints_ && isatty(STDERR_FILENO) == 1) {}
+Console::Console(Mode mode)
+    : prints_(mode == Mode::Print), shows_progress_(prints_ && isatty(STDERR_FILENO) == 1) {}
 
 Console::~Console() { erase(); }
 
@@ -46,7 +47,8 @@ void Console::say(const std::string& message) {
 
 void Console::draw() {
   if (!shows_progress_) return;
-  const std::string count = parts_ > 1 ? ": " + std::to_string(done_) + " of " + std::to_string(parts_) : "...";
+  const std::string count =
+      parts_ > 1 ? ": " + std::to_string(done_) + " of " + std::to_string(parts_) : "...";
   std::cerr << "\r\x1b[K" + printable(task_) + count;
   is_drawn_ = true;
 }

@@ -16,7 +16,8 @@ namespace {
 std::string field_of(const char* path, std::string_view name) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(name)) return std::string(trimmed(std::string_view(line).substr(line.find(':') + 1)));
+    if (line.starts_with(name))
+      return std::string(trimmed(std::string_view(line).substr(line.find(':') + 1)));
   }
   return {};
 }

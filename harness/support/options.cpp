@@ -59,7 +59,8 @@ double Options::number(std::string_view name, double otherwise, double least, do
 
 std::size_t Options::index_of_choice(std::string_view name, const std::vector<std::string>& spellings) const {
   const std::string given = text(name, spellings.front());
-  const auto found = std::ranges::find_if(spellings, [&](const auto& known) { return equal_folded(known, given); });
+  const auto found =
+      std::ranges::find_if(spellings, [&](const auto& known) { return equal_folded(known, given); });
   if (found == spellings.end()) {
     refuse("{}: {} is not one of {}", label(name), in_quotes(given), joined(spellings, ", "));
   }
@@ -78,7 +79,8 @@ std::optional<double> parse_quantity(std::string_view text) {
     if (std::from_chars(end + 1, text.end(), divisor).ptr != text.end()) return std::nullopt;
     value = divisor == 0 ? NAN : value / divisor;
   } else if (!suffix.empty()) {
-    constexpr std::array<std::pair<std::string_view, double>, 4> kScales{{{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}}};
+    constexpr std::array<std::pair<std::string_view, double>, 4> kScales{
+        {{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}}};
     const auto* scale = std::ranges::find(kScales, suffix, [](const auto& entry) { return entry.first; });
     if (scale == kScales.end()) return std::nullopt;
     value *= scale->second;
@@ -91,7 +93,8 @@ std::optional<std::uint64_t> parse_count(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
   if (error == std::errc{} && end == text.end()) return count;
   const std::optional<double> value = text.ends_with('%') ? std::nullopt : parse_quantity(text);
-  if (!value || *value < 0 || *value > 0x1p53 || std::abs(*value - std::round(*value)) > 1e-6) return std::nullopt;
+  if (!value || *value < 0 || *value > 0x1p53 || std::abs(*value - std::round(*value)) > 1e-6)
+    return std::nullopt;
   return static_cast<std::uint64_t>(std::round(*value));
 }
 
@@ -102,7 +105,8 @@ NamedOptions parse_named_options(std::string_view text) {
   for (std::size_t at = 1; at < parts.size(); ++at) {
     const std::size_t equals = parts[at].find('=');
     if (equals == std::string::npos) {
-      refuse("{}: {} has no value; write parameters as {}:NAME=VALUE", in_quotes(text), in_quotes(parts[at]), name);
+      refuse("{}: {} has no value; write parameters as {}:NAME=VALUE", in_quotes(text), in_quotes(parts[at]),
+             name);
     }
     named.options.add(parts[at].substr(0, equals), parts[at].substr(equals + 1));
   }

@@ -45,7 +45,8 @@ class Options {
   }
 
  private:
-  [[nodiscard]] std::size_t index_of_choice(std::string_view name, const std::vector<std::string>& spellings) const;
+  [[nodiscard]] std::size_t index_of_choice(std::string_view name,
+                                            const std::vector<std::string>& spellings) const;
 
   std::string prefix_;
   std::map<std::string, std::vector<std::string>, std::less<>> values_;

@@ -23,7 +23,8 @@ Output::Output(std::string path) : path_(std::move(path)) {
     // Renaming must replace the file that a link names, not the link.
     if (const fs::path target = fs::canonical(path_, ignored); !target.empty()) path_ = target;
   }
-  if (!fs::exists(status) || fs::is_regular_file(status)) temporary_ = fmt::format("{}.{}.part", path_, getpid());
+  if (!fs::exists(status) || fs::is_regular_file(status))
+    temporary_ = fmt::format("{}.{}.part", path_, getpid());
   const std::string& opened = temporary_.empty() ? path_ : temporary_;
   descriptor_ = open(opened.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
@@ -59,7 +60,8 @@ void Output::commit() {
 }
 
 void Output::fail() const {
-  throw std::system_error(errno, std::generic_category(), "cannot write " + (path_ == "-" ? "standard output" : path_));
+  throw std::system_error(errno, std::generic_category(),
+                          "cannot write " + (path_ == "-" ? "standard output" : path_));
 }
 
 void write_whole(const std::string& path, std::string_view text) {

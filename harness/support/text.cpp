@@ -153,8 +153,8 @@ std::string suggest(std::string_view wrong, std::span<const std::string> known, 
     listed.push_back(printable(name.substr(0, kLongestQuote)));
   }
   if (known.size() > kMostListed) listed.push_back(fmt::format("and {} more", known.size() - kMostListed));
-  return fmt::format("the nearest is {}. The {} are: {}", in_quotes(*std::ranges::min_element(known, {}, distance)),
-                     what, joined(listed, ", "));
+  return fmt::format("the nearest is {}. The {} are: {}",
+                     in_quotes(*std::ranges::min_element(known, {}, distance)), what, joined(listed, ", "));
 }
 
 std::string with_commas(std::uint64_t count) {

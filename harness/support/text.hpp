@@ -18,6 +18,16 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+// The same as ==, but with no call for the short texts that keys mostly are.
+inline bool same_text(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  if (size != b.size() || size == 0 || size > 6) return a == b;
+  // These six places cover every length from 1 to 6.
+  const auto differs = [&](std::size_t at) { return a[at] ^ b[at]; };
+  return (differs(0) | differs(size / 6) | differs(size / 3) | differs(size / 2) | differs(2 * size / 3) |
+          differs(size - 1)) == 0;
+}
+
 // Equal but for the case of ASCII letters.
 bool equal_folded(std::string_view a, std::string_view b);
 // Equal but for case and surrounding spaces. Latin, Greek and Cyrillic capitals fold too.

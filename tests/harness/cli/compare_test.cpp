@@ -36,14 +36,16 @@ TEST_F(Compare, GivesTheSlidesExampleInEveryField) {
   EXPECT_EQ(run["peak_memory"], 2);
   EXPECT_EQ(run["mean_memory"], 2.0);
   EXPECT_EQ(run["statistics_bytes"], 0);
-  EXPECT_EQ(json("compare join t.csv --window 3 --step tick --memory 2 --split even")["bounds"][0]["upper"], 5);
+  EXPECT_EQ(json("compare join t.csv --window 3 --step tick --memory 2 --split even")["bounds"][0]["upper"],
+            5);
 }
 
 TEST_F(Compare, CountsTheFourFlightJoins) {
   const std::string flights = R"( "$data"/nycflights13/flights.csv.zst)";
   const std::string routes = flights + " --side origin --sides JFK,LGA --key dest --between ";
   const std::vector<std::tuple<std::string, int, int>> joins{
-      {R"( "$data"/nycflights13/weather.csv.zst)" + flights + " --key origin --between 0s,3599s", 335'220, 31},
+      {R"( "$data"/nycflights13/weather.csv.zst)" + flights + " --key origin --between 0s,3599s", 335'220,
+       31},
       {routes + "-1h,1h", 76'212, 71},
       {routes + "-6h,6h", 356'063, 281},
       {flights + flights + " --key tailnum --between 1s,24h", 245'264, 1036}};
@@ -56,7 +58,8 @@ TEST_F(Compare, CountsTheFourFlightJoins) {
 }
 
 TEST_F(Compare, ResultsDoNotDependOnThreads) {
-  const std::string call = "compare join --workload zipf:events=6000:domain=40 --window 30 --partitions 3 --split even --threads ";
+  const std::string call =
+      "compare join --workload zipf:events=6000:domain=40 --window 30 --partitions 3 --split even --threads ";
   const auto alone = without_timings(json(call + "1"));
   EXPECT_EQ(alone, without_timings(json(call + "4")));
   for (const auto& run : alone["runs"]) {
@@ -77,7 +80,8 @@ TEST_F(Compare, AWorkloadEqualsItsGeneratedFile) {
 
 TEST_F(Compare, RoundsSharesOfThePeakUpAndDividesBytes) {
   write("t.csv", kSlides);
-  const auto result = json("compare join t.csv --window 3 --step tick --memory 0,26%,75%,2kB --row-bytes 300 --policies fifo");
+  const auto result = json(
+      "compare join t.csv --window 3 --step tick --memory 0,26%,75%,2kB --row-bytes 300 --policies fifo");
   std::vector<int> memories;
   for (const auto& run : result["runs"]) memories.push_back(run["memory"]);
   EXPECT_THAT(memories, ::testing::ElementsAre(0, 2, 3, 6));
@@ -127,7 +131,8 @@ TEST_F(Compare, AnEmptyJoinShowsWhy) {
   write("r.csv", "time,key\n2,7\n");
   const Outcome outcome = run("compare join l.csv r.csv --window 5");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("no key in common"), HasSubstr("'007'"), HasSubstr("from 2 to 2")));
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("no key in common"), HasSubstr("'007'"), HasSubstr("from 2 to 2")));
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("no results"), Not(HasSubstr("nan"))));
   EXPECT_TRUE(json("compare join l.csv r.csv --window 5")["runs"][0]["recall"].is_null());
 }
@@ -156,7 +161,8 @@ TEST_F(Compare, RefusesWrongCallsAndSaysWhatToDo) {
       {"t.csv t.csv --window 3 --sides R,S", "one file"},
       {"absent.csv --window 3", "absent.csv"},
       {"--window 3", "LEFT RIGHT"}};
-  for (const auto& [arguments, advice] : calls) EXPECT_THAT(refusal("compare join " + arguments), HasSubstr(advice));
+  for (const auto& [arguments, advice] : calls)
+    EXPECT_THAT(refusal("compare join " + arguments), HasSubstr(advice));
   EXPECT_THAT(refusal("compare joins"), HasSubstr("'compare join'"));
 }
 

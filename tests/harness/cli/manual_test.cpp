@@ -60,7 +60,8 @@ TEST_F(Manual, EveryListedPolicyRunsAndIsDocumented) {
   EXPECT_GE(policies.size(), 9U);
   for (const auto& policy : policies) {
     const std::string name = policy["name"];
-    EXPECT_EQ(json("compare join t.csv --window 3 --memory 100% --policies " + name)["runs"][0]["results"], 7) << name;
+    EXPECT_EQ(json("compare join t.csv --window 3 --memory 100% --policies " + name)["runs"][0]["results"], 7)
+        << name;
     EXPECT_THAT(page, HasSubstr("`" + name + "`"));
   }
 }

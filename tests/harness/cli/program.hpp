@@ -23,9 +23,9 @@ class Program : public ::testing::Test, public Scratch {
  protected:
   // A shell command, in which `spillway` is the program and $data is tests/data.
   [[nodiscard]] Outcome shell(const std::string& command) const {
-    const std::string script = "spillway() { " + shell_word(SPILLWAY_PROGRAM) + " \"$@\"; }; data=" +
-                               shell_word(data_path("")) + "; cd " + shell_word(path()) + " && { " + command +
-                               "\n} >.out 2>.err </dev/null";
+    const std::string script = "spillway() { " + shell_word(SPILLWAY_PROGRAM) +
+                               " \"$@\"; }; data=" + shell_word(data_path("")) + "; cd " +
+                               shell_word(path()) + " && { " + command + "\n} >.out 2>.err </dev/null";
     const int status = std::system(script.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(path(".out")), read_file(path(".err"))};
   }

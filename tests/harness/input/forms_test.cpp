@@ -67,7 +67,8 @@ TEST_F(Forms, OrdinaryFilesReadLikeTheCleanOne) {
       zstd(kClean.substr(0, 20)) + zstd(kClean.substr(20)),
       gzip(*this, kClean),
       gzip(*this, kClean.substr(0, 20)) + gzip(*this, kClean.substr(20))};
-  for (const std::string& file : files) EXPECT_EQ(refusal(file), "it was read as " + kEvents) << printable(file);
+  for (const std::string& file : files)
+    EXPECT_EQ(refusal(file), "it was read as " + kEvents) << printable(file);
 }
 
 TEST_F(Forms, ColumnsGoByNumberWithoutAHeader) {
@@ -84,14 +85,16 @@ TEST_F(Forms, JsonPathsAreColumnsAndNumbersKeepTheirSpelling) {
                            "\n"
                            R"({"at":{"ms":9007199254740993},"order":{"id":null}})",
                            "at.ms,order.id\n9007199254740994,123456789012345678901234567890\n");
-  EXPECT_EQ(spell(trace),
-            "9007199254740993 L 123456789012345678901234567890; 9007199254740994 R 123456789012345678901234567890");
+  EXPECT_EQ(
+      spell(trace),
+      "9007199254740993 L 123456789012345678901234567890; 9007199254740994 R 123456789012345678901234567890");
   EXPECT_EQ(trace.counts.empty_key, 1U);
 }
 
 TEST_F(Forms, AFaultNamesItsFileLineColumnAndCause) {
   const std::string start = "time,side,key\r\n1,left,\"a\nb\"\r\n\r\n";
-  EXPECT_THAT(refusal(start + "x,left,a\n"), AllOf(HasSubstr("trace: line 5, column 'time': 'x'"), HasSubstr("--skip-bad")));
+  EXPECT_THAT(refusal(start + "x,left,a\n"),
+              AllOf(HasSubstr("trace: line 5, column 'time': 'x'"), HasSubstr("--skip-bad")));
   EXPECT_THAT(refusal(start + ",left,a\n"), HasSubstr("line 5, column 'time': the time is missing"));
   EXPECT_THAT(refusal(start + "2,up,a\n"), AllOf(HasSubstr("line 5, column 'side'"), HasSubstr("--sides")));
   EXPECT_THAT(refusal(start + "2,left\n"), HasSubstr("line 5, column 'key': the row ends"));
@@ -100,12 +103,15 @@ TEST_F(Forms, AFaultNamesItsFileLineColumnAndCause) {
   EXPECT_THAT(refusal(start + "2,left,\"a\"b\n"), HasSubstr("line 5: text follows"));
   EXPECT_THAT(refusal(start + std::string("2,left,a\0\n", 10)), HasSubstr("line 5: it holds a NUL"));
   EXPECT_THAT(refusal(start + "\x1b[2J,left,a\n"), HasSubstr("'\\x1b[2J'"));
-  EXPECT_THAT(refusal("Timestamp,side,key\n1,left,a\n"),
-              AllOf(HasSubstr("nearest is 'Timestamp'"), HasSubstr("Timestamp, side, key"), HasSubstr("--time")));
+  EXPECT_THAT(
+      refusal("Timestamp,side,key\n1,left,a\n"),
+      AllOf(HasSubstr("nearest is 'Timestamp'"), HasSubstr("Timestamp, side, key"), HasSubstr("--time")));
   EXPECT_THAT(refusal("time,side,key,key\n1,left,a,b\n"), HasSubstr("columns 3 and 4"));
   const std::string object = R"({"time":1,"side":"left","key":"a"})";
-  for (const std::string& line : {object + object, object.substr(1), object.substr(0, 20), std::string("{\"time\":tru}")}) {
-    EXPECT_THAT(refusal(object + "\n" + line + "\n"), HasSubstr("line 2: it is not one valid JSON object")) << line;
+  for (const std::string& line :
+       {object + object, object.substr(1), object.substr(0, 20), std::string("{\"time\":tru}")}) {
+    EXPECT_THAT(refusal(object + "\n" + line + "\n"), HasSubstr("line 2: it is not one valid JSON object"))
+        << line;
   }
   EXPECT_THAT(refusal("[" + object + "]"), HasSubstr("JSON Lines"));
   EXPECT_THAT(refusal("PK\x03\x04 and so on"), HasSubstr("CSV"));
@@ -127,7 +133,8 @@ TEST_F(Forms, NothingToJoinIsAnError) {
 
 TEST_F(Forms, ACutOffArchiveIsNeverAShorterTrace) {
   for (const std::string& packed : {zstd(kClean), gzip(*this, kClean)}) {
-    for (std::size_t size = 4; size < packed.size(); ++size) EXPECT_THAT(refusal(packed.substr(0, size)), HasSubstr("cut off"));
+    for (std::size_t size = 4; size < packed.size(); ++size)
+      EXPECT_THAT(refusal(packed.substr(0, size)), HasSubstr("cut off"));
     EXPECT_THAT(refusal(packed + "trailing text"), HasSubstr("is not valid"));
   }
 }
@@ -139,7 +146,8 @@ TEST_F(Forms, LimitsAreRefused) {
   EXPECT_THAT(refusal("time,side,key" + std::string(kMostColumns, ',') + "x\n"), HasSubstr("65,536 columns"));
   std::string nested;
   for (std::size_t depth = 0; depth <= kMostJsonDepth; ++depth) nested += "{\"a\":";
-  EXPECT_THAT(refusal(nested + "1" + std::string(kMostJsonDepth + 1, '}')), HasSubstr("nested more than 128"));
+  EXPECT_THAT(refusal(nested + "1" + std::string(kMostJsonDepth + 1, '}')),
+              HasSubstr("nested more than 128"));
 }
 
 TEST_F(Forms, FoldersAndGlobsMergeTheirFilesByTime) {
@@ -158,11 +166,14 @@ TEST_F(Forms, FoldersAndGlobsMergeTheirFilesByTime) {
 
 TEST_F(Forms, FiltersCompareTextNumbersAndDates) {
   const std::string file =
-      "time;side;key;temp;day\n1;left;007;30,0;2013-01-01\n2;left;7;30,5;2013-01-02\n3;left;x;NA;\n4;left;y;-200,0;\n";
+      "time;side;key;temp;day\n1;left;007;30,0;2013-01-01\n2;left;7;30,5;2013-01-02\n3;left;x;NA;\n4;left;y;-"
+      "200,0;\n";
   spec.read.missing = {"-200"};
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"key=007", "1 L 007"}, {"KEY != 007", "2 L 7; 3 L x; 4 L y"}, {"temp>30", "2 L 7"},          {"temp=30", "1 L 007"},
-      {"temp<=30", "1 L 007"}, {"day>=2013-01-02", "2 L 7"},         {"day=", "3 L x; 4 L y"}};
+      {"key=007", "1 L 007"},  {"KEY != 007", "2 L 7; 3 L x; 4 L y"},
+      {"temp>30", "2 L 7"},    {"temp=30", "1 L 007"},
+      {"temp<=30", "1 L 007"}, {"day>=2013-01-02", "2 L 7"},
+      {"day=", "3 L x; 4 L y"}};
   for (const auto& [condition, events] : cases) {
     spec.read.where = {Filter(condition, absl::UTCTimeZone())};
     EXPECT_EQ(spell(load(file)), events) << condition;

@@ -16,8 +16,8 @@ namespace spillway::testing {
 inline std::string spell(const Trace& trace) {
   std::vector<std::string> events;
   for (const TraceEvent& event : trace.events) {
-    events.push_back(fmt::format("{} {} {}", trace.axis.spell_time(event.time), event.side == Side::Left ? 'L' : 'R',
-                                 trace.keys.text(event.key)));
+    events.push_back(fmt::format("{} {} {}", trace.axis.spell_time(event.time),
+                                 event.side == Side::Left ? 'L' : 'R', trace.keys.text(event.key)));
   }
   return joined(events, "; ");
 }

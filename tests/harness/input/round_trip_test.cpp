@@ -25,11 +25,21 @@ TEST(Scanner, AgreesWithAPlainLoopAtEveryLengthAndOffset) {
       std::vector<std::uint64_t> expected(size / 64 + 1);
       for (std::size_t at = 0; at < size; ++at) {
         const char c = part[at];
-        if (c == ';' || c == '"' || c == '\r' || c == '\n' || c == 0) expected[at / 64] |= std::uint64_t{1} << (at % 64);
+        if (c == ';' || c == '"' || c == '\r' || c == '\n' || c == 0)
+          expected[at / 64] |= std::uint64_t{1} << (at % 64);
       }
       mark_special_bytes(part, ';', marks);
       ASSERT_EQ(marks, expected) << start << ' ' << size;
     }
+  }
+}
+
+TEST(SameText, NoticesADifferenceAtEveryPlace) {
+  for (std::size_t size = 1; size < 10; ++size) {
+    const std::string text(size, 'a');
+    EXPECT_TRUE(same_text(text, text));
+    for (std::size_t at = 0; at < size; ++at)
+      EXPECT_FALSE(same_text(text, std::string(text).replace(at, 1, "b")));
   }
 }
 
@@ -53,7 +63,8 @@ Written write_table(Random& random) {
       cell += '"';
     }
     const bool is_left = random.below(2) == 0;
-    written.file += fmt::format("{1}{0}{2}{0}{3}{4}", delimiter, row, is_left ? "left" : "right", cell, line_end);
+    written.file +=
+        fmt::format("{1}{0}{2}{0}{3}{4}", delimiter, row, is_left ? "left" : "right", cell, line_end);
     written.lines += 1 + static_cast<std::size_t>(std::ranges::count(key, '\n'));
     events.push_back(fmt::format("{} {} {}", row, is_left ? 'L' : 'R', key));
   }
@@ -68,7 +79,8 @@ TEST_F(RoundTrip, TablesSurviveAChunkBoundaryAtEveryByte) {
     for (std::size_t bytes = 1; bytes <= written.file.size(); ++bytes) {
       spec.read.chunking = {.bytes = 1 + bytes % 17, .first_bytes = bytes};
       ASSERT_EQ(refusal(written.file), "it was read as " + written.events) << seed << ' ' << bytes;
-      ASSERT_THAT(refusal(written.file + "x"), ::testing::HasSubstr(fmt::format("line {},", written.lines + 1)))
+      ASSERT_THAT(refusal(written.file + "x"),
+                  ::testing::HasSubstr(fmt::format("line {},", written.lines + 1)))
           << seed << ' ' << bytes;
     }
   }
@@ -77,7 +89,8 @@ TEST_F(RoundTrip, TablesSurviveAChunkBoundaryAtEveryByte) {
 TEST_F(RoundTrip, DatesAgreeWithAbseilsFormatter) {
   Random random(2);
   for (int trial = 0; trial < 2000; ++trial) {
-    const auto time = static_cast<Time>(random.next()) / (trial % 2 == 0 ? 1 : kBillion) * (trial % 2 == 0 ? 1 : kBillion);
+    const auto time =
+        static_cast<Time>(random.next()) / (trial % 2 == 0 ? 1 : kBillion) * (trial % 2 == 0 ? 1 : kBillion);
     const int offset = trial % 3 == 0 ? 0 : (static_cast<int>(random.below(97)) - 48) * 900;
     const std::string text = spell_calendar(time, absl::FixedTimeZone(offset));
     ASSERT_EQ(parse_calendar(text, {}).time, time) << text;
@@ -93,9 +106,12 @@ TEST_F(RoundTrip, NumbersSurviveEitherDecimalMark) {
     std::string swapped = text;
     for (char& c : swapped) c = c == '.' || c == ',' ? static_cast<char>('.' + ',' - c) : c;
     const Int128 expected = -(Int128{whole} * kBillion + billionths);
-    ASSERT_TRUE(parse_decimal(text, DecimalMark::Point).value_or(Decimal{}).in_billionths() == expected) << text;
-    ASSERT_TRUE(parse_decimal(swapped, DecimalMark::Unknown).value_or(Decimal{}).in_billionths() == expected) << swapped;
-    ASSERT_EQ(parse_number(swapped, DecimalMark::Comma), std::stod(fmt::format("-{}.{:09}", whole, billionths)));
+    ASSERT_TRUE(parse_decimal(text, DecimalMark::Point).value_or(Decimal{}).in_billionths() == expected)
+        << text;
+    ASSERT_TRUE(parse_decimal(swapped, DecimalMark::Unknown).value_or(Decimal{}).in_billionths() == expected)
+        << swapped;
+    ASSERT_EQ(parse_number(swapped, DecimalMark::Comma),
+              std::stod(fmt::format("-{}.{:09}", whole, billionths)));
   }
 }
 

@@ -20,7 +20,8 @@ TEST(Numbers, AreReadAsPeopleWriteThem) {
       {"1,5E-2", Comma, 0.015},     {"\u22127", Unknown, -7},       {"5000000000", Unknown, 5e9},
       {"1.234", Comma, 1234},       {"1.234", ProbablyPoint, 1.234}};
   for (const auto& [text, mark, value] : numbers) EXPECT_EQ(parse_number(text, mark), value) << text;
-  for (const char* text : {"", "-", "1,5", "1,23,4", "1.2.3", "1e", "0x10", "inf", "1e999", "12 kg", "1234,567.8"}) {
+  for (const char* text :
+       {"", "-", "1,5", "1,23,4", "1.2.3", "1e", "0x10", "inf", "1e999", "12 kg", "1234,567.8"}) {
     EXPECT_EQ(parse_number(text, Point), std::nullopt) << text;
   }
   EXPECT_EQ(parse_number("1,234", ProbablyPoint), std::nullopt);
@@ -37,8 +38,11 @@ TEST(Numbers, MissingValuesMatchAsNumbers) {
 
 TEST(Durations, AreExact) {
   const TimeAxis seconds{.is_whole = false, .unit = kBillion};
-  const std::vector<std::pair<std::string, Time>> lengths{
-      {"90s", 90 * kBillion}, {"-1h30m", -5400 * kBillion}, {"0.1", kBillion / 10}, {"1.5ms", 1'500'000}, {"7ns", 7}};
+  const std::vector<std::pair<std::string, Time>> lengths{{"90s", 90 * kBillion},
+                                                          {"-1h30m", -5400 * kBillion},
+                                                          {"0.1", kBillion / 10},
+                                                          {"1.5ms", 1'500'000},
+                                                          {"7ns", 7}};
   for (const auto& [text, ticks] : lengths) EXPECT_EQ(seconds.ticks(parse_duration(text, "")), ticks) << text;
   EXPECT_EQ(TimeAxis{}.ticks(parse_duration("-2.5", ""), TimeAxis::Round::Up), -2);
   EXPECT_EQ(TimeAxis{}.ticks(parse_duration("-2.5", "")), -3);
@@ -48,10 +52,11 @@ TEST(Durations, AreExact) {
 TEST_F(Times, EverySpellingOfOneMomentAgrees) {
   give_window("1h");
   for (const char* time :
-       {"2004-03-10T18:00:00Z", "2004-03-10 18:00", "2004-03-10T23:30:00.000+05:30", "2004-03-10 13:00:00 -0500",
-        "2004-03-10 19:00:00+01", "2004-03-10 18:00:00 UTC", "20040310T180000Z", "2004/03/10 6:00:00 PM",
-        "10.03.2004 18.00.00", "10 Mar 2004 18:00", "March 10, 2004 18:00", "10/Mar/2004:18:00:00 +0000",
-        "1078941600", "1078941600000", "1078941600000000", "1078941600000000000", "1.0789416e9", "1,078,941,600"}) {
+       {"2004-03-10T18:00:00Z", "2004-03-10 18:00", "2004-03-10T23:30:00.000+05:30",
+        "2004-03-10 13:00:00 -0500", "2004-03-10 19:00:00+01", "2004-03-10 18:00:00 UTC", "20040310T180000Z",
+        "2004/03/10 6:00:00 PM", "10.03.2004 18.00.00", "10 Mar 2004 18:00", "March 10, 2004 18:00",
+        "10/Mar/2004:18:00:00 +0000", "1078941600", "1078941600000", "1078941600000000",
+        "1078941600000000000", "1.0789416e9", "1,078,941,600"}) {
     EXPECT_EQ(load(at_times({time})).events[0].time, kMarch10) << time;
   }
   EXPECT_THAT(notes(), HasSubstr("Unix milliseconds"));
@@ -108,13 +113,16 @@ TEST_F(Times, TheFileSettlesDayOrMonthFirstHoweverLate) {
 
 TEST_F(Times, DateAndTimeMayBeTwoColumns) {
   spec.columns[Side::Left].time = {{"Date", "Time"}};
-  EXPECT_EQ(load("Date;Time;side;key;;\n10/03/2004;18.00.00;R;a;;\n13/03/2004;18.00.00;R;a;;\n;;;;;\n").events[0].time, kMarch10);
+  EXPECT_EQ(load("Date;Time;side;key;;\n10/03/2004;18.00.00;R;a;;\n13/03/2004;18.00.00;R;a;;\n;;;;;\n")
+                .events[0]
+                .time,
+            kMarch10);
 }
 
 TEST_F(Times, LocalOnesFollowDaylightSaving) {
   spec.read.calendar.zone = load_zone("America/New_York");
-  EXPECT_EQ(spell(load(at_times({"2013-03-10 01:30", "2013-03-10 03:30", "2013-11-03 01:40", "2013-11-03 01:10",
-                                 "2013-11-03 01:50", "2013-11-03T12:00Z"}))),
+  EXPECT_EQ(spell(load(at_times({"2013-03-10 01:30", "2013-03-10 03:30", "2013-11-03 01:40",
+                                 "2013-11-03 01:10", "2013-11-03 01:50", "2013-11-03T12:00Z"}))),
             "2013-03-10T06:30:00Z L k; 2013-03-10T07:30:00Z L k; 2013-11-03T05:40:00Z L k; "
             "2013-11-03T06:10:00Z L k; 2013-11-03T06:50:00Z L k; 2013-11-03T12:00:00Z L k");
   EXPECT_THAT(notes(), HasSubstr("clocks repeated"));
