@@ -5,6 +5,7 @@ option(SPILLWAY_HARNESS "Build the spillway program" ${PROJECT_IS_TOP_LEVEL})
 option(SPILLWAY_OFFLINE "Build the offline solvers, which need oneTBB and LEMON" ${SPILLWAY_HARNESS})
 option(SPILLWAY_TESTS "Build the tests" OFF)
 option(SPILLWAY_MICRO "Build the microbenchmarks" OFF)
+option(SPILLWAY_FUZZ "Link the fuzz target with libFuzzer" OFF)
 option(SPILLWAY_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

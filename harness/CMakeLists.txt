@@ -8,9 +8,7 @@ endforeach()
 
 # Each may include those before it.
 foreach(part support input workloads policies pipeline experiment report cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()
 if(SPILLWAY_MICRO)
   add_subdirectory(micro)

@@ -47,6 +47,7 @@ void print(const Call& call, const Report& report);
 
 Command compare_join_command();
 Command bench_join_command();
+Command inspect_command();
 Command generate_command();
 Command list_command();
 Command topology_command();

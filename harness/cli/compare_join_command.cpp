@@ -1,19 +1,27 @@
 #include <spillway/harness/cli/join_flags.hpp>
-#include <spillway/harness/experiment/compare_join.hpp>
+#include <spillway/harness/experiment/sampled_comparison.hpp>
 #include <spillway/harness/report/compare_report.hpp>
 
 namespace spillway {
 namespace {
 
 constexpr std::string_view kDefaultMemory = "2%,5%,10%,25%,50%";
+constexpr std::size_t kDefaultSamples = 5;
 
 void run(const Call& call) {
-  const JoinSpec join = read_join_spec(call, kDefaultMemory);
-  const CompareSpec spec{.partitions = call.flags.count("partitions", 1, 1, 4096),
-                         .seed = join.seed,
-                         .seeds = call.flags.count("seeds", 1, 1, 10'000),
-                         .finds_bounds = !call.flags.has("no-bound")};
-  print(call, compare_report(compare_join(prepare_join(join, call.console), spec, call.console)));
+  JoinSpec join = read_join_spec(call, kDefaultMemory);
+  KeySample& sample = join.trace.sample;
+  sample.share = call.flags.number("sample-keys", 1, 1e-12, 1);
+  const CompareSpec spec{
+      .partitions = call.flags.count("partitions", 1, 1, 4096),
+      .seed = join.seed,
+      .seeds = call.flags.count("seeds", sample.is_partial() ? kDefaultSamples : 1, 1, 10'000),
+      .finds_bounds = !call.flags.has("no-bound")};
+  sample.samples = spec.seeds;
+  sample.seed = spec.seed;
+  print(call, compare_report(sample.is_partial()
+                                 ? compare_on_samples(join, spec, call.console)
+                                 : compare_join(prepare_join(join, call.console), spec, call.console)));
 }
 
 }  // namespace
@@ -23,6 +31,8 @@ Command compare_join_command() {
   groups.push_back(shedding_flags(kDefaultMemory));
   groups.push_back({"Comparison",
                     {{"seeds", "N", "run each policy with N seeds, and give the mean and spread"},
+                     {"sample-keys", "1/N",
+                      "estimate from this share of the keys, in one sample per seed (default 5 seeds)"},
                      {"no-bound", "", "leave out the optimum"}}});
   groups.push_back(output_flags());
   return {.name = "compare join",

@@ -22,6 +22,8 @@ offline::Limits limits_of(std::size_t memory, Split split, std::size_t partition
   return limits;
 }
 
+}  // namespace
+
 std::vector<Bound> find_bounds(const JoinJob& job, const CompareSpec& spec, Console& console) {
   console.begin("finding the optimum", job.memories.size());
   const auto problem = offline::make_problem(job.trace.events, job.interval, job.step, job.counted_from);
@@ -46,7 +48,8 @@ std::vector<Bound> find_bounds(const JoinJob& job, const CompareSpec& spec, Cons
   return bounds;
 }
 
-std::vector<ComparedRun> run_policies(const JoinJob& job, const CompareSpec& spec, Console& console) {
+void add_runs(const JoinJob& job, const CompareSpec& spec, double scale, Comparison& comparison,
+              Console& console) {
   std::vector<RunSetup> setups;
   for (const PolicyChoice& policy : job.policies) {
     for (const std::size_t memory : job.memories) {
@@ -62,27 +65,42 @@ std::vector<ComparedRun> run_policies(const JoinJob& job, const CompareSpec& spe
   };
   tbb::parallel_for(std::size_t{0}, setups.size(), run, tbb::simple_partitioner());
 
-  std::vector<ComparedRun> runs;
+  comparison.runs.resize(setups.size() / spec.seeds);
   for (std::size_t at = 0; at < setups.size(); ++at) {
-    const PolicyChoice& policy = *setups[at].policy;
-    if (at % spec.seeds == 0)
-      runs.push_back({policy.label, policy.entry->info.sees_future, setups[at].memory});
-    ComparedRun& total = runs.back();
-    const RunOutcome& outcome = outcomes[at];
-    total.results.add(static_cast<double>(outcome.results));
-    total.peak_memory = std::max(total.peak_memory, outcome.peak_memory);
-    total.mean_memory.add(outcome.mean_memory);
-    total.statistics_bytes = std::max(total.statistics_bytes, outcome.statistics_bytes);
-    total.ns_per_event.add(outcome.ns_per_event);
+    ComparedRun& total = comparison.runs[at / spec.seeds];
+    total.policy = setups[at].policy->label;
+    total.sees_future = setups[at].policy->entry->info.sees_future;
+    total.memory = comparison.memories[at / spec.seeds % comparison.memories.size()];
+    total.add(outcomes[at], job.exact, scale);
+    // Rounding a sample's memory up must not show a policy above its limit.
+    if (scale > 1 && outcomes[at].peak_memory <= setups[at].memory)
+      total.peak_memory = std::min(total.peak_memory, total.memory);
   }
-  return runs;
 }
 
-}  // namespace
+void ComparedRun::add(const RunOutcome& outcome, const ExactJoin& exact, double scale) {
+  const auto scaled = [&](auto count) { return static_cast<double>(count) * scale; };
+  results.add(scaled(outcome.results));
+  if (exact.results > 0) recall.add(scaled(outcome.results) / scaled(exact.results));
+  peak_memory = std::max(peak_memory, rounded(scaled(outcome.peak_memory)));
+  mean_memory.add(scaled(outcome.mean_memory));
+  statistics_bytes = std::max(statistics_bytes, rounded(scaled(outcome.statistics_bytes)));
+  ns_per_event.add(outcome.ns_per_event);
+}
+
+Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale) {
+  Estimate lower;
+  Estimate upper;
+  for (const Bound& bound : bounds) {
+    lower.add(static_cast<double>(bound.lower) * scale);
+    upper.add(static_cast<double>(bound.upper) * scale);
+  }
+  return {memory, rounded(lower.mean()), rounded(upper.mean())};
+}
 
 Comparison compare_join(const JoinJob& job, const CompareSpec& spec, Console& console) {
   Comparison comparison{job.summary(), spec, job.memories};
-  comparison.runs = run_policies(job, spec, console);
+  add_runs(job, spec, 1, comparison, console);
   if (spec.finds_bounds) comparison.bounds = find_bounds(job, spec, console);
   return comparison;
 }

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <spillway/harness/experiment/estimate.hpp>
-#include <spillway/harness/experiment/join_job.hpp>
+#include <spillway/harness/experiment/run_join.hpp>
 #include <spillway/harness/support/console.hpp>
 
 namespace spillway {
@@ -24,16 +26,32 @@ struct Bound {
   std::uint64_t upper = 0;
 };
 
+// The mean of several bounds times `scale`, as the bound at `memory`.
+Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale);
+
 // One policy at one memory size, over all seeds.
 struct ComparedRun {
   std::string policy;
   bool sees_future = false;
   std::size_t memory = 0;
   Estimate results{};
+  Estimate recall{};
   std::size_t peak_memory = 0;
   Estimate mean_memory{};
   std::size_t statistics_bytes = 0;
   Estimate ns_per_event{};
+
+  // Adds one outcome on a trace whose exact join is `exact`, and whose counts stand for `scale` times as
+  // many.
+  void add(const RunOutcome& outcome, const ExactJoin& exact, double scale);
+};
+
+// How a comparison was estimated from samples of the keys.
+struct Sampling {
+  double share = 1;
+  std::size_t samples = 1;
+  Estimate exact_results{};
+  Estimate exact_peak{};
 };
 
 struct Comparison {
@@ -42,7 +60,14 @@ struct Comparison {
   std::vector<std::size_t> memories;
   std::vector<Bound> bounds{};      // for the sizes that have one
   std::vector<ComparedRun> runs{};  // by policy, then by memory
+  std::optional<Sampling> sampling{};
 };
+
+// Runs every policy at every size and adds the outcomes, times `scale`, to the comparison's runs. The job's
+// sizes stand for the comparison's, one for one.
+void add_runs(const JoinJob& job, const CompareSpec& spec, double scale, Comparison& comparison,
+              Console& console);
+std::vector<Bound> find_bounds(const JoinJob& job, const CompareSpec& spec, Console& console);
 
 // Runs every policy at every size, and finds the bounds, all in parallel.
 Comparison compare_join(const JoinJob& job, const CompareSpec& spec, Console& console);

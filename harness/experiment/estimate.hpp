@@ -2,8 +2,11 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 
 namespace spillway {
+
+inline std::uint64_t rounded(double value) { return static_cast<std::uint64_t>(std::llround(value)); }
 
 // The mean and spread of a figure over seeds, by Welford's method.
 class Estimate {

@@ -19,10 +19,14 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
   return interval;
 }
 
-JoinJob prepare_join(const JoinSpec& spec, Console& console) {
+Trace obtain_trace(const JoinSpec& spec, Console& console, const TraceWatcher& watcher) {
   check_policy_names(spec.policies);
-  JoinJob job{.trace = spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
-                                     : load_trace(spec.trace, console),
+  return spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
+                       : load_trace(spec.trace, console, watcher);
+}
+
+JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
+  JoinJob job{.trace = std::move(loaded),
               .interval = {},
               .step = spec.step,
               .split = spec.split,
@@ -38,10 +42,7 @@ JoinJob prepare_join(const JoinSpec& spec, Console& console) {
   console.begin("running the exact join", 1);
   job.exact = run_exact_join(job);
   if (job.exact.results == 0) explain_no_results(job, console);
-  for (const MemorySize& size : spec.memories) {
-    const std::size_t tuples = size.in_tuples(job.exact.peak_memory);
-    if (std::ranges::find(job.memories, tuples) == job.memories.end()) job.memories.push_back(tuples);
-  }
+  job.memories = sizes_in_tuples(spec.memories, job.exact.peak_memory);
   if (std::ranges::any_of(job.policies,
                           [](const PolicyChoice& policy) { return policy.entry->info.sees_future; })) {
     for (const TraceEvent& event : trace.events) job.future.add(trace.keys.hash(event.key), event.side);

@@ -36,7 +36,14 @@ struct JoinSpec {
   std::uint64_t seed = 1;
 };
 
-// Reads or generates the trace, runs the exact join, and resolves the rest against them.
-JoinJob prepare_join(const JoinSpec& spec, Console& console);
+// Reads or generates the trace.
+Trace obtain_trace(const JoinSpec& spec, Console& console, const TraceWatcher& watcher = {});
+
+// Runs the exact join on the trace, and resolves the rest of the specification against them.
+JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console);
+
+inline JoinJob prepare_join(const JoinSpec& spec, Console& console) {
+  return make_job(obtain_trace(spec, console), spec, console);
+}
 
 }  // namespace spillway

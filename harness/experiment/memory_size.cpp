@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <spillway/harness/experiment/memory_size.hpp>
@@ -37,6 +38,15 @@ std::optional<Int128> parse_bytes(std::string_view text) {
 std::size_t MemorySize::in_tuples(std::size_t peak) const {
   constexpr std::int64_t kWhole = 100 * kBillion;
   return tuples + static_cast<std::size_t>((billionths_of_percent * peak + kWhole - 1) / kWhole);
+}
+
+std::vector<std::size_t> sizes_in_tuples(std::span<const MemorySize> sizes, std::size_t peak) {
+  std::vector<std::size_t> distinct;
+  for (const MemorySize& size : sizes) {
+    if (std::ranges::find(distinct, size.in_tuples(peak)) == distinct.end())
+      distinct.push_back(size.in_tuples(peak));
+  }
+  return distinct;
 }
 
 MemorySize parse_memory_size(std::string_view text, std::uint64_t row_bytes) {

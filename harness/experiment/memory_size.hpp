@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include <spillway/core/support/wide.hpp>
 
@@ -16,6 +18,9 @@ struct MemorySize {
   // A share is rounded up.
   [[nodiscard]] std::size_t in_tuples(std::size_t peak) const;
 };
+
+// In the order given, each size once.
+std::vector<std::size_t> sizes_in_tuples(std::span<const MemorySize> sizes, std::size_t peak);
 
 // 1000, 10k, 25% or, where `row_bytes` is not zero, 2GB.
 MemorySize parse_memory_size(std::string_view text, std::uint64_t row_bytes);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <spillway/harness/input/calendar.hpp>
 #include <spillway/harness/input/duration.hpp>
@@ -30,13 +31,19 @@ constexpr std::array kUnits{Unit{"d", 86'400 * kBillion},
 // Far more than 64 bits of ticks, yet small enough to multiply by any unit.
 constexpr Int128 kLargest = Int128{1} << 95U;
 
+[[noreturn]] void refuse_duration(std::string_view text, std::string_view flag) {
+  refuse("{}: {} is not a length of time within 64 bits; write it as 90s, 1h30m or, for numeric times, 100",
+         flag, in_quotes(text));
+}
+
 Int128 divide(Int128 value, Int128 divisor, TimeAxis::Round round) {
   const Int128 quotient = value / divisor;
   const Int128 rest = value % divisor;
   return round == TimeAxis::Round::Up ? quotient + (rest > 0 ? 1 : 0) : quotient - (rest < 0 ? 1 : 0);
 }
 
-// value / unit, in full.
+}  // namespace
+
 std::string spell_fraction(Int128 value, std::int64_t unit) {
   const Int128 size = value < 0 ? -value : value;
   std::string text = fmt::format("{}{}", value < 0 ? "-" : "", static_cast<std::uint64_t>(size / unit));
@@ -46,14 +53,8 @@ std::string spell_fraction(Int128 value, std::int64_t unit) {
   return text;
 }
 
-}  // namespace
-
 Duration parse_duration(std::string_view text, std::string_view flag) {
   Duration duration{.origin = fmt::format("{} {}", flag, printable(text))};
-  const auto fail = [&] {
-    refuse("{}: {} is not a length of time within 64 bits; write it as 90s, 1h30m or, for numeric times, 100",
-           flag, in_quotes(text));
-  };
   text = trimmed(text);
   if (const auto bare = parse_decimal(text)) {
     duration.billionths = bare->in_billionths();
@@ -68,10 +69,10 @@ Duration parse_duration(std::string_view text, std::string_view flag) {
     const auto number = parse_decimal(rest.substr(0, unit_start));
     const auto* unit =
         std::ranges::find(kUnits, trimmed(rest.substr(unit_start, unit_end - unit_start)), &Unit::name);
-    if (!number || unit == kUnits.end()) return fail(), duration;
+    if (!number || unit == kUnits.end()) refuse_duration(text, flag);
     duration.billionths +=
         Int128{number->whole} * unit->nanoseconds + Int128{number->billionths} * unit->nanoseconds / kBillion;
-    if (duration.billionths > kLargest) fail();
+    if (duration.billionths > kLargest) refuse_duration(text, flag);
     rest.remove_prefix(unit_end);
   } while (!rest.empty());
   if (is_negative) duration.billionths = -duration.billionths;
@@ -109,6 +110,15 @@ Time TimeAxis::ticks(const Duration& duration, Round round) const {
 
 std::string TimeAxis::spell_time(Time time) const {
   return unit == 0 || is_calendar ? spell_calendar(time) : spell_fraction(time, unit);
+}
+
+std::string TimeAxis::spell_roughly(Time ticks) const {
+  if (is_whole || ticks == 0) return spell_duration(ticks);
+  const auto length = static_cast<double>(ticks);
+  const auto* fitting = std::ranges::find_if(kUnits, [&](const Unit& known) {
+    return std::abs(length) * 1.001 >= static_cast<double>(known.nanoseconds);
+  });
+  return fmt::format("{:.4g}{}", length / static_cast<double>(fitting->nanoseconds), fitting->name);
 }
 
 std::string TimeAxis::spell_duration(Int128 ticks) const {

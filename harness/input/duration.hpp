@@ -38,6 +38,11 @@ struct TimeAxis {
   [[nodiscard]] std::string spell_time(Time time) const;
   // As a flag would take it, exactly.
   [[nodiscard]] std::string spell_duration(Int128 ticks) const;
+  // To four digits.
+  [[nodiscard]] std::string spell_roughly(Time ticks) const;
 };
+
+// value / unit with all its decimals, where the unit is a power of ten.
+std::string spell_fraction(Int128 value, std::int64_t unit);
 
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include <spillway/harness/input/filter_use.hpp>
 #include <spillway/harness/input/load_trace.hpp>
 #include <spillway/harness/input/paths.hpp>
 #include <spillway/harness/input/record_reader.hpp>
@@ -14,9 +15,11 @@ namespace {
 
 class Loader {
  public:
-  Loader(const TraceSpec& spec, Console& console)
+  Loader(const TraceSpec& spec, Console& console, const TraceWatcher& watcher)
       : spec_(spec),
         console_(console),
+        watcher_(watcher),
+        filters_(spec.read.where),
         has_side_column_(spec.operands.size() == 1),
         builder_(spec.by_rows || !spec.window.has_unit, spec.time_unit, spec.sample,
                  spec.columns[Side::Left].numbers.size()),
@@ -26,7 +29,7 @@ class Loader {
     for (std::size_t operand = 0; operand < spec_.operands.size(); ++operand) {
       load_operand(spec_.operands[operand], kSides.at(operand));
     }
-    check_filters();
+    filters_.check();
     Trace trace = builder_.finish();
     give_notes(trace);
     return trace;
@@ -51,11 +54,17 @@ class Loader {
 
   void load_file(const std::string& path, const Selection& selection, Side side) {
     RecordReader reader(path, spec_.read, selection);
-    note_filters(reader);
+    filters_.add(reader, console_);
+    const auto operand = static_cast<std::size_t>(side);
+    if (watcher_.opened) watcher_.opened(operand, reader);
     FileClock clock(reader.decoder().time_is_calendar(), spec_.time_unit, spec_.lateness);
     InputCounts& counts = builder_.counts();
     const std::uint64_t moved_before = counts.moved;
-    reader.read([&](const RecordBlock& block) { take(block, reader, clock, side); }, console_);
+    const auto take_and_show = [&](const RecordBlock& block) {
+      take(block, reader, clock, side);
+      if (watcher_.read) watcher_.read(operand, reader, block);
+    };
+    reader.read(take_and_show, console_);
 
     counts.filtered += reader.filtered();
     counts.bad += reader.bad();
@@ -125,29 +134,6 @@ class Loader {
     return true;
   }
 
-  void note_filters(const RecordReader& reader) {
-    const std::vector<std::string>& columns = reader.file().dialect().columns;
-    for (const Filter& filter : spec_.read.where) {
-      if (reader.decoder().applies(filter)) {
-        applied_filters_.insert(filter.text());
-      } else if (!columns.empty()) {
-        console_.note(fmt::format("{} has no column {}, so --where {} does not apply to it", reader.name(),
-                                  in_quotes(filter.column()), in_quotes(filter.text())));
-      }
-    }
-    for (const std::string& column : columns) {
-      if (!spec_.read.where.empty()) all_columns_.insert(column);
-    }
-  }
-
-  void check_filters() const {
-    for (const Filter& filter : spec_.read.where) {
-      if (applied_filters_.contains(filter.text())) continue;
-      refuse("--where {}: no file has a column {}; {}", in_quotes(filter.text()), in_quotes(filter.column()),
-             suggest(filter.column(), std::vector(all_columns_.begin(), all_columns_.end()), "columns"));
-    }
-  }
-
   [[noreturn]] void refuse_as_empty(const std::string& operand, const InputCounts& before) {
     const InputCounts& now = builder_.counts();
     std::vector<std::string> reasons;
@@ -189,17 +175,19 @@ class Loader {
 
   const TraceSpec& spec_;
   Console& console_;
+  const TraceWatcher& watcher_;
+  FilterUse filters_;
   bool has_side_column_;
   TraceBuilder builder_;
   SideNames side_names_;
   PerSide<std::int64_t> rows_;
   std::set<std::pair<std::int64_t, Side>> guessed_units_;
-  std::set<std::string> applied_filters_;
-  std::set<std::string> all_columns_;
 };
 
 }  // namespace
 
-Trace load_trace(const TraceSpec& spec, Console& console) { return Loader(spec, console).load(); }
+Trace load_trace(const TraceSpec& spec, Console& console, const TraceWatcher& watcher) {
+  return Loader(spec, console, watcher).load();
+}
 
 }  // namespace spillway

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <spillway/harness/input/read_options.hpp>
+#include <spillway/harness/input/record_reader.hpp>
 #include <spillway/harness/input/trace.hpp>
 #include <spillway/harness/support/console.hpp>
 
@@ -30,7 +31,13 @@ struct TraceSpec {
   ReadOptions read{};
 };
 
+// Sees each file and block on its way into a trace, with the number of its operand.
+struct TraceWatcher {
+  std::function<void(std::size_t, const RecordReader&)> opened{};
+  std::function<void(std::size_t, const RecordReader&, const RecordBlock&)> read{};
+};
+
 // Throws UserError for bad input, and says on the console whatever was skipped, sorted or assumed.
-Trace load_trace(const TraceSpec& spec, Console& console);
+Trace load_trace(const TraceSpec& spec, Console& console, const TraceWatcher& watcher = {});
 
 }  // namespace spillway

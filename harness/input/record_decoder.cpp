@@ -211,7 +211,10 @@ bool RecordDecoder::read_time(Cells cells, Record& record, RowFault& fault) cons
   if (time_.size() > 1) {
     whole = text;
     for (const std::size_t column : std::span(time_).subspan(1)) {
-      if (cells[column].empty()) return explain_time("", CalendarFault::NotATime, fault), false;
+      if (cells[column].empty()) {
+        fault = {.column = dialect_.columns[column], .why = "the time is missing"};
+        return false;
+      }
       (whole += ' ') += cells[column];
     }
     text = whole;

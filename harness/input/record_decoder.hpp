@@ -55,10 +55,10 @@ class RecordDecoder {
   // Fills in the block from its text. Unless bad rows are skipped, it stops at the first.
   void decode(RecordBlock& block) const;
 
+  [[nodiscard]] bool has_time() const { return !time_.empty(); }
+  [[nodiscard]] DecimalMark mark(std::size_t column) const { return marks_[column]; }
   [[nodiscard]] bool time_is_calendar() const { return time_is_calendar_; }
   [[nodiscard]] DateOrder date_order() const { return calendar_.order; }
-  [[nodiscard]] bool has_label(std::size_t label) const { return !labels_[label].empty(); }
-  [[nodiscard]] bool has_number(std::size_t number) const { return !numbers_[number].empty(); }
   [[nodiscard]] bool applies(const Filter& filter) const;
 
  private:

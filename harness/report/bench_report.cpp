@@ -46,7 +46,7 @@ std::string table_of(const JoinBench& bench) {
                "p99.9", "max"});
   for (const BenchRun& run : bench.runs) {
     const auto& [peak, latency] = run.timing;
-    table.add({run.policy + (run.sees_future ? " *" : ""), with_commas(run.memory),
+    table.add({run.policy + (run.sees_future ? " *" : ""), spell_memory(run.memory, bench.summary.row_bytes),
                percent(recall_of(run, bench)), spell_rate(peak.median),
                peak.repetitions.size() > 1 ? fmt::format("{:.0f}%", 100 * peak.spread) : "-",
                (fell_behind(run) ? "! " : "") + spell_rate(latency.rate), spell_latency(latency.p50),

@@ -7,6 +7,7 @@
 #include <spillway/harness/report/compare_report.hpp>
 #include <spillway/harness/report/join_summary.hpp>
 #include <spillway/harness/report/table.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
@@ -30,8 +31,10 @@ Table share_table(const Comparison& comparison, const std::function<double(std::
   for (const ComparedRun& run : comparison.runs) {
     if (row.empty()) row.push_back(run.policy + (run.sees_future ? " *" : ""));
     row.push_back(percent(share(run.results.mean(), whole(run.memory))));
-    if (run.results.spread() > 0)
-      row.back() += fmt::format(" ±{:.1f}", 100 * run.results.spread() / whole(run.memory));
+    if (run.recall.spread() > 0 && whole(run.memory) > 0) {
+      const auto exact = static_cast<double>(comparison.join.exact.results);
+      row.back() += fmt::format(" ±{:.1f}", 100 * run.recall.spread() * exact / whole(run.memory));
+    }
     if (row.size() > comparison.memories.size()) table.add(std::exchange(row, {}));
   }
   return table;
@@ -66,6 +69,23 @@ std::string tables(const Comparison& comparison) {
   return text;
 }
 
+void mark_as_estimates(const Sampling& sampling, Report& report) {
+  report.text += fmt::format(
+      "These and all below are estimates for the whole trace, from {} of {:.3g}% of the keys each.\n"
+      "Among the samples, the exact results vary by ±{} and the peak by ±{}.\n",
+      count_of(sampling.samples, "sample"), 100 * sampling.share,
+      with_commas(rounded(sampling.exact_results.spread())),
+      with_commas(rounded(sampling.exact_peak.spread())));
+  Json& json = *report.json;
+  json["sample"] = {{"share", sampling.share}, {"seeds", sampling.samples}};
+  json["exact"]["spread"] = {{"results", sampling.exact_results.spread()},
+                             {"peak_memory", sampling.exact_peak.spread()}};
+  json["exact"]["estimate"] = true;
+  for (const char* rows : {"bounds", "runs"}) {
+    for (Json& row : json[rows]) row["estimate"] = true;
+  }
+}
+
 Json run_json(const Comparison& comparison, const ComparedRun& run) {
   const auto exact = static_cast<double>(comparison.join.exact.results);
   Json json{{"policy", run.policy},
@@ -85,8 +105,7 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
   }
   if (comparison.spec.seeds > 1) {
     json["seeds"] = comparison.spec.seeds;
-    json["spread"] = {{"results", run.results.spread()},
-                      {"recall", nullable(share(run.results.spread(), exact))}};
+    json["spread"] = {{"results", run.results.spread()}, {"recall", run.recall.spread()}};
   }
   return json;
 }
@@ -95,7 +114,6 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
 
 Report compare_report(const Comparison& comparison) {
   Report report = summary_report(comparison.join);
-  report.text += tables(comparison);
   Json& json = *report.json;
   json["bounds"] = Json::array();
   for (const Bound& bound : comparison.bounds) {
@@ -103,6 +121,8 @@ Report compare_report(const Comparison& comparison) {
   }
   json["runs"] = Json::array();
   for (const ComparedRun& run : comparison.runs) json["runs"].push_back(run_json(comparison, run));
+  if (comparison.sampling) mark_as_estimates(*comparison.sampling, report);
+  report.text += tables(comparison);
   return report;
 }
 

@@ -47,7 +47,8 @@ TEST_F(Manual, TheReadmeShowsWhatTheDemoPrints) {
 
 TEST_F(Manual, EveryCommandsHelpHasAnExample) {
   const std::string overview = run("--help").out;
-  for (const std::string command : {"compare join", "bench join", "generate", "list", "topology"}) {
+  for (const std::string command :
+       {"compare join", "bench join", "inspect", "generate", "list", "topology"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     EXPECT_THAT(run(command + " --help").out, HasSubstr("Example:\n  spillway " + command));
   }

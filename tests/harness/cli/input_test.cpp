@@ -1,0 +1,129 @@
+#include <spillway/tests/harness/cli/program.hpp>
+
+namespace spillway::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using Input = Program;
+
+TEST_F(Input, ARowOutOfOrderIsSortedOrLate) {
+  write("l.csv", "time,key\n10,a\n50,b\n");
+  write("r.csv", "time,key\n50,b\n12,a\n");
+  const auto sorted = json("compare join l.csv r.csv --between 0,5");
+  EXPECT_EQ(sorted["exact"]["results"], 2);
+  EXPECT_THAT(sorted["notes"].dump(), HasSubstr("1 row moved"));
+  const auto live = json("compare join l.csv r.csv --between 0,5 --lateness 0");
+  EXPECT_EQ(live["exact"]["results"], 1);
+  EXPECT_EQ(live["input"]["skipped"]["late"], 1);
+}
+
+TEST_F(Input, SmallJoinsHaveTheirRightResults) {
+  const auto results = [&](const std::string& call) {
+    return json("compare join " + call)["exact"]["results"];
+  };
+  write("empty.csv", "time,key\n1,\n1,a\n");
+  EXPECT_EQ(results("empty.csv empty.csv --between 0,0"), 1);
+  EXPECT_EQ(json("compare join empty.csv empty.csv --between 0,0")["input"]["skipped"]["empty_key"], 2);
+  write("ab.csv", "time,key\n1,A\n1,B\n");
+  write("ac.csv", "time,key\n1,A\n1,C\n");
+  EXPECT_EQ(results("ab.csv ac.csv --between 0,0"), 1);
+  write("self.csv", "time,key\n0,a\n5,a\n20,a\n");
+  EXPECT_EQ(results("self.csv self.csv --between 1,10"), 1);
+  EXPECT_EQ(results("self.csv self.csv --between 0,10"), 4);
+  write("one.csv", "time,x,y\n1,1,23\n");
+  write("two.csv", "time,x,y\n1,12,3\n1,1,23\n");
+  EXPECT_EQ(results("one.csv two.csv --key x,y --between 0,0"), 1);
+  write("header.csv", "time,key\n");
+  EXPECT_THAT(refusal("compare join header.csv ab.csv --between 0,0"), HasSubstr("no events"));
+}
+
+TEST_F(Input, TimesAtTheEndsOf64BitsDoNotWrap) {
+  write(
+      "t.csv",
+      "time,side,key\n-9223372036854775808,R,a\n-2,S,a\n9223372036854775806,R,a\n9223372036854775807,S,a\n");
+  EXPECT_EQ(json("compare join t.csv --window 9223372036854775807")["exact"]["results"], 2);
+  EXPECT_EQ(json("inspect t.csv --between -9223372036854775807,9223372036854775807")["exact"]["results"], 2);
+}
+
+TEST_F(Input, APipeIsReadLikeAFile) {
+  write("t.csv", kSlides);
+  EXPECT_THAT(shell("gzip <t.csv | spillway compare join - --window 3").out, HasSubstr("7 results"));
+  EXPECT_THAT(shell("cat t.csv | spillway inspect - --window 3").out,
+              AllOf(HasSubstr("10 rows"), HasSubstr("7 results")));
+}
+
+TEST_F(Input, TextFromATraceStaysText) {
+  write("t.csv", "time,side,key,\"=cmd()\"\n1,R,\x1b[2J,@x\n2,S,\x1b[2J,@x\n");
+  for (const std::string format : {"table", "json", "csv"}) {
+    const Outcome outcome = run("inspect t.csv --window 5 --format " + format);
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("1b[2J"), Not(HasSubstr("\x1b")))) << format;
+  }
+  EXPECT_THAT(run("inspect t.csv --format csv").out, HasSubstr(",'=cmd(),text,0,'@x\n"));
+}
+
+TEST_F(Input, InspectShowsTheTableAndTheJoin) {
+  write("t.csv", "Readings\ntime;side;key;temp\n1;R;a;1,5\n4;S;a;NA\n2;S;a;\n3;R;b;2\n");
+  const auto result = json("inspect t.csv --between 0,3");
+  const auto& table = result["tables"][0];
+  EXPECT_EQ(table["rows"], 4);
+  EXPECT_EQ(table["dialect"]["delimiter"], ";");
+  EXPECT_EQ(table["dialect"]["rows_above"], 1);
+  EXPECT_EQ(table["time"]["first"], "1");
+  EXPECT_EQ(table["time"]["last"], "4");
+  EXPECT_EQ(table["time"]["out_of_order"], 2);
+  EXPECT_EQ(result["columns"][3]["type"], "number");
+  EXPECT_EQ(result["columns"][3]["missing"], 2);
+  EXPECT_EQ(result["keys"]["distinct"], 2);
+  EXPECT_EQ(result["keys"]["shared"], 1);
+  EXPECT_EQ(result["exact"]["results"], 2);
+  std::vector<int> by_delay;
+  for (const auto& bin : result["delays"]) by_delay.push_back(bin["results"]);
+  EXPECT_THAT(by_delay, ::testing::ElementsAre(0, 1, 0, 1));
+}
+
+TEST_F(Input, InspectFindsTheSkewThatWasGenerated) {
+  ASSERT_EQ(run("generate zipf --events 100k --domain 100 --left-skew 1.2 --right-skew 0.5 >t.csv").status,
+            0);
+  const auto keys = json("inspect t.csv --window 10")["keys"];
+  EXPECT_NEAR(keys["left"]["skew"], 1.2, 0.05);
+  EXPECT_NEAR(keys["right"]["skew"], 0.5, 0.05);
+}
+
+TEST_F(Input, InspectEndsWithACommandThatRuns) {
+  write("my orders.csv", "Created At,order_id,note\n2024-01-01 10:00,7,it's\n2024-01-01 11:00,8,x\n");
+  write("paid.jsonl", "{\"ts\":1704103260000,\"order_id\":7}\n");
+  write("bare.csv", "name\na\nb\na\n");
+  for (const std::string arguments :
+       {"'my orders.csv' paid.jsonl", "'my orders.csv' --where \"note=it's\"", "bare.csv",
+        "'my orders.csv' paid.jsonl --key order_id --between -5m,5m"}) {
+    const Outcome pasted = shell("eval \"$(spillway inspect " + arguments + " | tail -n 1)\"");
+    EXPECT_EQ(pasted.status, 0) << arguments << '\n' << pasted.err;
+    EXPECT_THAT(pasted.out, AllOf(HasSubstr("The exact join makes"), Not(HasSubstr("no results"))))
+        << arguments;
+  }
+}
+
+TEST_F(Input, KeySamplesEstimateTheWholeTrace) {
+  const std::string call =
+      "compare join --workload lag:events=200k:delay=4000 --between 0,8000 --memory 2000 --policies "
+      "drop-newest,random --no-bound";
+  const auto whole = json(call);
+  const auto sampled = json(call + " --sample-keys 1/10");
+  EXPECT_EQ(sampled["input"]["events"], whole["input"]["events"]);
+  EXPECT_NEAR(sampled["exact"]["results"].get<double>() / whole["exact"]["results"].get<double>(), 1, 0.02);
+  for (std::size_t at = 0; at < 2; ++at) {
+    const auto& run = sampled["runs"][at];
+    EXPECT_EQ(run["memory"], 2000);
+    EXPECT_EQ(run["estimate"], true);
+    EXPECT_GT(run["spread"]["recall"], 0);
+    EXPECT_NEAR(run["recall"], whole["runs"][at]["recall"], 0.015);
+  }
+  EXPECT_THAT(sampled["notes"].dump(), Not(HasSubstr("unreliable")));
+  EXPECT_THAT(run("compare join --workload zipf:events=50k --window 1000 --sample-keys 1/10 --no-bound").err,
+              HasSubstr("hot keys"));
+}
+
+}  // namespace
+}  // namespace spillway::testing
