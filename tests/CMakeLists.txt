@@ -16,7 +16,7 @@ function(spillway_tests name folder)
 endfunction()
 
 spillway_tests(core core)
-spillway_tests(baselines baselines spillway_offline spillway_policies nlohmann_json::nlohmann_json TBB::tbb)
+spillway_tests(baselines baselines spillway_offline spillway_policies spillway_workloads nlohmann_json::nlohmann_json TBB::tbb)
 spillway_tests(input harness/input spillway_input PkgConfig::libzstd TBB::tbb ZLIB::ZLIB)
 spillway_tests(workloads harness/workloads spillway_workloads)
 spillway_tests(pipeline harness/pipeline spillway_pipeline)

@@ -1,4 +1,5 @@
-find_package(TBB REQUIRED)
+find_package(hwy REQUIRED GLOBAL)
+find_package(TBB REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(lemon REQUIRED IMPORTED_TARGET lemon)
 
@@ -11,4 +12,6 @@ spillway_warnings(spillway_lemon)
 # LEMON's graphs copy records whose fields they set only afterwards.
 target_compile_options(spillway_lemon PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
-spillway_library(spillway_offline PRIVATE spillway_lemon TBB::tbb)
+spillway_library(spillway_offline PRIVATE spillway_lemon hwy::hwy TBB::tbb)
+# Without these, loops with a square root or a choice are not vectorised. Neither changes a result.
+set_property(SOURCE market.cpp PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math)

@@ -1,34 +1,110 @@
 #include <algorithm>
 #include <atomic>
-#include <numeric>
+#include <cmath>
 
 #include <oneapi/tbb/parallel_for_each.h>
 
+#include <spillway/baselines/offline/chain_network.hpp>
 #include <spillway/baselines/offline/optimum.hpp>
 
 namespace spillway::offline {
+namespace {
 
-std::optional<Optimum> solve(const Problem& problem, const Limits& limits, const SolveOptions& options) {
-  Schedule schedule(problem.events.size());
-  std::iota(schedule.begin(), schedule.end(), 0U);
-  const Chains chains = options.chains.value_or(chains_for(problem));
-  std::atomic<std::uint64_t> upper = problem.same_step_results;
+// Rough nanoseconds, from a model rather than a clock so that the choice of method repeats.
+double flow_cost(std::uint64_t arcs) {
+  const auto size = static_cast<double>(arcs);
+  return 300 * size + 0.25 * size * size;
+}
 
-  for (const Pool pool : limits.pools()) {
-    const Pieces pieces(problem, pool, limits[pool], schedule);
-    const auto too_large = [&](const Piece& piece) {
-      return piece.memory > 0 && count_arcs(piece, chains) > options.most_arcs;
-    };
-    if (std::ranges::any_of(pieces.all(), too_large)) return std::nullopt;
-    upper += pieces.free_results();
-    tbb::parallel_for_each(pieces.all().begin(), pieces.all().end(), [&](const Piece& piece) {
-      const FlowSolution solution = solve_by_flow(piece, chains, options.algorithm);
-      write_stays(problem, piece, solution.stays, schedule);
-      upper += solution.results;
-    });
+// Enough to solve a small trace exactly, and on a large one about what prices would take.
+double flow_budget(const Problem& problem) { return 5e8 + 500 * static_cast<double>(problem.events.size()); }
+
+struct Division {
+  std::vector<Piece> by_flow;
+  std::vector<Piece> by_price;  // in order of time
+};
+
+Division divide(const Problem& problem, std::span<const Piece> pieces, Chains chains,
+                const SolveOptions& options) {
+  std::vector<std::uint64_t> arcs;
+  arcs.reserve(pieces.size());
+  for (const Piece& piece : pieces) arcs.push_back(piece.memory == 0 ? 0 : count_arcs(piece, chains));
+
+  std::uint64_t least_priced = options.method == Method::Price ? 0 : UINT64_MAX;
+  if (options.method == Method::Flow && !arcs.empty() && std::ranges::max(arcs) > options.most_arcs) {
+    throw TooLarge("a piece of the trace is too large for flow");
   }
-  const std::uint64_t lower = replay(problem, schedule, limits);
-  return Optimum{lower, upper, std::move(schedule)};
+  if (options.method == Method::Auto) {
+    std::vector<std::uint64_t> sorted = arcs;
+    std::ranges::sort(sorted);
+    double cost = 0;
+    const auto too_dear = std::ranges::find_if(
+        sorted, [&](std::uint64_t size) { return (cost += flow_cost(size)) > flow_budget(problem); });
+    if (too_dear != sorted.end()) least_priced = *too_dear;
+  }
+  Division division;
+  for (std::size_t at = 0; at < pieces.size(); ++at) {
+    (arcs[at] < least_priced ? division.by_flow : division.by_price).push_back(pieces[at]);
+  }
+  return division;
+}
+
+// The priced pieces share one market, in which they do not affect each other. It may point into `storage`.
+Piece merged(const Pieces& all, std::span<const Piece> priced, std::vector<Candidate>& storage) {
+  Piece whole = priced.front();
+  whole.end = priced.back().end;
+  if (priced.size() == all.all().size()) {
+    whole.candidates = all.candidates();
+  } else if (priced.size() > 1) {
+    for (const Piece& piece : priced)
+      storage.insert(storage.end(), piece.candidates.begin(), piece.candidates.end());
+    whole.candidates = storage;
+  }
+  return whole;
+}
+
+}  // namespace
+
+Optimum solve(const Problem& problem, const Limits& limits, const SolveOptions& options) {
+  Schedule schedule = empty_schedule(problem);
+  const Chains chains = options.chains.value_or(chains_for(problem));
+  const std::vector<Pool> pools = limits.pools();
+  Gain upper = problem.same_step_gain;
+  std::size_t rounds = 0;
+
+  for (const Pool pool : pools) {
+    const Pieces pieces(problem, pool, limits[pool], schedule);
+    const Division division = divide(problem, pieces.all(), chains, options);
+    std::atomic<Gain> settled = pieces.free_gain();
+    tbb::parallel_for_each(division.by_flow, [&](const Piece& piece) {
+      const Solution solution = solve_by_flow(problem, piece, chains, options.algorithm);
+      write_stays(problem, piece, solution.stays, schedule);
+      settled += solution.gain;
+    });
+    upper += settled;
+    if (division.by_price.empty()) continue;
+
+    std::vector<Candidate> storage;
+    const Piece rest = merged(pieces, division.by_price, storage);
+    const Bracket bracket = bracket_by_price(problem, rest, chains,
+                                             settled + problem.same_step_gain / pools.size(), options.stop);
+    write_stays(problem, rest, bracket.best.stays, schedule);
+    upper += bracket.upper;
+    rounds += bracket.rounds;
+  }
+  Optimum optimum = certify(problem, limits, std::move(schedule), upper);
+  optimum.rounds = rounds;
+  return optimum;
+}
+
+Optimum certify(const Problem& problem, const Limits& limits, Schedule schedule, Gain upper) {
+  // Weights such as 0.1 are not exact in binary, so two sums of them may differ in their last bits.
+  const double slack = problem.is_weighted() ? 1e-12 : 0;
+  Optimum optimum{replay(problem, schedule, limits), static_cast<double>(upper) / problem.gains_per_weight};
+  if (optimum.lower > optimum.upper * (1 + slack)) throw std::logic_error("a schedule beat its upper bound");
+  if (optimum.upper <= optimum.lower * (1 + slack)) optimum.upper = optimum.lower;
+  optimum.schedule = std::move(schedule);
+  return optimum;
 }
 
 }  // namespace spillway::offline

@@ -2,30 +2,48 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 
-#include <spillway/baselines/offline/chain_network.hpp>
-#include <spillway/baselines/offline/problem.hpp>
+#include <spillway/baselines/offline/bracket.hpp>
+#include <spillway/baselines/offline/min_cost_flow.hpp>
 #include <spillway/baselines/offline/schedule.hpp>
 
 namespace spillway::offline {
 
-// Flow takes minutes beyond this, since its time grows faster than the network.
-inline constexpr std::uint64_t kMostArcs = 600'000;
+enum class Method : std::uint8_t {
+  Auto,  // flow for the pieces that it solves quickly, and prices for the rest
+  Flow,
+  Price,
+};
+
+// Flow would take many minutes beyond this, since its time grows faster than the network.
+inline constexpr std::uint64_t kMostArcs = 1'000'000;
+
+// Method::Flow met a piece with more arcs than it may take.
+struct TooLarge : std::length_error {
+  using std::length_error::length_error;
+};
 
 struct SolveOptions {
-  std::optional<Chains> chains{};  // by default, the smallest that is exact
+  Method method = Method::Auto;
+  StopRule stop{};
+  std::optional<Chains> chains{};  // by default, per key wherever that is exact
   FlowAlgorithm algorithm = FlowAlgorithm::BySize;
   std::uint64_t most_arcs = kMostArcs;
 };
 
-// The most results that any schedule makes lie between these.
+// The most that any schedule makes lies between these: results, or with weights their importance.
 struct Optimum {
-  std::uint64_t lower = 0;  // what the operator counted when it followed `schedule`
-  std::uint64_t upper = 0;
-  Schedule schedule;
+  double lower = 0;  // what the operator made when it followed `schedule`
+  double upper = 0;
+  std::size_t rounds = 0;  // of prices; 0 if flow solved it all
+  Schedule schedule{};
 };
 
-// Solves the pieces in parallel. Gives nothing if a piece's network has more than `most_arcs`.
-std::optional<Optimum> solve(const Problem& problem, const Limits& limits, const SolveOptions& options = {});
+// The same for any number of threads.
+Optimum solve(const Problem& problem, const Limits& limits, const SolveOptions& options = {});
+
+// Replays the schedule for the lower end.
+Optimum certify(const Problem& problem, const Limits& limits, Schedule schedule, Gain upper);
 
 }  // namespace spillway::offline

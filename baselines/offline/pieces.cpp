@@ -55,7 +55,7 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
   std::vector<std::uint32_t> starting(steps);
   for_each_tuple(problem, pool, position_at_, [&](const Candidate& tuple) {
     const std::uint32_t free = tuple.partners.first - problem.partners[tuple.place].first;
-    free_results_ += free;
+    free_gain_ += problem.gain(tuple.place, {tuple.partners.first - free, tuple.partners.first});
     if (free > 0) schedule[problem.event_at[tuple.place]] = problem.event_at[tuple.partners.first - 1];
     if (tuple.partners.empty()) return;
     furthest[tuple.position] = std::max(furthest[tuple.position], position_at_[tuple.partners.end - 1]);
@@ -83,6 +83,12 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
     const std::size_t first = piece == 0 ? 0 : next_candidate[piece - 1];
     pieces_[piece].candidates = std::span(candidates_).subspan(first, next_candidate[piece] - first);
   }
+}
+
+Chains chains_for(const Problem& problem) {
+  const bool newest_is_best =
+      problem.interval.lower <= 0 && problem.interval.upper >= 0 && !problem.is_weighted();
+  return newest_is_best ? Chains::PerKey : Chains::PerTuple;
 }
 
 void write_stays(const Problem& problem, const Piece& piece, const Stays& stays, Schedule& schedule) {

@@ -45,18 +45,40 @@ class Pieces {
   ~Pieces() = default;
 
   [[nodiscard]] std::span<const Piece> all() const { return pieces_; }
-  // The results that need no tight step.
-  [[nodiscard]] std::uint64_t free_results() const { return free_results_; }
+  // Those of every piece in turn.
+  [[nodiscard]] std::span<const Candidate> candidates() const { return candidates_; }
+  // From the results that need no tight step.
+  [[nodiscard]] Gain free_gain() const { return free_gain_; }
 
  private:
   std::vector<Position> position_at_;
   std::vector<Candidate> candidates_;
   std::vector<Piece> pieces_;
-  std::uint64_t free_results_ = 0;
+  Gain free_gain_ = 0;
 };
+
+enum class Chains {
+  // Tuples of one side and key are handled together. Right only where the newest of them is never worse.
+  PerKey,
+  PerTuple,
+};
+
+// Per key wherever that is exact.
+Chains chains_for(const Problem& problem);
+
+// Only tuples of one side and key can have a partner in common.
+inline bool share_a_chain(const Candidate& older, const Candidate& newer, Chains chains) {
+  return chains == Chains::PerKey && newer.partners.first < older.partners.end &&
+         older.partners.first < newer.partners.end;
+}
 
 // For each candidate of a piece, how many of its partners it stays for.
 using Stays = std::vector<std::uint32_t>;
+
+struct Solution {
+  Gain gain = 0;
+  Stays stays;
+};
 
 void write_stays(const Problem& problem, const Piece& piece, const Stays& stays, Schedule& schedule);
 

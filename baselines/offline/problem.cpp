@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 
@@ -30,9 +31,48 @@ std::vector<Place> sort_by_group(Problem& problem, std::vector<Time>& time_at) {
   return starts;
 }
 
-// Finds the partners of one group among the opposite one. Returns the pairs made within a step.
-std::uint64_t link(Problem& problem, std::span<const Time> time_at, Side side, PlaceRange own,
-                   PlaceRange opposite) {
+// By place. A weight counts for no more than the heaviest of its key's other side, so it is cut to that,
+// and a lone outlier does not coarsen the scale for all.
+std::vector<double> useful_weights(const Problem& problem, std::span<const Place> starts) {
+  std::vector<double> weights;
+  weights.reserve(problem.events.size());
+  for (const std::uint32_t event : problem.event_at) weights.push_back(problem.weights[event]);
+  for (std::size_t left = 0; left + 2 < starts.size(); left += 2) {
+    PerSide<double> heaviest;
+    for (Place place = starts[left]; place < starts[left + 2]; ++place) {
+      double& most = heaviest[place < starts[left + 1] ? Side::Left : Side::Right];
+      most = std::max(most, weights[place]);
+    }
+    for (Place place = starts[left]; place < starts[left + 2]; ++place)
+      weights[place] = std::min({weights[place], heaviest[Side::Left], heaviest[Side::Right]});
+  }
+  return weights;
+}
+
+// Scales by a power of ten that makes every weight whole, if one fits; otherwise as finely as fits.
+void round_weights(Problem& problem, std::span<const double> weights) {
+  constexpr double kMostGain = 1U << 28U;
+  constexpr double kSlack = 1e-15;  // for 0.07 × 100, which is not 7 in binary
+  const double heaviest = std::max(std::ranges::max(weights), 1e-290);
+  const auto is_whole = [](double value) { return std::abs(value - std::round(value)) <= value * kSlack; };
+  double scale = 1;
+  while (heaviest * scale <= kMostGain &&
+         !std::ranges::all_of(weights, [&](double weight) { return is_whole(weight * scale); })) {
+    scale *= 10;
+  }
+  if (heaviest * scale > kMostGain) scale = std::ldexp(1.0, std::ilogb(kMostGain / heaviest));
+  problem.gains_per_weight = scale;
+  problem.weight_at.reserve(problem.events.size());
+  for (const double weight : weights) {
+    // A product that underflows must not pass for zero.
+    const double scaled = weight > 0 ? std::max(weight * scale, 0.5) : 0;
+    problem.weight_at.push_back(
+        static_cast<std::uint32_t>(is_whole(scaled) ? std::round(scaled) : std::ceil(scaled)));
+  }
+}
+
+// Finds the partners of one group among the opposite one. Returns the gain made within steps.
+Gain link(Problem& problem, std::span<const Time> time_at, Side side, PlaceRange own, PlaceRange opposite) {
   if (!problem.interval.waits(side)) return 0;
   const Age delay = problem.interval.delay(side);
   const Age reach = problem.interval.reach(side);
@@ -52,7 +92,7 @@ std::uint64_t link(Problem& problem, std::span<const Time> time_at, Side side, P
     while (end < opposite.end && elapsed(time, time_at[end]) <= reach) ++end;
     later_step = std::max(later_step, first);
     while (by_tick && later_step < end && time_at[later_step] == time) ++later_step;
-    same_step += later_step - first;
+    same_step += problem.gain(place, {first, later_step});
     problem.partners[place] = {later_step, end};
   }
   return same_step;
@@ -60,16 +100,18 @@ std::uint64_t link(Problem& problem, std::span<const Time> time_at, Side side, P
 
 }  // namespace
 
-Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step,
-                     Time counted_from) {
+Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step, Time counted_from,
+                     std::span<const double> weights) {
   if (events.size() > kMostEvents) throw std::length_error("the offline solvers take fewer than 2^32 events");
-  Problem problem{.events = events, .interval = interval, .step = step, .counted_from = counted_from};
+  Problem problem{
+      .events = events, .interval = interval, .step = step, .counted_from = counted_from, .weights = weights};
   problem.event_at.resize(events.size());
   problem.partners.resize(events.size());
   std::vector<Time> time_at(events.size());
   const std::vector<Place> starts = sort_by_group(problem, time_at);
 
-  problem.same_step_results = tbb::parallel_reduce(
+  if (problem.is_weighted()) round_weights(problem, useful_weights(problem, starts));
+  problem.same_step_gain = tbb::parallel_reduce(
       tbb::blocked_range<std::size_t>(0, starts.size() / 2), std::uint64_t{0},
       [&](const tbb::blocked_range<std::size_t>& keys, std::uint64_t same_step) {
         for (std::size_t key = keys.begin(); key < keys.end(); ++key) {

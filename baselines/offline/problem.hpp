@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -21,6 +22,9 @@ struct PlaceRange {
   [[nodiscard]] std::uint32_t size() const { return end - first; }
 };
 
+// What results are worth, as a whole number: 1 each, or with weights the smaller of the pair's two.
+using Gain = std::uint64_t;
+
 inline constexpr std::size_t kMostEvents = UINT32_MAX - 1;
 
 // A join on a known trace, laid out for the solvers. It does not depend on the memory.
@@ -30,9 +34,23 @@ struct Problem {
   StepRule step = StepRule::Tuple;
   Time counted_from = kEarliest;  // results made before this count nowhere
 
-  std::vector<std::uint32_t> event_at{};  // by place
-  std::vector<PlaceRange> partners{};     // by place: those in later steps that count
-  std::uint64_t same_step_results = 0;    // these cost no memory
+  std::span<const double> weights{};  // by event; none if results are counted
+
+  std::vector<std::uint32_t> event_at{};   // by place
+  std::vector<PlaceRange> partners{};      // by place: those in later steps that count
+  std::vector<std::uint32_t> weight_at{};  // by place, as gains, rounded up so that upper bounds hold
+  double gains_per_weight = 1;
+  Gain same_step_gain = 0;  // pairs within a step cost no memory
+
+  [[nodiscard]] bool is_weighted() const { return !weights.empty(); }
+
+  [[nodiscard]] Gain gain(Place tuple, PlaceRange met) const {
+    if (!is_weighted()) return met.size();
+    Gain sum = 0;
+    for (Place partner = met.first; partner < met.end; ++partner)
+      sum += std::min(weight_at[tuple], weight_at[partner]);
+    return sum;
+  }
 
   [[nodiscard]] bool ends_step(std::size_t event) const {
     return step == StepRule::Tuple || event + 1 == events.size() ||
@@ -40,8 +58,9 @@ struct Problem {
   }
 };
 
-// The events must be in time order, at most kMostEvents, and outlive the problem.
+// The events must be in time order, at most kMostEvents, and outlive the problem, as must the
+// weights, which are finite and not negative.
 Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step,
-                     Time counted_from = kEarliest);
+                     Time counted_from = kEarliest, std::span<const double> weights = {});
 
 }  // namespace spillway::offline

@@ -1,5 +1,7 @@
-#include <stdexcept>
-#include <variant>
+#include <algorithm>
+#include <numeric>
+
+#include <oneapi/tbb/parallel_for.h>
 
 #include <spillway/baselines/offline/schedule.hpp>
 #include <spillway/core/join/join.hpp>
@@ -10,12 +12,13 @@ namespace {
 
 class FollowSchedule : public JoinHooks {
  public:
-  FollowSchedule(std::span<const std::uint32_t> schedule, const Limits& limits)
-      : schedule_(schedule), limits_(limits), pools_(limits.pools()) {}
+  // The join's first event is the trace's event `first`.
+  FollowSchedule(std::span<const std::uint32_t> schedule, const Limits& limits, std::size_t first)
+      : schedule_(schedule), limits_(limits), pools_(limits.pools()), first_(first) {}
 
-  void observe(const Arrival& arrival, const HeldTuples& /*held*/) { latest_ = arrival.sequence; }
-  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
-    due_.push(slot, schedule_[arrival.sequence]);
+  void observe(const Arrival& arrival, const HeldTuples& /*held*/) { latest_ = first_ + arrival.sequence; }
+  void admitted(Slot slot, const Arrival& /*arrival*/, const HeldTuples& /*held*/) {
+    due_.push(slot, schedule_[latest_]);
   }
   void leaving(Slot slot, Departure /*why*/, const HeldTuples& /*held*/) { due_.erase(slot); }
 
@@ -26,7 +29,7 @@ class FollowSchedule : public JoinHooks {
   // The limits are checked here because uneven ones are not among the operator's splits.
   void step_ended(const HeldTuples& held) const {
     for (const Pool pool : pools_) {
-      if (held.size(pool) > limits_[pool]) throw std::logic_error("a schedule exceeds its memory");
+      if (held.size(pool) > limits_[pool]) throw Overfull(latest_);
     }
   }
 
@@ -37,21 +40,61 @@ class FollowSchedule : public JoinHooks {
   Limits limits_;
   std::vector<Pool> pools_;
   IndexedHeap<std::uint32_t> due_;
+  std::uint64_t first_;
   std::uint64_t latest_ = 0;
 };
 
+// What the events from `first` up to `end` make. Starting one window earlier puts the operator in the state
+// that it would have reached from the trace's start.
+long double replay_slice(const Problem& problem, std::span<const std::uint32_t> schedule,
+                         const Limits& limits, std::size_t first, std::size_t end) {
+  const auto events = problem.events;
+  const auto is_long_gone = [&](const TraceEvent& event) {
+    return elapsed(event.time, events[first].time) >= problem.interval.window();
+  };
+  const auto start = static_cast<std::size_t>(
+      std::ranges::partition_point(events.first(first), is_long_gone) - events.begin());
+  Join<std::uint32_t, double, FollowSchedule> join({.interval = problem.interval, .step = problem.step},
+                                                   FollowSchedule(schedule, limits, start));
+  std::uint64_t results = 0;
+  long double importance = 0;
+  for (std::size_t at = start; at < end; ++at) {
+    const auto& [time, key, side] = events[at];
+    const bool counts = at >= first && time >= problem.counted_from;
+    if (problem.is_weighted()) {
+      join.push({side, time, key, problem.weights[at]},
+                [&](double left, double right) { importance += counts ? std::min(left, right) : 0; });
+    } else {
+      const std::size_t made = join.push({side, time, key});
+      results += counts ? made : 0;
+    }
+  }
+  if (problem.ends_step(end - 1)) join.end_tick();
+  return importance + static_cast<long double>(results);
+}
+
 }  // namespace
 
-std::uint64_t replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits) {
-  Join<std::uint32_t, std::monostate, FollowSchedule> join(
-      {.interval = problem.interval, .step = problem.step}, FollowSchedule(schedule, limits));
-  std::uint64_t results = 0;
-  for (const TraceEvent& event : problem.events) {
-    const std::size_t made = join.push({event.side, event.time, event.key});
-    if (event.time >= problem.counted_from) results += made;
-  }
-  join.end_tick();
-  return results;
+Schedule empty_schedule(const Problem& problem) {
+  Schedule schedule(problem.events.size());
+  std::iota(schedule.begin(), schedule.end(), 0U);
+  return schedule;
+}
+
+double replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits) {
+  constexpr std::size_t kLeastSlice = 100'000;
+  constexpr std::size_t kMostSlices = 16;
+  const auto events = problem.events;
+  if (events.empty()) return 0;
+  // A slice of under four windows would spend too much of its time catching up.
+  const std::size_t windows = elapsed(events.front().time, events.back().time) / problem.interval.window();
+  std::vector<long double> made(
+      std::clamp<std::size_t>(std::min(events.size() / kLeastSlice, windows / 4), 1, kMostSlices));
+  tbb::parallel_for(std::size_t{0}, made.size(), [&](std::size_t slice) {
+    made[slice] = replay_slice(problem, schedule, limits, slice * events.size() / made.size(),
+                               (slice + 1) * events.size() / made.size());
+  });
+  return static_cast<double>(std::accumulate(made.begin(), made.end(), 0.0L));
 }
 
 }  // namespace spillway::offline

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include <spillway/baselines/offline/problem.hpp>
@@ -31,8 +32,16 @@ struct Limits {
   }
 };
 
-// Runs the real operator on the schedule and returns its results. Throws std::logic_error if the schedule
-// holds more than the limits allow.
-std::uint64_t replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits);
+// The schedule that holds nothing.
+Schedule empty_schedule(const Problem& problem);
+
+// A schedule held more than its limits allow.
+struct Overfull : std::logic_error {
+  explicit Overfull(std::uint64_t after) : std::logic_error("a schedule exceeds its memory"), event(after) {}
+  std::uint64_t event;
+};
+
+// Runs the real operator on the schedule, and returns its results, or with weights their importance.
+double replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits);
 
 }  // namespace spillway::offline

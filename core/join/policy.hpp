@@ -19,7 +19,8 @@ struct JoinPolicyInfo {
   std::string_view name;
   std::string_view summary;
   std::span<const ParameterInfo> parameters{};
-  bool sees_future = false;  // only then is it given the whole trace's key counts
+  bool sees_future = false;    // only then is it given the whole trace's key counts
+  bool needs_weights = false;  // so it applies only where tuples carry them
 };
 
 // What a policy is constructed from.

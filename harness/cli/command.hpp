@@ -42,11 +42,15 @@ enum class Format { AsTable, AsJson, AsCsv };
 
 FlagGroup output_flags();
 Format read_format(const Options& flags);
+// The further file that a flag names to be written, or "". It may be neither an input nor standard output.
+std::string result_file(const Call& call, std::string_view flag);
 // Writes the report to standard output in the format asked for, with its version and environment.
 void print(const Call& call, const Report& report);
 
 Command compare_join_command();
 Command bench_join_command();
+Command bound_join_command();
+Command bound_static_command();
 Command inspect_command();
 Command generate_command();
 Command list_command();

@@ -1,3 +1,4 @@
+#include <spillway/harness/cli/bound_flags.hpp>
 #include <spillway/harness/cli/join_flags.hpp>
 #include <spillway/harness/experiment/sampled_comparison.hpp>
 #include <spillway/harness/report/compare_report.hpp>
@@ -5,18 +6,19 @@
 namespace spillway {
 namespace {
 
-constexpr std::string_view kDefaultMemory = "2%,5%,10%,25%,50%";
 constexpr std::size_t kDefaultSamples = 5;
 
 void run(const Call& call) {
-  JoinSpec join = read_join_spec(call, kDefaultMemory);
+  JoinSpec join = read_join_spec(call, kUsualMemories);
   KeySample& sample = join.trace.sample;
   sample.share = call.flags.number("sample-keys", 1, 1e-12, 1);
-  const CompareSpec spec{
-      .partitions = call.flags.count("partitions", 1, 1, 4096),
-      .seed = join.seed,
-      .seeds = call.flags.count("seeds", sample.is_partial() ? kDefaultSamples : 1, 1, 10'000),
-      .finds_bounds = !call.flags.has("no-bound")};
+  CompareSpec spec{.partitions = call.flags.count("partitions", 1, 1, 4096),
+                   .seed = join.seed,
+                   .seeds = call.flags.count("seeds", sample.is_partial() ? kDefaultSamples : 1, 1, 10'000),
+                   .finds_bounds = !call.flags.has("no-bound"),
+                   .bound = read_bound_spec(call.flags)};
+  for (const std::string& target : call.flags.list("target-recall"))
+    spec.target_recalls.push_back(read_share(target, "--target-recall"));
   sample.samples = spec.seeds;
   sample.seed = spec.seed;
   print(call, compare_report(sample.is_partial()
@@ -28,12 +30,15 @@ void run(const Call& call) {
 
 Command compare_join_command() {
   std::vector<FlagGroup> groups = join_flags();
-  groups.push_back(shedding_flags(kDefaultMemory));
-  groups.push_back({"Comparison",
-                    {{"seeds", "N", "run each policy with N seeds, and give the mean and spread"},
-                     {"sample-keys", "1/N",
-                      "estimate from this share of the keys, in one sample per seed (default 5 seeds)"},
-                     {"no-bound", "", "leave out the optimum"}}});
+  groups.push_back(shedding_flags(kUsualMemories));
+  groups.push_back(
+      {"Comparison",
+       {{"seeds", "N", "run each policy with N seeds, and give the mean and spread"},
+        {"sample-keys", "1/N",
+         "estimate from this share of the keys, in one sample per seed (default 5 seeds)"},
+        {"target-recall", "R[,R]", "also find the least memory that reaches each, such as 95%,99%"},
+        {"no-bound", "", "leave out the optimum"}}});
+  groups.push_back(bound_flags());
   groups.push_back(output_flags());
   return {.name = "compare join",
           .summary = "Show what each policy loses, beside the exact join and the optimum",

@@ -14,6 +14,8 @@ FlagGroup column_flags() {
            {"key", "COL[,COL]", "the join key, compared as text (default key)"},
            {"right-time", "COL[,COL]", "where the right file differs"},
            {"right-key", "COL[,COL]", "where the right file differs"},
+           {"weight", "COL", "each tuple's weight; a result's importance is the smaller of its two"},
+           {"right-weight", "COL", "where the right file differs"},
            {"side", "COL", "in a single file, the column that gives the side (default side)"},
            {"sides", "A,B",
             "its left and right values; other rows are skipped (default left,right or R,S or 0,1)"}}};
@@ -69,6 +71,12 @@ void read_columns(const Options& flags, TraceSpec& trace) {
         "--key and --right-key name different numbers of columns, so no keys could match; give as many to "
         "each");
   }
+  if (flags.has("weight")) {
+    left.numbers = {{{flags.text("weight")}, "--weight"}};
+    right.numbers = {{{flags.text("right-weight", flags.text("weight"))}, "--weight or --right-weight"}};
+  } else {
+    forbid(flags, {"right-weight"}, "needs --weight too");
+  }
   if (flags.has("side")) trace.side = {{flags.text("side")}, "--side"};
   trace.sides = flags.list("sides");
   if (flags.has("sides") && (trace.sides.size() != 2 || trace.sides[0] == trace.sides[1])) {
@@ -84,7 +92,7 @@ void check_operands(const Call& call) {
     for (const FlagGroup& group : {column_flags(), table_flags()}) {
       for (const Flag& flag : group.flags) forbid(flags, {flag.name}, "is for files, not for --workload");
     }
-    return forbid(flags, {"time-format", "zone", "lateness", "weight"}, "is for files, not for --workload");
+    return forbid(flags, {"time-format", "zone", "lateness"}, "is for files, not for --workload");
   }
   if (operands.empty() || operands.size() > 2) {
     refuse("{} takes LEFT RIGHT, one file with a side column, or --workload, but got {}{}", call.command,
@@ -92,7 +100,8 @@ void check_operands(const Call& call) {
   }
   if (std::ranges::count(operands, "-") == 2)
     refuse("standard input can be only one side; or give it alone, with --side");
-  if (operands.size() == 1) forbid(flags, {"right-time", "right-key"}, "is for a second file");
+  if (operands.size() == 1)
+    forbid(flags, {"right-time", "right-key", "right-weight"}, "is for a second file");
   if (operands.size() == 2) forbid(flags, {"side", "sides"}, "is for one file that holds both sides");
 }
 
@@ -151,7 +160,7 @@ JoinSpec read_join_spec(const Call& call, std::string_view default_memory) {
       .step = flags.choice<StepRule>("step", {{"tuple", StepRule::Tuple}, {"tick", StepRule::Tick}}),
       .split = flags.choice<Split>("split", {{"shared", Split::Shared}, {"even", Split::Even}}),
       .warm_up = read_length(flags, "warm-up"),
-      .row_bytes = flags.count("row-bytes", 0, 1, 1'000'000'000),
+      .row_bytes = flags.count("row-bytes", 0, 1, kMostTupleBytes),
       .policies = flags.list("policies"),
       .seed = flags.count("seed", 1)};
   if (flags.has("workload")) spec.workload = parse_named_options(flags.text("workload"));

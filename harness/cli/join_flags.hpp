@@ -11,6 +11,9 @@ namespace spillway {
 inline constexpr const char* kJoinOperands =
     "LEFT RIGHT, or one file with a side column. Each may be a folder or a quoted glob; - is standard input";
 
+inline constexpr std::string_view kUsualMemories = "2%,5%,10%,25%,50%";
+inline constexpr std::uint64_t kMostTupleBytes = 1'000'000'000;
+
 // The flags that say which trace to read and how to join it.
 std::vector<FlagGroup> join_flags();
 // --memory and --row-bytes.

@@ -3,31 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include <spillway/harness/experiment/estimate.hpp>
 #include <spillway/harness/experiment/run_join.hpp>
+#include <spillway/harness/experiment/sizing.hpp>
 #include <spillway/harness/support/console.hpp>
 
 namespace spillway {
-
-struct CompareSpec {
-  std::size_t partitions = 1;
-  std::uint64_t seed = 1;
-  std::size_t seeds = 1;  // seed, seed + 1, ...
-  bool finds_bounds = true;
-};
-
-struct Bound {
-  std::size_t memory = 0;
-  std::uint64_t lower = 0;
-  std::uint64_t upper = 0;
-};
-
-// The mean of several bounds times `scale`, as the bound at `memory`.
-Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale);
 
 // One policy at one memory size, over all seeds.
 struct ComparedRun {
@@ -36,6 +20,8 @@ struct ComparedRun {
   std::size_t memory = 0;
   Estimate results{};
   Estimate recall{};
+  Estimate importance{};
+  Estimate archive{};
   std::size_t peak_memory = 0;
   Estimate mean_memory{};
   std::size_t statistics_bytes = 0;
@@ -60,6 +46,7 @@ struct Comparison {
   std::vector<std::size_t> memories;
   std::vector<Bound> bounds{};      // for the sizes that have one
   std::vector<ComparedRun> runs{};  // by policy, then by memory
+  std::vector<Sizing> sizing{};
   std::optional<Sampling> sampling{};
 };
 
@@ -67,7 +54,6 @@ struct Comparison {
 // sizes stand for the comparison's, one for one.
 void add_runs(const JoinJob& job, const CompareSpec& spec, double scale, Comparison& comparison,
               Console& console);
-std::vector<Bound> find_bounds(const JoinJob& job, const CompareSpec& spec, Console& console);
 
 // Runs every policy at every size, and finds the bounds, all in parallel.
 Comparison compare_join(const JoinJob& job, const CompareSpec& spec, Console& console);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ struct ExactJoin {
   std::uint64_t results = 0;
   std::size_t peak_memory = 0;
   double mean_memory = 0;
+  std::optional<double> importance{};  // if tuples have weights
 };
 
 // What a result says of the join that it is about.
@@ -57,11 +59,18 @@ struct JoinJob {
   ExactJoin exact{};
   std::vector<std::size_t> memories{};
   std::vector<PolicyChoice> policies{};
-  KeyCounts future{};  // filled only if a policy sees the future
+  std::vector<Attributes> attributes{};  // by event; none unless tuples have weights
+  KeyCounts future{};                    // filled only if a policy sees the future
 
   [[nodiscard]] JoinEvent event(std::size_t index) const {
     const TraceEvent& event = trace.events[index];
-    return {event.time, trace.keys.hash(event.key), nullptr, event.key, event.side};
+    return {event.time, trace.keys.hash(event.key), attributes.empty() ? nullptr : &attributes[index],
+            event.key, event.side};
+  }
+
+  // By event. The only number column that a join reads is --weight.
+  [[nodiscard]] std::span<const double> weights() const {
+    return trace.numbers.empty() ? std::span<const double>{} : trace.numbers.front();
   }
 
   // The operator of one partition, with its share of the memory and a seed of its own.

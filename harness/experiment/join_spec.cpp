@@ -33,14 +33,18 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
               .row_bytes = spec.row_bytes};
   const Trace& trace = job.trace;
   job.interval = spec.window.on(trace.axis);
-  job.policies = choose_policies(spec.policies, trace.axis);
+  const bool has_weights = !trace.numbers.empty();
+  job.policies = choose_policies(spec.policies, trace.axis, has_weights);
   if (spec.warm_up && !trace.events.empty()) {
     job.counted_from = after(trace.events.front().time,
                              static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));
   }
 
   console.begin("running the exact join", 1);
-  job.exact = run_exact_join(job);
+  const RunOutcome exact = run_exact_join(job);
+  job.exact = {exact.results, exact.peak_memory, exact.mean_memory};
+  for (const double weight : job.weights()) job.attributes.push_back({.weight = weight});
+  if (has_weights) job.exact.importance = run_exact_join(job, {.importance = true}).importance;
   if (job.exact.results == 0) explain_no_results(job, console);
   job.memories = sizes_in_tuples(spec.memories, job.exact.peak_memory);
   if (std::ranges::any_of(job.policies,

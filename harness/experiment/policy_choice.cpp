@@ -53,15 +53,20 @@ void check_policy_names(std::span<const std::string> labels) {
   for (const std::string& label : labels) entry_for(parse_named_options(label));
 }
 
-std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis) {
+std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis,
+                                          bool has_weights) {
+  const auto applies = [&](const JoinPolicyEntry& entry) { return has_weights || !entry.info.needs_weights; };
   std::vector<PolicyChoice> choices;
   for (const std::string& label : labels) {
-    if (std::ranges::find(choices, label, &PolicyChoice::label) == choices.end())
-      choices.push_back(choose(label, axis));
+    if (std::ranges::find(choices, label, &PolicyChoice::label) != choices.end()) continue;
+    choices.push_back(choose(label, axis));
+    if (!applies(*choices.back().entry))
+      refuse("--policies {}: it ranks by weight; name a column with --weight", label);
   }
   if (!labels.empty()) return choices;
-  for (const JoinPolicyEntry& entry : join_policies())
-    choices.push_back({std::string(entry.info.name), &entry});
+  for (const JoinPolicyEntry& entry : join_policies()) {
+    if (applies(entry)) choices.push_back({std::string(entry.info.name), &entry});
+  }
   return choices;
 }
 

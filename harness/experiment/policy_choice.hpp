@@ -12,6 +12,7 @@ namespace spillway {
 void check_policy_names(std::span<const std::string> labels);
 
 // With no labels, every policy that applies.
-std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis);
+std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis,
+                                          bool has_weights);
 
 }  // namespace spillway

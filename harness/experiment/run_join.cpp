@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <optional>
 #include <vector>
 
+#include <spillway/harness/experiment/archive_score.hpp>
 #include <spillway/harness/experiment/run_join.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 #include <spillway/harness/support/machine.hpp>
@@ -10,76 +12,110 @@ namespace {
 
 class Runner {
  public:
-  Runner(const JoinJob& job, const RunSetup& run) : job_(job), partitions_(run.partitions) {
+  Runner(const JoinJob& job, const RunSetup& run, Measures measures)
+      : job_(job),
+        partitions_(run.partitions),
+        log_{.wants_pairs = measures.importance && !job.attributes.empty()} {
     for (std::size_t at = 0; at < partitions_.size(); ++at) partitions_[at].join = job.make_join(run, at);
+    if (measures.archive) archive_.emplace(job);
   }
 
-  // Returns all results so far.
-  std::uint64_t feed(std::size_t first, std::size_t end) {
-    for (std::size_t index = first; index < end; ++index) {
-      const JoinEvent event = job_.event(index);
-      Partition& partition = partitions_[partition_of(event.hash, partitions_.size())];
-      partition.batch.push_back(event);
-      if (partition.batch.size() == kBatchEvents) flush(partition);
-    }
-    std::uint64_t results = 0;
-    for (Partition& partition : partitions_) {
-      flush(partition);
-      results += partition.join->counts().results;
-    }
-    return results;
-  }
+  RunOutcome run() {
+    const auto& events = job_.trace.events;
+    const auto warm_up = static_cast<std::size_t>(
+        std::ranges::lower_bound(events, job_.counted_from, {}, &TraceEvent::time) - events.begin());
+    feed(0, warm_up);
+    outcome_.results = 0;
+    importance_ = 0;
+    feed(warm_up, events.size());
 
-  RunOutcome finish(std::uint64_t results) {
-    RunOutcome outcome{.results = results};
     for (Partition& partition : partitions_) {
       partition.join->end_tick(nullptr);
-      outcome.peak_memory += partition.join->counts().peak_memory;
-      outcome.mean_memory += partition.join->counts().mean_memory();
-      outcome.statistics_bytes += partition.join->statistics_bytes();
+      outcome_.peak_memory += partition.join->counts().peak_memory;
+      outcome_.mean_memory += partition.join->counts().mean_memory();
+      outcome_.statistics_bytes += partition.join->statistics_bytes();
     }
-    outcome.ns_per_event = static_cast<double>(cpu_ns_) /
-                           static_cast<double>(std::max<std::size_t>(job_.trace.events.size(), 1));
-    return outcome;
+    outcome_.importance = static_cast<double>(importance_);
+    if (archive_) outcome_.archive = archive_->complete();
+    outcome_.ns_per_event =
+        static_cast<double>(cpu_ns_) / static_cast<double>(std::max<std::size_t>(events.size(), 1));
+    return outcome_;
   }
 
  private:
-  // Enough to dwarf the two system calls that time a batch.
+  // Enough to dwarf the two system calls that time a batch, unless its pairs could fill the memory.
   static constexpr std::size_t kBatchEvents = 2048;
+  static constexpr std::size_t kMostPairs = 1U << 22U;
 
   struct Partition {
     std::unique_ptr<BatchJoin> join;
     std::vector<JoinEvent> batch;
+    GrowingArray<std::uint64_t> trace_index;  // of each event that it was given; kept only where needed
   };
+
+  [[nodiscard]] bool keeps_log() const { return archive_ || log_.wants_pairs; }
+
+  void feed(std::size_t first, std::size_t end) {
+    const std::size_t batch =
+        log_.wants_pairs ? std::clamp<std::size_t>(kMostPairs / (job_.exact.peak_memory + 1), 1, kBatchEvents)
+                         : kBatchEvents;
+    const bool keeps_index = keeps_log() && partitions_.size() > 1;
+    while (first < end) {
+      for (const std::size_t stop = std::min(end, first + batch * partitions_.size()); first < stop;
+           ++first) {
+        const JoinEvent event = job_.event(first);
+        Partition& partition = partitions_[partition_of(event.hash, partitions_.size())];
+        partition.batch.push_back(event);
+        if (keeps_index) partition.trace_index.push_back(first);
+      }
+      for (Partition& partition : partitions_) flush(partition);
+      if (partitions_.size() > 1) std::ranges::sort(log_.exits, {}, &JoinLog::Exit::seen);
+      if (archive_) archive_->advance(first, log_.exits);
+      log_.exits.clear();
+    }
+  }
 
   void flush(Partition& partition) {
     if (partition.batch.empty()) return;
+    const std::uint64_t results_before = partition.join->counts().results;
+    const std::size_t exits_before = log_.exits.size();
     const std::int64_t start = thread_cpu_ns();
-    partition.join->push(partition.batch, nullptr);
+    partition.join->push(partition.batch, keeps_log() ? &log_ : nullptr);
     cpu_ns_ += thread_cpu_ns() - start;
     partition.batch.clear();
+    outcome_.results += partition.join->counts().results - results_before;
+
+    const auto in_trace = [&](std::uint64_t event) {
+      return partitions_.size() == 1 ? event : partition.trace_index[event];
+    };
+    for (JoinLog::Exit& exit : std::span(log_.exits).subspan(exits_before)) {
+      exit = {in_trace(exit.event), in_trace(exit.seen - 1) + 1, exit.why};
+    }
+    for (const auto [left, right] : log_.pairs) {
+      importance_ +=
+          std::min(job_.attributes[in_trace(left)].weight, job_.attributes[in_trace(right)].weight);
+    }
+    log_.pairs.clear();
   }
 
   const JoinJob& job_;
   std::vector<Partition> partitions_;
+  JoinLog log_;
+  std::optional<ArchiveScore> archive_;
+  RunOutcome outcome_;
+  long double importance_ = 0;
   std::int64_t cpu_ns_ = 0;
 };
 
 }  // namespace
 
-RunOutcome run_join(const JoinJob& job, const RunSetup& run) {
-  const auto& events = job.trace.events;
-  const auto warm_up = static_cast<std::size_t>(
-      std::ranges::lower_bound(events, job.counted_from, {}, &TraceEvent::time) - events.begin());
-  Runner runner(job, run);
-  const std::uint64_t uncounted = runner.feed(0, warm_up);
-  return runner.finish(runner.feed(warm_up, events.size()) - uncounted);
+RunOutcome run_join(const JoinJob& job, const RunSetup& run, Measures measures) {
+  return Runner(job, run, measures).run();
 }
 
-ExactJoin run_exact_join(const JoinJob& job) {
+RunOutcome run_exact_join(const JoinJob& job, Measures measures) {
   const PolicyChoice exact{"exact", &exact_join()};
-  const RunOutcome outcome = run_join(job, {.policy = &exact});
-  return {outcome.results, outcome.peak_memory, outcome.mean_memory};
+  return run_join(job, {.policy = &exact}, measures);
 }
 
 }  // namespace spillway

@@ -10,15 +10,23 @@ namespace spillway {
 // With partitions, each memory figure is the sum of theirs.
 struct RunOutcome {
   std::uint64_t results = 0;
+  double importance = 0;
+  std::uint64_t archive = 0;  // the tuples that met all of their partners
   std::size_t peak_memory = 0;
   double mean_memory = 0;
   std::size_t statistics_bytes = 0;
   double ns_per_event = 0;  // CPU time inside the operator
 };
 
-// One pass over the trace, on the calling thread.
-RunOutcome run_join(const JoinJob& job, const RunSetup& run);
+// What is worked out only when asked for, since it takes time.
+struct Measures {
+  bool archive = false;
+  bool importance = false;  // if tuples have weights; it needs the exact join's peak
+};
 
-ExactJoin run_exact_join(const JoinJob& job);
+// One pass over the trace, on the calling thread.
+RunOutcome run_join(const JoinJob& job, const RunSetup& run, Measures measures = {});
+
+RunOutcome run_exact_join(const JoinJob& job, Measures measures = {});
 
 }  // namespace spillway

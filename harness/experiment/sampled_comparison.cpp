@@ -29,14 +29,17 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const JoinSpec& join, c
   const KeySample& sample = join.trace.sample;
   Sampling sampling{sample.share, sample.samples};
   Estimate mean_memory;
+  Estimate importance;
   for (const JoinJob& job : jobs) {
     sampling.exact_results.add(static_cast<double>(job.exact.results) / sample.share);
     sampling.exact_peak.add(static_cast<double>(job.exact.peak_memory) / sample.share);
     mean_memory.add(job.exact.mean_memory / sample.share);
+    if (job.exact.importance) importance.add(*job.exact.importance / sample.share);
   }
   Comparison total{jobs[0].summary(), spec, {}};
   total.join.exact = {rounded(sampling.exact_results.mean()), rounded(sampling.exact_peak.mean()),
                       mean_memory.mean()};
+  if (importance.count() > 0) total.join.exact.importance = importance.mean();
   total.memories = sizes_in_tuples(join.memories, total.join.exact.peak_memory);
   total.sampling = sampling;
   return total;
@@ -106,10 +109,12 @@ Comparison compare_on_samples(const JoinSpec& join, const CompareSpec& spec, Con
     for (const std::size_t memory : total.memories)
       job.memories.push_back(rounded(static_cast<double>(memory) * sample.share));
     add_runs(job, once, 1 / sample.share, total, console);
-    if (spec.finds_bounds) bounds.push_back(find_bounds(job, once, console));
+    if (spec.finds_bounds)
+      bounds.push_back(Bounder(job, spec.bound, spec.partitions, console).at_each(job.memories));
     ++once.seed;
   }
   add_bounds(bounds, sample.share, total);
+  total.sizing = size_memory(jobs, 1 / sample.share, spec, console);
   if (total.sampling) warn_of_weak_samples(total, *total.sampling, hottest_key_events, console);
   return total;
 }

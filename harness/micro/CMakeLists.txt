@@ -6,4 +6,5 @@ set_target_properties(spillway_micro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 target_link_libraries(spillway_micro PRIVATE
   spillway_input spillway_pipeline spillway_offline spillway_policies spillway_workloads
   benchmark::benchmark_main TBB::tbb)
+target_compile_definitions(spillway_micro PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 spillway_warnings(spillway_micro)

@@ -43,7 +43,8 @@ struct Input {
 };
 
 std::uint64_t run_textbook(const Input& input) {
-  TextbookProb join(static_cast<Age>(input.setting.window), input.setting.memory);
+  const Time reach = input.setting.window - 1;
+  TextbookProb join({-reach, reach}, input.setting.memory);
   std::uint64_t results = 0;
   for (const JoinEvent& event : input.events) results += join.push(event.time, event.side, event.key);
   return results;

@@ -28,9 +28,10 @@ void measure(benchmark::State& state, Solve optimum_of) {
 
 void chain_network(benchmark::State& state, Chains chains, FlowAlgorithm algorithm) {
   measure(state, [&](std::span<const TraceEvent> events) {
-    const auto optimum = solve(make_problem(events, kConfig.interval, kConfig.step),
-                               Limits::of(kConfig.memory, kConfig.split), {chains, algorithm, UINT64_MAX});
-    return optimum ? optimum->upper : 0;
+    const Optimum optimum =
+        solve(make_problem(events, kConfig.interval, kConfig.step), Limits::of(kConfig.memory, kConfig.split),
+              {.method = Method::Flow, .chains = chains, .algorithm = algorithm, .most_arcs = UINT64_MAX});
+    return static_cast<std::uint64_t>(optimum.upper);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -14,26 +15,33 @@ namespace spillway {
 
 // PROB as one would write it with the standard containers, for the operator to be measured against. It
 // takes the obvious savings: one look-up per event, groups ranked rather than tuples, and results counted
-// rather than visited. It makes the same results as `prob` with a shared pool, a step per tuple and
-// |right time - left time| < window.
+// rather than visited. It makes the same results as `prob` with a shared pool and a step per tuple.
 class TextbookProb {
  public:
-  TextbookProb(Age window, std::size_t memory) : window_(window), memory_(memory) {}
+  TextbookProb(Interval interval, std::size_t memory)
+      : reach_{{interval.reach(Side::Left), interval.reach(Side::Right)}},
+        delay_(std::max(interval.delay(Side::Left), interval.delay(Side::Right))),
+        waits_{{interval.waits(Side::Left), interval.waits(Side::Right)}},
+        memory_(memory) {}
 
   // Returns how many results the event made.
   std::size_t push(Time time, Side side, std::uint32_t key) {
-    expire(time);
+    expire(time, Side::Left);
+    if (has_two_queues()) expire(time, Side::Right);
     PerSide<Group>& groups = groups_[key];
     Group& own = groups[side];
     Group& opposite = groups[other(side)];
-    const std::size_t results = opposite.held.size();
+    const std::size_t results = opposite.held.size() - (delay_ > 0 ? too_young(opposite, time) : 0);
 
     ++totals_[side];
     change(opposite, other(side), [&] { ++opposite.partners; });
+    if (!waits_[side]) return results;
 
     if (own.held.empty()) own.place = ranks_[side].insert({own.partners, sequence_, &own}).first;
     own.held.push_back(sequence_);
-    arrivals_.push_back({time, sequence_++, &own, side});
+    const Arrived arrived{time, sequence_++, &own, side};
+    arrivals_[has_two_queues() ? side : Side::Left].push_back(arrived);
+    if (delay_ > 0) young_.push_back(arrived);
     if (++size_ > memory_) {
       const Side loser = side_of_lowest();
       drop_oldest(*ranks_[loser].begin()->group, loser);
@@ -82,9 +90,24 @@ class TextbookProb {
     --size_;
   }
 
-  void expire(Time now) {
-    for (; !arrivals_.empty() && elapsed(arrivals_.front().time, now) >= window_; arrivals_.pop_front()) {
-      const Arrived& tuple = arrivals_.front();
+  // Where both sides live equally long, they expire in one order.
+  [[nodiscard]] bool has_two_queues() const { return reach_[Side::Left] != reach_[Side::Right]; }
+
+  // How many of the group's tuples have not yet reached the interval.
+  std::size_t too_young(const Group& group, Time now) {
+    while (!young_.empty() && elapsed(young_.front().time, now) >= delay_) young_.pop_front();
+    if (young_.empty()) return 0;
+    std::size_t count = 0;
+    for (auto tuple = group.held.rbegin(); tuple != group.held.rend() && *tuple >= young_.front().sequence;
+         ++tuple)
+      ++count;
+    return count;
+  }
+
+  void expire(Time now, Side queue) {
+    std::deque<Arrived>& arrivals = arrivals_[queue];
+    for (; !arrivals.empty() && elapsed(arrivals.front().time, now) > reach_[queue]; arrivals.pop_front()) {
+      const Arrived& tuple = arrivals.front();
       const bool is_held = !tuple.group->held.empty() && tuple.group->held.front() == tuple.sequence;
       if (is_held) drop_oldest(*tuple.group, tuple.side);
     }
@@ -101,11 +124,14 @@ class TextbookProb {
     return is_left ? Side::Left : Side::Right;
   }
 
-  Age window_;
+  PerSide<Age> reach_;
+  Age delay_;  // of the one side that waits, if the interval leaves out zero
+  PerSide<bool> waits_;
   std::size_t memory_;
   std::unordered_map<std::uint32_t, PerSide<Group>> groups_;
   PerSide<std::set<Rank>> ranks_;
-  std::deque<Arrived> arrivals_;  // the window's events, held or not
+  PerSide<std::deque<Arrived>> arrivals_;  // the window's events, held or not
+  std::deque<Arrived> young_;              // those within the delay
   PerSide<std::uint64_t> totals_;
   std::uint64_t sequence_ = 0;
   std::size_t size_ = 0;

@@ -3,6 +3,7 @@
 
 #include <spillway/baselines/join/drop_newest.hpp>
 #include <spillway/baselines/join/fifo.hpp>
+#include <spillway/baselines/join/importance.hpp>
 #include <spillway/baselines/join/life.hpp>
 #include <spillway/baselines/join/prob.hpp>
 #include <spillway/baselines/join/random.hpp>
@@ -21,6 +22,7 @@ constexpr std::array kPolicies{
     join_policy_entry<Prob>(),
     join_policy_entry<ProbDecayed>(),
     join_policy_entry<Life>(),
+    join_policy_entry<Importance>(),
     join_policy_entry<ProbOracle>(),
     join_policy_entry<LifeOracle>(),
 };

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/formats.hpp>
+#include <spillway/harness/support/csv_text.hpp>
 #include <spillway/harness/support/machine.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -55,15 +56,6 @@ std::string as_csv(const Report& report) {
     text += joined(cells, ",") + '\n';
   }
   return text;
-}
-
-std::string csv_text(std::string_view text) {
-  std::string cell = printable(text);
-  if (trimmed(cell).find_first_of("=+-@") == 0) cell.insert(0, 1, '\'');
-  if (cell.find_first_of("\",;") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
 }
 
 }  // namespace spillway

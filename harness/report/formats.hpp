@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <spillway/harness/report/report.hpp>
@@ -24,8 +23,5 @@ std::string as_json(const Report& report, const Provenance& provenance);
 
 // One row per object; nested fields are named outer_inner, and arrays are left out.
 std::string as_csv(const Report& report);
-
-// Quoted if need be, and with an apostrophe in front of what a spreadsheet would run as a formula.
-std::string csv_text(std::string_view text);
 
 }  // namespace spillway

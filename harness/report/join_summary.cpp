@@ -21,7 +21,7 @@ std::string spell_interval(Interval interval, const TimeAxis& axis) {
 Json nullable(std::optional<double> number) { return number ? Json(*number) : Json(); }
 
 Json count_or_mean(double number) {
-  const auto whole = static_cast<std::uint64_t>(number);
+  const auto whole = static_cast<std::uint64_t>(std::min(number, 0x1p63));
   return static_cast<double>(whole) == number ? Json(whole) : Json(number);
 }
 
@@ -30,20 +30,23 @@ std::string spell_memory(std::size_t tuples, std::uint64_t row_bytes) {
                         : spell_bytes(static_cast<double>(tuples) * static_cast<double>(row_bytes));
 }
 
+Json input_json(const InputCounts& input) {
+  const Json skipped{{"empty_key", input.empty_key},
+                     {"late", input.late},
+                     {"other_side", input.other_side},
+                     {"filtered", input.filtered},
+                     {"bad", input.bad}};
+  return {{"events", input.events},
+          {"skipped", skipped},
+          {"moved", input.moved},
+          {"peak_waiting", input.peak_waiting}};
+}
+
 Report summary_report(const JoinSummary& summary) {
   const InputCounts& input = summary.input;
   const ExactJoin& exact = summary.exact;
   Json json{
-      {"input",
-       {{"events", input.events},
-        {"skipped",
-         {{"empty_key", input.empty_key},
-          {"late", input.late},
-          {"other_side", input.other_side},
-          {"filtered", input.filtered},
-          {"bad", input.bad}}},
-        {"moved", input.moved},
-        {"peak_waiting", input.peak_waiting}}},
+      {"input", input_json(input)},
       {"join",
        {{"lower", summary.interval.lower},
         {"upper", summary.interval.upper},
@@ -52,6 +55,7 @@ Report summary_report(const JoinSummary& summary) {
         {"split", summary.split == Split::Shared ? "shared" : "even"}}},
       {"exact",
        {{"results", exact.results}, {"peak_memory", exact.peak_memory}, {"mean_memory", exact.mean_memory}}}};
+  if (exact.importance) json["exact"]["importance"] = *exact.importance;
   std::string bytes;
   if (summary.row_bytes > 0) {
     json["join"]["row_bytes"] = summary.row_bytes;

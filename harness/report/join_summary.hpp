@@ -10,6 +10,8 @@ namespace spillway {
 // What every join report opens with: two lines of text, and the fields "input", "join" and "exact".
 Report summary_report(const JoinSummary& summary);
 
+Json input_json(const InputCounts& input);
+
 // A number, or null.
 Json nullable(std::optional<double> number);
 // A mean of counts, written as a whole number where it is one.

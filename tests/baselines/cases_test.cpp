@@ -6,10 +6,10 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <spillway/baselines/offline/optimum.hpp>
 #include <spillway/baselines/offline/step_network.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 #include <spillway/tests/support/run_policy.hpp>
+#include <spillway/tests/support/solved.hpp>
 
 namespace spillway::test {
 namespace {
@@ -31,14 +31,10 @@ Scenario scenario_of(const nlohmann::json& given) {
 }
 
 void expect_optimum(const Scenario& scenario, std::uint64_t expected) {
-  const JoinConfig& config = scenario.config;
-  const offline::Optimum optimum =
-      offline::solve(offline::make_problem(scenario.events, config.interval, config.step),
-                     offline::Limits::of(config.memory, config.split))
-          .value_or(offline::Optimum{1, 0, {}});
+  const offline::Optimum optimum = solved(scenario, {.method = offline::Method::Flow});
   EXPECT_EQ(optimum.lower, expected);
   EXPECT_EQ(optimum.upper, expected);
-  EXPECT_EQ(offline::optimum_by_step_network(scenario.events, config), expected);
+  EXPECT_EQ(offline::optimum_by_step_network(scenario.events, scenario.config), expected);
 }
 
 TEST(JoinCases, EveryAnswerIsMet) {

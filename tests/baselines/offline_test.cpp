@@ -1,45 +1,31 @@
-#include <optional>
 #include <stdexcept>
 
 #include <gtest/gtest.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
 
-#include <spillway/baselines/offline/optimum.hpp>
+#include <spillway/baselines/offline/archive_bound.hpp>
+#include <spillway/baselines/offline/curve.hpp>
 #include <spillway/baselines/offline/step_network.hpp>
 #include <spillway/core/support/random.hpp>
 #include <spillway/tests/support/any_scenario.hpp>
 #include <spillway/tests/support/exhaustive_search.hpp>
+#include <spillway/tests/support/solved.hpp>
 
 namespace spillway::test {
 namespace {
 
 using namespace offline;
 
-constexpr ScenarioSize kTiny{.events = 13, .keys = 3, .reach = 10, .memory = 4};
-
-Problem problem_of(const Scenario& scenario, Time counted_from = kEarliest) {
-  return make_problem(scenario.events, scenario.config.interval, scenario.config.step, counted_from);
-}
-
-Limits limits_of(const Scenario& scenario) {
-  return Limits::of(scenario.config.memory, scenario.config.split);
-}
-
-Optimum solved(const Problem& problem, const Limits& limits, const SolveOptions& options = {}) {
-  std::optional<Optimum> optimum = solve(problem, limits, options);
-  if (!optimum) throw std::runtime_error("the solver gave up");
-  return *std::move(optimum);
-}
+constexpr SolveOptions kByFlow{.method = Method::Flow};
 
 // Each network that is exact for the problem, under each algorithm, must both bound and reach `expected`.
-void check_chain_networks(const Scenario& scenario, std::uint64_t expected, Time counted_from = kEarliest) {
-  const Problem problem = problem_of(scenario, counted_from);
-  for (const Chains chains : {chains_for(problem), Chains::PerTuple}) {
+template <class Count>
+void check_chain_networks(const Scenario& scenario, Count expected) {
+  for (const Chains chains : {chains_for(problem_of(scenario)), Chains::PerTuple}) {
     for (const FlowAlgorithm algorithm : {FlowAlgorithm::NetworkSimplex, FlowAlgorithm::CostScaling}) {
-      const Optimum optimum = solved(problem, limits_of(scenario), {chains, algorithm});
-      RC_ASSERT(optimum.upper == expected);
-      RC_ASSERT(optimum.lower == expected);
+      const Optimum optimum =
+          solved(scenario, {.method = Method::Flow, .chains = chains, .algorithm = algorithm});
+      RC_ASSERT(optimum.upper == static_cast<double>(expected));
+      RC_ASSERT(optimum.lower == static_cast<double>(expected));
     }
   }
 }
@@ -48,8 +34,8 @@ TEST(Optimum, EveryNetworkAgreesWithExhaustiveSearch) {
   EXPECT_TRUE(rc::check([] {
     for (const Scenario& scenario : in_every_model(any_scenario(kTiny))) {
       log_case("search", scenario);
-      const std::uint64_t expected = exhaustive_optimum(scenario);
-      RC_ASSERT(optimum_by_step_network(scenario.events, scenario.config) == expected);
+      const double expected = exhaustive_optimum(scenario);
+      RC_ASSERT(static_cast<double>(optimum_by_step_network(scenario.events, scenario.config)) == expected);
       check_chain_networks(scenario, expected);
     }
   }));
@@ -57,11 +43,11 @@ TEST(Optimum, EveryNetworkAgreesWithExhaustiveSearch) {
 
 TEST(Optimum, AgreesWithExhaustiveSearchAfterAWarmUp) {
   EXPECT_TRUE(rc::check([] {
-    const Scenario base = any_scenario(kTiny);
-    const Time counted_from = (base.events.empty() ? 0 : base.events.front().time) + any_between(1, 8);
+    Scenario base = any_scenario(kTiny);
+    base.counted_from = (base.events.empty() ? 0 : base.events.front().time) + any_between(1, 8);
     for (const Scenario& scenario : in_every_model(base)) {
-      log_case("counted from " + std::to_string(counted_from), scenario);
-      check_chain_networks(scenario, exhaustive_optimum(scenario, counted_from), counted_from);
+      log_case("warm-up", scenario);
+      check_chain_networks(scenario, exhaustive_optimum(scenario));
     }
   }));
 }
@@ -103,8 +89,10 @@ TEST(Optimum, CostScalingStaysWithinItsBuckets) {
                            {5, 0, kR}},
                           {.interval = {-8, 9}, .memory = 1, .step = StepRule::Tick}};
   for (const Chains chains : {Chains::PerKey, Chains::PerTuple}) {
-    EXPECT_EQ(solved(problem_of(scenario), limits_of(scenario), {chains, FlowAlgorithm::CostScaling}).upper,
-              exhaustive_optimum(scenario));
+    EXPECT_EQ(
+        solved(scenario, {.method = Method::Flow, .chains = chains, .algorithm = FlowAlgorithm::CostScaling})
+            .upper,
+        exhaustive_optimum(scenario));
   }
 }
 
@@ -131,31 +119,113 @@ TEST(Optimum, IsTheSameOnAnyNumberOfThreads) {
   Schedule unused(scenario.events.size());
   EXPECT_GE(Pieces(problem_of(scenario), Pool::Both, scenario.config.memory, unused).all().size(), 50U);
 
-  const auto solve_on = [&](int threads) {
-    const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism,
-                                      static_cast<std::size_t>(threads));
-    return tbb::task_arena(threads).execute(
-        [&] { return solved(problem_of(scenario), limits_of(scenario)); });
-  };
-  const Optimum alone = solve_on(1);
+  const Optimum alone = solved_on(1, scenario, kByFlow);
   EXPECT_EQ(alone.upper, optimum_by_step_network(scenario.events, scenario.config));
   for (const int threads : {2, 3, 8}) {
-    const Optimum together = solve_on(threads);
+    const Optimum together = solved_on(threads, scenario, kByFlow);
     EXPECT_EQ(together.lower, alone.upper);
     EXPECT_EQ(together.upper, alone.upper);
     EXPECT_EQ(together.schedule, alone.schedule);
   }
 }
 
-TEST(Optimum, GivesNothingForAPiecePastTheLimit) {
+TEST(Optimum, FlowRefusesAPiecePastTheLimit) {
   const Scenario scenario = many_pieces();
-  EXPECT_FALSE(solve(problem_of(scenario), limits_of(scenario), {.most_arcs = 10}).has_value());
+  EXPECT_THROW(solved(scenario, {.method = Method::Flow, .most_arcs = 10}), TooLarge);
 }
 
 TEST(Replay, RefusesAScheduleThatExceedsItsMemory) {
   const Scenario scenario = many_pieces();
   const Schedule keep_all(scenario.events.size(), static_cast<std::uint32_t>(scenario.events.size() - 1));
-  EXPECT_THROW(replay(problem_of(scenario), keep_all, limits_of(scenario)), std::logic_error);
+  EXPECT_THROW(replay(problem_of(scenario), keep_all, limits_of(scenario)), Overfull);
+}
+
+// Without weights or with whole ones, so that sums are exact.
+Scenario any_curve_scenario() {
+  const Scenario scenario = maybe_warmed(any_scenario());
+  return any_between(0, 2) == 0 ? weighted(scenario, Weights::Whole) : scenario;
+}
+
+std::vector<Optimum> curve_of(const Scenario& scenario, std::size_t most, const SolveOptions& options) {
+  return trace_curve(problem_of(scenario), scenario.config.split, most, options).by_memory;
+}
+
+TEST(Curve, IsTheOptimumAtEverySizeNeverFallsAndIsConcaveWhenShared) {
+  EXPECT_TRUE(rc::check([] {
+    for (Scenario scenario : in_every_model(any_curve_scenario())) {
+      log_case("exact curve", scenario);
+      const std::size_t most = scenario.config.memory + 2;
+      const std::vector<Optimum> curve = curve_of(scenario, most, kByFlow);
+      RC_ASSERT(curve.size() == most + 1);
+      for (std::size_t memory = 0; memory <= most; ++memory) {
+        scenario.config.memory = memory;
+        const double optimum = solved(scenario, kByFlow).upper;
+        RC_ASSERT(curve[memory].lower == optimum);
+        RC_ASSERT(curve[memory].upper == optimum);
+        if (memory == 0) continue;
+        const double rise = optimum - curve[memory - 1].upper;
+        RC_ASSERT(rise >= 0);
+        if (memory > 1 && scenario.config.split == Split::Shared)
+          RC_ASSERT(rise <= curve[memory - 1].upper - curve[memory - 2].upper);
+      }
+    }
+  }));
+}
+
+// Rounding makes all the light tuples look alike to the flow, which may then trade one for a lighter one.
+TEST(Curve, NeverFallsWhenWeightsAreRounded) {
+  EXPECT_TRUE(rc::check([] {
+    Scenario base = weighted(any_scenario(), Weights::Irrational);
+    for (const Side side : kSides) {
+      base.events.push_back({1000 + 1000 * static_cast<Time>(side), 99, side});
+      base.weights.push_back(1e30);
+    }
+    for (const Scenario& scenario : in_every_model(base)) {
+      log_case("rounded curve", scenario);
+      RC_ASSERT(std::ranges::is_sorted(curve_of(scenario, 12, kByFlow), {}, &Optimum::lower));
+    }
+  }));
+}
+
+// Only past 16 slots are sizes skipped, so the traces are crowded enough to need more.
+TEST(Curve, ByPriceEnclosesTheExactOne) {
+  constexpr std::size_t kMost = 40;
+  Random random(1);
+  Scenario base{{}, {}};
+  for (Time at = 0; at < 300; ++at)
+    base.events.push_back({at / 2, static_cast<std::uint32_t>(random.below(12)), kSides.at(random.below(2))});
+  for (const Interval interval : {Interval{-40, 40}, Interval{5, 60}}) {
+    base.config.interval = interval;
+    for (const Scenario& scenario : in_every_model(base)) {
+      const std::vector<Optimum> exact = curve_of(scenario, kMost, kByFlow);
+      for (const std::size_t rounds : {1U, 100U}) {
+        const Curve curve = trace_curve(problem_of(scenario), scenario.config.split, kMost,
+                                        {.method = Method::Price, .stop = {.rounds = rounds}});
+        EXPECT_LT(curve.sizes_solved, kMost);
+        ASSERT_EQ(curve.by_memory.size(), exact.size());
+        for (std::size_t memory = 0; memory <= kMost; ++memory) {
+          EXPECT_LE(curve.by_memory[memory].lower, exact[memory].lower) << memory;
+          EXPECT_GE(curve.by_memory[memory].upper, exact[memory].upper) << memory;
+        }
+        EXPECT_TRUE(std::ranges::is_sorted(curve.by_memory, {}, &Optimum::lower));
+        EXPECT_TRUE(std::ranges::is_sorted(curve.by_memory, {}, &Optimum::upper));
+      }
+    }
+    base.weights.resize(base.events.size());
+    for (double& weight : base.weights) weight = static_cast<double>(random.below(8)) / 2;
+  }
+}
+
+TEST(ArchiveBound, SolvesItsRelaxationAndBoundsTheTrueMetric) {
+  EXPECT_TRUE(rc::check([] {
+    for (const Scenario& scenario : in_every_model(maybe_warmed(any_scenario(kTiny)))) {
+      log_case("archive", scenario);
+      const std::uint64_t bound = archive_upper_bound(problem_of(scenario), limits_of(scenario));
+      const ArchiveOptima optima = exhaustive_archive(scenario);
+      RC_ASSERT(bound == optima.own_stay);
+      RC_ASSERT(bound >= optima.complete);
+    }
+  }));
 }
 
 }  // namespace

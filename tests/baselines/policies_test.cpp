@@ -5,12 +5,12 @@
 
 #include <gtest/gtest.h>
 
-#include <spillway/baselines/offline/optimum.hpp>
 #include <spillway/harness/micro/textbook_prob.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 #include <spillway/tests/support/any_scenario.hpp>
 #include <spillway/tests/support/run_policy.hpp>
 #include <spillway/tests/support/scanning_join.hpp>
+#include <spillway/tests/support/solved.hpp>
 
 namespace spillway::test {
 namespace {
@@ -46,13 +46,21 @@ TEST(EveryPolicy, CountsAsManyResultsAsItLists) {
   });
 }
 
-TEST(EveryPolicy, MakesAtMostTheOptimum) {
-  for_every_policy([](const JoinPolicyEntry& policy, const Scenario& scenario) {
-    const JoinConfig& config = scenario.config;
-    const auto optimum = offline::solve(offline::make_problem(scenario.events, config.interval, config.step),
-                                        offline::Limits::of(config.memory, config.split));
-    RC_ASSERT(optimum && count_with(policy, scenario).results <= optimum->upper);
-  });
+TEST(EveryPolicy, NeverPassesAnUpperEnd) {
+  EXPECT_TRUE(rc::check([] {
+    Scenario base = maybe_warmed(any_scenario());
+    if (any_between(0, 1) == 0) base = weighted(base, Weights::Whole);
+    for (const Scenario& scenario : in_every_model(base)) {
+      const double by_flow = solved(scenario, {.method = offline::Method::Flow}).upper;
+      const double by_price = solved(scenario, {.method = offline::Method::Price}).upper;
+      for (const JoinPolicyEntry& policy : join_policies()) {
+        log_case(policy.info.name, scenario);
+        const double made = worth(scenario, run_policy(policy, scenario).pairs);
+        RC_ASSERT(made <= by_flow);
+        RC_ASSERT(made <= by_price);
+      }
+    }
+  }));
 }
 
 TEST(EveryPolicy, IsExactWithTheExactJoinsPeakMemory) {
@@ -133,6 +141,13 @@ TEST(Baselines, AgreeWithAScanOfTheirRanks) {
       }
     }));
   }
+}
+
+TEST(Importance, AgreesWithAScan) {
+  EXPECT_TRUE(rc::check([] {
+    for (const Scenario& scenario : in_every_model(weighted(any_scenario(), Weights::Whole)))
+      RC_ASSERT(check_against_scan("importance", scenario) == scenario.events.size());
+  }));
 }
 
 TEST(Ttl, AgreesWithAScan) {
@@ -219,14 +234,14 @@ TEST(RandomDrop, DropsEvenlyFromTheFullSideAlone) {
 TEST(TextbookProb, MakesTheSameResultsAsProb) {
   EXPECT_TRUE(rc::check([] {
     Scenario scenario = any_scenario({.events = 400, .keys = 30, .memory = 24});
-    const Time window = any_between(1, 60);
-    scenario.config.interval = {1 - window, window - 1};
+    const Time reach = any_between(0, 60);
+    if (any_between(0, 3) == 0) scenario.config.interval = {-reach, reach};
     log_case("textbook", scenario);
     std::vector<std::size_t> expected(scenario.events.size());
     for (const auto& [left, right] : run_policy(*find_join_policy("prob"), scenario).pairs) {
       ++expected[std::max(left, right)];
     }
-    TextbookProb textbook(static_cast<Age>(window), scenario.config.memory);
+    TextbookProb textbook(scenario.config.interval, scenario.config.memory);
     std::vector<std::size_t> made;
     made.reserve(expected.size());
     for (const TraceEvent& event : scenario.events)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <string_view>
 
@@ -22,6 +23,9 @@ struct ScenarioSize {
   int reach = 30;
   int memory = 12;
 };
+
+// Small enough for exhaustive search.
+inline constexpr ScenarioSize kTiny{.events = 12, .keys = 3, .reach = 10, .memory = 4};
 
 // The interval lies round zero, ends at it, lies on either side of it, or is a single point.
 inline Interval any_interval(int reach) {
@@ -58,6 +62,41 @@ inline Scenario any_scenario(ScenarioSize most = {}) {
     const auto key = static_cast<std::uint32_t>(any_between(0, any_between(0, keys - 1)));
     scenario.events.push_back({time, key, any_between(0, 1) == 0 ? Side::Left : Side::Right});
   }
+  return scenario;
+}
+
+// Half of the time, with a warm-up.
+inline Scenario maybe_warmed(Scenario scenario) {
+  if (!scenario.events.empty() && any_between(0, 1) == 0)
+    scenario.counted_from = scenario.events.front().time + any_between(1, 8);
+  return scenario;
+}
+
+enum class Weights { Whole, Decimal, Irrational, Zero, Huge, Tiny, FarApart };
+
+inline double any_weight(Weights kind) {
+  const double small = any_between(0, 9);
+  switch (kind) {
+    case Weights::Whole:
+      return small;
+    case Weights::Decimal:
+      return any_between(0, 999) / 100.0;
+    case Weights::Irrational:
+      return std::sqrt(small);
+    case Weights::Huge:
+      return small * 1e300;
+    case Weights::Tiny:
+      return small * 1e-280;
+    case Weights::FarApart:
+      return small * std::pow(1e150, any_between(-2, 2));
+    default:
+      return 0;
+  }
+}
+
+inline Scenario weighted(Scenario scenario, Weights kind) {
+  scenario.weights.resize(scenario.events.size());
+  for (double& weight : scenario.weights) weight = any_weight(kind);
   return scenario;
 }
 

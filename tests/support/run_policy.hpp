@@ -29,7 +29,7 @@ struct Outcome {
 };
 
 inline Outcome run_policy(const JoinPolicyEntry& policy, const Scenario& scenario) {
-  const std::vector<JoinEvent> events = hashed(scenario.events);
+  std::vector<JoinEvent> events = hashed(scenario.events);
   const KeyCounts future = key_counts(events);
   const auto join =
       policy.make({scenario.config, scenario.parameters, policy.info.sees_future ? &future : nullptr});
@@ -37,6 +37,8 @@ inline Outcome run_policy(const JoinPolicyEntry& policy, const Scenario& scenari
   JoinLog log{.wants_pairs = true};
   PerSide<std::size_t> held;
   for (std::size_t at = 0; at < events.size(); ++at) {
+    const Attributes attributes{.weight = scenario.weight(at)};
+    events[at].attributes = &attributes;
     join->push({&events[at], 1}, &log);
     ++held[events[at].side];
     if (!ends_step(scenario, at)) continue;

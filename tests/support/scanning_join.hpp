@@ -83,6 +83,7 @@ class ScanningJoin {
     if (policy_ == "drop-newest") return {-static_cast<double>(tuple)};
     Fraction rank = share(tuple);
     if (policy_.starts_with("life")) rank.above *= static_cast<double>(lifetime_left(tuple));
+    if (policy_ == "importance") rank.above *= scenario_.weight(tuple);
     return rank;
   }
 

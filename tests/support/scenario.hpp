@@ -1,6 +1,7 @@
 // A small join to test with, and the join's definition, written out with no regard for speed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
@@ -17,6 +18,10 @@ struct Scenario {
   std::vector<TraceEvent> events;
   JoinConfig config;
   Parameters parameters{};
+  std::vector<double> weights{};  // by event, or none
+  Time counted_from = kEarliest;  // for the bounds
+
+  [[nodiscard]] double weight(std::size_t event) const { return weights.empty() ? 1 : weights[event]; }
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
@@ -28,6 +33,9 @@ inline std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
   for (const TraceEvent& event : scenario.events) {
     out << ' ' << event.time << (event.side == Side::Left ? 'L' : 'R') << event.key;
   }
+  if (scenario.counted_from != kEarliest) out << ", counted from " << scenario.counted_from;
+  if (!scenario.weights.empty()) out << ", weights";
+  for (const double weight : scenario.weights) out << ' ' << weight;
   return out;
 }
 
@@ -62,6 +70,16 @@ inline Pairs nested_loop_join(const Scenario& scenario) {
     }
   }
   return pairs;
+}
+
+// What the pairs made after the warm-up are worth.
+inline double worth(const Scenario& scenario, const Pairs& pairs) {
+  double sum = 0;
+  for (const auto& [left, right] : pairs) {
+    if (scenario.events[std::max(left, right)].time < scenario.counted_from) continue;
+    sum += std::min(scenario.weight(left), scenario.weight(right));
+  }
+  return sum;
 }
 
 inline bool ends_step(const Scenario& scenario, std::size_t event) {

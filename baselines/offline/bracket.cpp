@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <memory>
+
+#include <oneapi/tbb/parallel_invoke.h>
+
+#include <spillway/baselines/offline/bracket.hpp>
+#include <spillway/baselines/offline/market.hpp>
+#include <spillway/baselines/offline/priced_schedule.hpp>
+
+namespace spillway::offline {
+
+Bracket bracket_by_price(const Problem& problem, const Piece& piece, Chains chains, Gain settled,
+                         const StopRule& stop) {
+  // A schedule costs about as much as this many rounds.
+  constexpr std::size_t kLeastStage = 10;
+  Bracket bracket{{0, Stays(piece.candidates.size())}};
+  if (piece.memory == 0) return bracket;
+  for (const Candidate& candidate : piece.candidates)
+    bracket.upper += problem.gain(candidate.place, candidate.partners);
+
+  std::unique_ptr<Market> market;
+  std::unique_ptr<PricedScheduler> scheduler;
+  tbb::parallel_invoke([&] { market = std::make_unique<Market>(problem, piece); },
+                       [&] { scheduler = std::make_unique<PricedScheduler>(problem, piece, chains); });
+
+  const auto is_close = [&] {
+    return static_cast<double>(bracket.upper - bracket.best.gain) <=
+           stop.gap * static_cast<double>(bracket.upper + settled);
+  };
+  const auto is_spent = [&] {
+    return bracket.rounds >= stop.rounds ||
+           (stop.deadline && std::chrono::steady_clock::now() >= *stop.deadline);
+  };
+  const auto play_stage = [&] {
+    const std::size_t end = bracket.rounds + std::max(kLeastStage, bracket.rounds / 3);
+    for (; bracket.rounds < end && !is_spent() && !is_close(); ++bracket.rounds) {
+      bracket.upper = std::min(bracket.upper, market->play_round());
+    }
+  };
+
+  play_stage();
+  std::vector<double> rent_before;
+  for (bool is_last = false; !is_last && !is_close();) {
+    is_last = is_spent();
+    market->rents_so_far(rent_before);
+    // A schedule is made by one thread, so the others play on meanwhile.
+    Solution found;
+    tbb::parallel_invoke([&] { found = scheduler->schedule(rent_before); }, play_stage);
+    if (found.gain > bracket.best.gain) bracket.best = std::move(found);
+  }
+  return bracket;
+}
+
+}  // namespace spillway::offline

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+
+#include <spillway/baselines/offline/pieces.hpp>
+
+namespace spillway::offline {
+
+// When the search for rents ends. Only a deadline makes its outcome depend on the machine.
+struct StopRule {
+  double gap = 0.01;  // 1 - lower / upper
+  std::size_t rounds = 1000;
+  std::optional<std::chrono::steady_clock::time_point> deadline{};
+};
+
+struct Bracket {
+  Solution best;
+  Gain upper = 0;
+  std::size_t rounds = 0;
+};
+
+// `settled` is gain that is known from elsewhere: it counts at both ends of the gap.
+Bracket bracket_by_price(const Problem& problem, const Piece& piece, Chains chains, Gain settled,
+                         const StopRule& stop);
+
+}  // namespace spillway::offline

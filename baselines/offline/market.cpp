@@ -1,0 +1,219 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <spillway/baselines/offline/market.hpp>
+
+namespace spillway::offline {
+namespace {
+
+// Small enough that a block's rents stay in the second-level cache.
+constexpr std::size_t kLeastBlockSteps = 1U << 14U;
+// No sum of money within a block may pass this.
+constexpr double kMostMoney = 0x1p61;
+
+// How rents move. They change by factors, since they span many orders of magnitude. Each step's excess
+// demand is divided by its own recent size, as in RMSProp, so that calm and bursty stretches settle alike.
+// These numbers bear on how soon the gap closes, never on whether the bound holds.
+constexpr float kFirstRate = 0.35F;
+constexpr float kRoundsToHalfRate = 10;
+constexpr float kStrainKept = 0.8F;
+constexpr float kLeastStrain = 0.1F;
+constexpr float kMomentumKept = 0.95F;
+constexpr float kMomentumKeptOnTurning = 0.85F;
+constexpr float kTiny = 1e-15F;
+
+// The best place to leave among some partners.
+struct Exit {
+  std::int64_t value;
+  std::uint32_t step;
+};
+
+constexpr Exit kNoExit{INT64_MIN, 0};
+
+Exit better(Exit a, Exit b) {
+  const bool is_second = b.value > a.value;
+  return {is_second ? b.value : a.value,
+          a.step ^ ((a.step ^ b.step) & (0U - static_cast<std::uint32_t>(is_second)))};
+}
+
+// Books the stay if it pays, and returns its surplus.
+std::int64_t book(std::span<std::int32_t> changes, std::uint32_t arrival, std::uint32_t exit,
+                  std::int64_t surplus) {
+  const auto stays = static_cast<std::int32_t>(surplus > 0);
+  changes[arrival] += stays;
+  changes[exit] -= stays;
+  return std::max<std::int64_t>(surplus, 0);
+}
+
+}  // namespace
+
+Market::Market(const Problem& problem, const Piece& piece)
+    : memory_(piece.memory), rents_(piece.steps()), momentum_(piece.steps()), strain_(piece.steps()) {
+  for (const Candidate& candidate : piece.candidates) {
+    longest_stay_ = std::max<std::size_t>(longest_stay_,
+                                          piece.position_at[candidate.partners.end - 1] - candidate.position);
+  }
+  block_steps_ = std::max(kLeastBlockSteps, 4 * longest_stay_);
+  blocks_.resize((rents_.size() + block_steps_ - 1) / block_steps_);
+  for (const Candidate& candidate : piece.candidates) add(problem, piece, candidate);
+  for (Block& block : blocks_) {
+    block.buyers.shrink_to_fit();
+    block.partner_steps.shrink_to_fit();
+  }
+  set_first_rents(problem, piece);
+}
+
+void Market::add(const Problem& problem, const Piece& piece, const Candidate& candidate) {
+  const std::size_t index = (candidate.position - piece.first) / block_steps_;
+  const auto origin = static_cast<Position>(piece.first + index * block_steps_);
+  Block& block = blocks_[index];
+  const auto [first, end] = candidate.partners;
+  PlaceRange& copied = block.last_copied;
+  if (first < copied.first || first >= copied.end || end < copied.end) copied = {first, first};
+  for (; copied.end < end; ++copied.end) {
+    block.partner_steps.push_back(piece.position_at[copied.end] - origin);
+    if (problem.is_weighted()) block.partner_weights.push_back(problem.weight_at[copied.end]);
+  }
+  copied.first = first;
+  const auto end_partner = static_cast<std::uint32_t>(block.partner_steps.size());
+  block.buyers.push_back({candidate.position - origin, end_partner - candidate.partners.size(), end_partner});
+  if (problem.is_weighted()) block.buyer_weights.push_back(problem.weight_at[candidate.place]);
+}
+
+// Rents start at what a slot earns per step when every tuple stays to its last partner.
+void Market::set_first_rents(const Problem& problem, const Piece& piece) {
+  double total_gain = 0;
+  double total_steps = 0;
+  double most_gain = 1;
+  for (const Candidate& candidate : piece.candidates) {
+    const auto gain = static_cast<double>(problem.gain(candidate.place, candidate.partners));
+    total_gain += gain;
+    most_gain = std::max(most_gain, gain);
+    total_steps += piece.position_at[candidate.partners.end - 1] - candidate.position;
+  }
+  const double most_rent = kMostMoney / static_cast<double>(block_steps_ + longest_stay_);
+  const double unit = std::clamp(std::floor(most_rent / most_gain), 1.0, 0x1p28);
+  const double first_rent = std::min(total_gain / total_steps * unit, most_rent);
+  unit_ = static_cast<Money>(unit);
+  most_rent_ = static_cast<float>(most_rent);
+  least_rent_ = static_cast<float>(first_rent * 1e-4);
+
+  // A step that none of these candidates needs is free for good.
+  tbb::parallel_for(std::size_t{0}, blocks_.size(), [&](std::size_t index) { let_buyers_choose(index); });
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    const std::size_t first = index * block_steps_;
+    const std::vector<std::int32_t>& staying = blocks_[index].staying;
+    for (std::size_t step = 0; step + 1 < staying.size(); ++step) {
+      if (staying[step] > 0) rents_[first + step] = static_cast<float>(first_rent);
+    }
+  }
+}
+
+Gain Market::play_round() {
+  tbb::parallel_for(std::size_t{0}, blocks_.size(), [&](std::size_t index) { let_buyers_choose(index); });
+  tbb::parallel_for(std::size_t{0}, blocks_.size(), [&](std::size_t index) { move_rents(index); });
+  ++rounds_;
+  Int128 value = 0;
+  for (const Block& block : blocks_) value += block.value;
+  // The optimum is a whole number, so the bound may be rounded down.
+  return static_cast<Gain>(std::min<Int128>(value / unit_, INT64_MAX));
+}
+
+void Market::let_buyers_choose(std::size_t index) {
+  Block& block = blocks_[index];
+  const auto rents = std::span(rents_).subspan(index * block_steps_);
+  const std::size_t steps = std::min(block_steps_ + longest_stay_, rents.size());
+  std::vector<Money> rent_before(steps + 1);
+  for (std::size_t step = 0; step < steps; ++step)
+    rent_before[step + 1] = rent_before[step] + static_cast<Money>(rents[step]);
+
+  block.staying.assign(steps + 1, 0);
+  block.value = Int128{rent_before[std::min(block_steps_, steps)]} * memory_;
+  block.value += block.buyer_weights.empty() ? choose_by_count(block, rent_before)
+                                             : choose_by_weight(block, rent_before);
+  std::partial_sum(block.staying.begin(), block.staying.end(), block.staying.begin());
+}
+
+// Leaving after partner j is worth j results less the rent up to j, give or take a constant for the
+// buyer, so each buyer wants the maximum over its partners. Those form a sliding window. Its older part
+// has its maxima from each partner on, its newer part a running one, and each partner is seen twice at most.
+Int128 Market::choose_by_count(Block& block, std::span<const Money> rent_before) const {
+  const auto exit_after = [&](std::uint32_t partner) {
+    const std::uint32_t step = block.partner_steps[partner];
+    return Exit{(partner + 1) * unit_ - rent_before[step], step};
+  };
+  std::vector<Exit> best_from(block.partner_steps.size());
+  Exit best_of_newer = kNoExit;
+  std::uint32_t newer_first = 0;
+  std::uint32_t newer_end = 0;
+  Int128 surplus = 0;
+  for (const auto& [step, first, end] : block.buyers) {
+    if (first >= newer_first) {
+      Exit best = best_of_newer = kNoExit;
+      for (std::uint32_t partner = end; partner-- > first;)
+        best_from[partner] = best = better(exit_after(partner), best);
+      newer_first = newer_end = end;
+    }
+    for (; newer_end < end; ++newer_end) best_of_newer = better(best_of_newer, exit_after(newer_end));
+    const Exit best = better(best_from[first], best_of_newer);
+    surplus += book(block.staying, step, best.step, best.value - (first * unit_ - rent_before[step]));
+  }
+  return surplus;
+}
+
+Int128 Market::choose_by_weight(Block& block, std::span<const Money> rent_before) const {
+  Int128 surplus = 0;
+  for (std::size_t at = 0; at < block.buyers.size(); ++at) {
+    const auto& [step, first, end] = block.buyers[at];
+    Exit best = kNoExit;
+    Money gain = 0;
+    for (std::uint32_t partner = first; partner < end; ++partner) {
+      gain += std::min(block.buyer_weights[at], block.partner_weights[partner]) * unit_;
+      best = better(best, {gain - rent_before[block.partner_steps[partner]], block.partner_steps[partner]});
+    }
+    surplus += book(block.staying, step, best.step, best.value + rent_before[step]);
+  }
+  return surplus;
+}
+
+void Market::move_rents(std::size_t index) {
+  const std::size_t first = index * block_steps_;
+  const std::size_t steps = std::min(block_steps_, rents_.size() - first);
+  const auto staying = std::span(blocks_[index].staying).first(steps);
+  if (index > 0) {
+    const auto from_before = std::span<const std::int32_t>(blocks_[index - 1].staying).subspan(block_steps_);
+    for (std::size_t step = 0; step < std::min(steps, from_before.size()); ++step)
+      staying[step] += from_before[step];
+  }
+  const auto memory = static_cast<float>(memory_);
+  const float per_slot = 1 / memory;
+  const float rate = kFirstRate / (1 + static_cast<float>(rounds_) / kRoundsToHalfRate);
+  const auto rents = std::span(rents_).subspan(first, steps);
+  const auto momentum = std::span(momentum_).subspan(first, steps);
+  const auto strain = std::span(strain_).subspan(first, steps);
+  const float least = least_rent_;
+  const float most = most_rent_;
+  for (std::size_t step = 0; step < steps; ++step) {
+    const float excess = (static_cast<float>(staying[step]) - memory) * per_slot;
+    // The tiny terms keep idle steps from decaying into subnormal numbers, which are slow.
+    strain[step] = kStrainKept * strain[step] + excess * excess + kTiny;
+    const float push = rate * excess / std::sqrt(kLeastStrain + strain[step]) + kTiny;
+    momentum[step] =
+        (push * momentum[step] < 0 ? kMomentumKeptOnTurning : kMomentumKept) * momentum[step] + push;
+    const float change = std::min(std::max(momentum[step] + push, -1.0F), 1.0F);
+    const float rent = rents[step] * (2 + change) / (2 - change);
+    rents[step] = std::min(std::max(rent, std::min(least, rents[step])), most);
+  }
+}
+
+void Market::rents_so_far(std::vector<double>& sums) const {
+  sums.resize(rents_.size() + 1);
+  const double per_money = 1 / static_cast<double>(unit_);
+  for (std::size_t step = 0; step < rents_.size(); ++step)
+    sums[step + 1] = sums[step] + rents_[step] * per_money;
+}
+
+}  // namespace spillway::offline

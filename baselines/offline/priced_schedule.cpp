@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include <spillway/baselines/offline/priced_schedule.hpp>
+#include <spillway/core/support/indexed_heap.hpp>
+
+namespace spillway::offline {
+
+// A chain holds its newest tuples, and its oldest has the least surplus, so only that one is ranked. A
+// surplus changes only when a partner arrives, since the rent up to now is the same for all.
+class PricedScheduler::Walk {
+ public:
+  Walk(const PricedScheduler& scheduler, std::span<const double> rent_before)
+      : problem_(scheduler.problem_),
+        piece_(scheduler.piece_),
+        rent_before_(rent_before),
+        chains_(scheduler.chains_),
+        first_waiting_(std::bit_ceil(std::size_t{scheduler.longest_stay_} + 1), kNone),
+        solution_{0, Stays(piece_.candidates.size())} {}
+
+  Solution run(std::span<const Entrant> entrants) && {
+    constexpr std::size_t kPrefetchDistance = 16;
+    std::size_t at = 0;
+    for (Position position = piece_.first; position <= piece_.end; ++position) {
+      for (std::uint32_t chain = std::exchange(waiting_at(position), kNone); chain != kNone;) {
+        meet_partners(std::exchange(chain, chains_[chain].next_waiting), position);
+      }
+      for (; at < entrants.size() && piece_.candidates[entrants[at].candidate].position == position; ++at) {
+        __builtin_prefetch(
+            &piece_.candidates[entrants[std::min(at + kPrefetchDistance, entrants.size() - 1)].candidate]);
+        admit(entrants[at]);
+      }
+      while (held_ > piece_.memory) {
+        const std::uint32_t chain = by_surplus_.top().id;
+        drop_oldest(chains_[chain]);
+        rank_anew(chain);
+      }
+    }
+    return std::move(solution_);
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = UINT32_MAX;
+
+  struct Chain {
+    std::uint32_t oldest = 0;  // it holds the candidates [oldest, end)
+    std::uint32_t end = 0;
+    Place next_partner = 0;
+    Place best_exit = 0;  // among the partners from next_partner up to searched_end
+    Place searched_end = 0;
+    std::uint32_t next_waiting = kNone;
+    bool is_waiting = false;  // for next_partner's position
+  };
+
+  std::uint32_t& waiting_at(Position position) {
+    return first_waiting_[position & (first_waiting_.size() - 1)];
+  }
+  [[nodiscard]] double rent_to(Place partner) const {
+    return rent_before_[piece_.position_at[partner] - piece_.first];
+  }
+
+  void wait(std::uint32_t id) {
+    Chain& chain = chains_[id];
+    chain.is_waiting = true;
+    chain.next_waiting = std::exchange(waiting_at(piece_.position_at[chain.next_partner]), id);
+  }
+
+  void admit(Entrant entrant) {
+    Chain& chain = chains_[entrant.chain];
+    const bool was_empty = chain.oldest == chain.end;
+    chain.end = entrant.candidate + 1;
+    ++held_;
+    if (!was_empty) return;
+    chain.oldest = entrant.candidate;
+    chain.next_partner = piece_.candidates[entrant.candidate].partners.first;
+    if (!chain.is_waiting) wait(entrant.chain);
+    by_surplus_.push(entrant.chain, surplus(chain));
+  }
+
+  void meet_partners(std::uint32_t id, Position position) {
+    Chain& chain = chains_[id];
+    chain.is_waiting = false;
+    if (chain.oldest == chain.end) return;
+    while (chain.oldest < chain.end && piece_.position_at[chain.next_partner] == position) {
+      ++chain.next_partner;
+      while (chain.oldest < chain.end && piece_.candidates[chain.oldest].partners.end == chain.next_partner)
+        drop_oldest(chain);
+    }
+    if (chain.oldest < chain.end) wait(id);
+    rank_anew(id);
+  }
+
+  void drop_oldest(Chain& chain) {
+    const Candidate& candidate = piece_.candidates[chain.oldest];
+    const PlaceRange met{candidate.partners.first, chain.next_partner};
+    solution_.stays[chain.oldest++] = met.size();
+    solution_.gain += problem_.gain(candidate.place, met);
+    --held_;
+  }
+
+  void rank_anew(std::uint32_t id) {
+    Chain& chain = chains_[id];
+    if (chain.oldest == chain.end) {
+      by_surplus_.erase(id);
+    } else {
+      by_surplus_.update(id, surplus(chain));
+    }
+  }
+
+  // The oldest tuple's, less the rent up to now.
+  double surplus(Chain& chain) const {
+    const Candidate& oldest = piece_.candidates[chain.oldest];
+    if (chain.best_exit < chain.next_partner || chain.searched_end == 0) {
+      chain.best_exit = chain.next_partner;
+      chain.searched_end = chain.next_partner + 1;
+    }
+    const auto gain_through = [&](Place first, Place last) {
+      return static_cast<double>(problem_.gain(oldest.place, {first, last + 1}));
+    };
+    double best = gain_through(chain.next_partner, chain.best_exit) - rent_to(chain.best_exit);
+    if (chain.searched_end == oldest.partners.end) return best;
+    double gain = gain_through(chain.next_partner, chain.searched_end - 1);
+    for (Place partner = chain.searched_end; partner < oldest.partners.end; ++partner) {
+      gain += gain_through(partner, partner);
+      const double value = gain - rent_to(partner);
+      chain.best_exit = value >= best ? partner : chain.best_exit;
+      best = std::max(best, value);
+    }
+    chain.searched_end = oldest.partners.end;
+    return best;
+  }
+
+  const Problem& problem_;
+  const Piece& piece_;
+  std::span<const double> rent_before_;
+  std::vector<Chain> chains_;
+  std::vector<std::uint32_t> first_waiting_;  // a ring, by position
+  IndexedHeap<double> by_surplus_;
+  std::size_t held_ = 0;
+  Solution solution_;
+};
+
+PricedScheduler::PricedScheduler(const Problem& problem, const Piece& piece, Chains chains)
+    : problem_(problem), piece_(piece), by_arrival_(piece.candidates.size()) {
+  const auto candidates = piece.candidates;
+  std::vector<std::uint32_t> next(std::size_t{piece.steps()} + 1);
+  for (const Candidate& candidate : candidates) ++next[candidate.position - piece.first + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (std::uint32_t at = 0; at < candidates.size(); ++at) {
+    const Candidate& candidate = candidates[at];
+    if (at == 0 || !share_a_chain(candidates[at - 1], candidate, chains)) ++chains_;
+    by_arrival_[next[candidate.position - piece.first]++] = {at, chains_ - 1};
+    longest_stay_ =
+        std::max(longest_stay_, piece.position_at[candidate.partners.end - 1] - candidate.position);
+  }
+}
+
+Solution PricedScheduler::schedule(std::span<const double> rent_before) const {
+  return Walk(*this, rent_before).run(by_arrival_);
+}
+
+}  // namespace spillway::offline

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <spillway/harness/experiment/best_ttl.hpp>
+#include <spillway/harness/experiment/bounds.hpp>
+#include <spillway/harness/experiment/run_join.hpp>
+#include <spillway/harness/policies/join_policies.hpp>
+
+namespace spillway {
+namespace {
+
+// The age that the earlier tuple had in each result of the exact join, or in every `stride`th of a large one.
+struct ResultAges {
+  PerSide<std::vector<Age>> sorted;  // without those of age 0, which every setting keeps
+  std::uint64_t stride = 1;
+
+  explicit ResultAges(const JoinJob& job) {
+    constexpr std::uint64_t kMostAges = 8'000'000;
+    stride = job.exact.results / kMostAges + 1;
+    const offline::Problem problem = problem_of(job);
+    std::uint64_t skip = 0;
+    for (offline::Place place = 0; place < problem.event_at.size(); ++place) {
+      const TraceEvent& tuple = problem.events[problem.event_at[place]];
+      const offline::PlaceRange partners = problem.partners[place];
+      for (; skip < partners.size(); skip += stride) {
+        const Age age = elapsed(tuple.time, problem.events[problem.event_at[partners.first + skip]].time);
+        if (age > 0) sorted[tuple.side].push_back(age);
+      }
+      skip -= partners.size();
+    }
+    for (const Side side : kSides) std::ranges::sort(sorted[side]);
+  }
+
+  [[nodiscard]] std::size_t lost(Side side, Age ttl) const {
+    return static_cast<std::size_t>(sorted[side].end() - std::ranges::upper_bound(sorted[side], ttl));
+  }
+
+  // The shortest that loses no more than `lost` of this side's results.
+  [[nodiscard]] Age shortest(Side side, std::size_t lost) const {
+    return lost >= sorted[side].size() ? 0 : sorted[side][sorted[side].size() - 1 - lost];
+  }
+};
+
+PolicyChoice ttl_of(const JoinJob& job, Age left, Age right) {
+  const TimeAxis& axis = job.trace.axis;
+  PolicyChoice choice{
+      fmt::format("ttl:left={}:right={}", axis.spell_duration(left), axis.spell_duration(right)),
+      find_join_policy("ttl")};
+  choice.parameters.durations = {{"left", left}, {"right", right}};
+  return choice;
+}
+
+RunOutcome run_unlimited(const JoinJob& job, const PolicyChoice& ttl) {
+  return run_join(job, {.policy = &ttl, .memory = kUnlimited});
+}
+
+// Each left age that loses no more than `allowed` fixes the shortest right age that loses the rest.
+PolicyChoice least_peak(const JoinJob& job, const ResultAges& ages, std::size_t allowed) {
+  constexpr std::size_t kEventsForAll = 20'000'000;
+  constexpr std::size_t kLeastGrid = 12;
+  std::vector<Age> lefts{ages.shortest(Side::Left, allowed)};
+  for (const Age age : ages.sorted[Side::Left]) {
+    if (age > lefts.back()) lefts.push_back(age);
+  }
+  const auto setting = [&](std::size_t at) {
+    return ttl_of(job, lefts[at], ages.shortest(Side::Right, allowed - ages.lost(Side::Left, lefts[at])));
+  };
+
+  const std::size_t grid = std::max(kLeastGrid, kEventsForAll / (job.trace.events.size() + 1));
+  for (std::size_t first = 0, last = lefts.size() - 1;;) {
+    const std::size_t points = std::min(grid, last - first + 1);
+    const auto point = [&](std::size_t at) {
+      return points == 1 ? first : first + at * (last - first) / (points - 1);
+    };
+    std::vector<std::pair<std::size_t, double>> memory(points);
+    tbb::parallel_for(std::size_t{0}, points, [&](std::size_t at) {
+      const RunOutcome outcome = run_unlimited(job, setting(point(at)));
+      memory[at] = {outcome.peak_memory, outcome.mean_memory};
+    });
+    const auto best = static_cast<std::size_t>(std::ranges::min_element(memory) - memory.begin());
+    const std::size_t before = best == 0 ? 0 : best - 1;
+    const std::size_t after = std::min(best + 1, points - 1);
+    const bool is_flat =
+        memory[before].first == memory[best].first && memory[after].first == memory[best].first;
+    if (points == last - first + 1 || is_flat) return setting(point(best));
+    std::tie(first, last) = std::pair(point(before), point(after));
+  }
+}
+
+}  // namespace
+
+double results_for(double recall, double exact) { return std::ceil(recall * exact * (1 - 1e-14)); }
+
+PolicyChoice best_ttl(const JoinJob& job, double recall) {
+  const ResultAges ages(job);
+  const auto needed = static_cast<std::uint64_t>(results_for(recall, static_cast<double>(job.exact.results)));
+  // Where the ages are a sample, a setting may fall short, and the search then allows less.
+  for (std::size_t allowed = (job.exact.results - needed) / ages.stride;;) {
+    PolicyChoice ttl = least_peak(job, ages, allowed);
+    const std::uint64_t results = run_unlimited(job, ttl).results;
+    if (results >= needed) return ttl;
+    if (allowed == 0) return ttl_of(job, job.interval.reach(Side::Left), job.interval.reach(Side::Right));
+    allowed -= std::min<std::size_t>(allowed, 2 * (needed - results) / ages.stride + 1);
+  }
+}
+
+}  // namespace spillway

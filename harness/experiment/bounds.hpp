@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <spillway/baselines/offline/optimum.hpp>
+#include <spillway/harness/experiment/join_job.hpp>
+#include <spillway/harness/support/console.hpp>
+
+namespace spillway {
+
+struct BoundSpec {
+  offline::Method method = offline::Method::Auto;
+  offline::StopRule stop{};
+  std::optional<double> seconds{};  // for all of a job's bounds
+};
+
+// The optimum is between these two.
+struct Range {
+  double lower = 0;
+  double upper = 0;
+  std::size_t rounds = 0;
+
+  [[nodiscard]] double gap() const { return upper > 0 ? 1 - lower / upper : 0; }
+  [[nodiscard]] bool is_within(double wanted_gap) const { return gap() <= wanted_gap + 1e-12; }
+};
+
+struct Bound {
+  std::size_t memory = 0;
+  Range results{};
+  std::optional<Range> importance{};
+  std::optional<double> archive_upper{};
+};
+
+// The mean of several bounds times `scale`, as the bound at `memory`.
+Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale);
+
+// The offline optimum of one job, at any memory.
+class Bounder {
+ public:
+  Bounder(const JoinJob& job, const BoundSpec& spec, std::size_t partitions, Console& console);
+
+  // Gives nothing, and says why, where the method cannot cope. The schedule is the one for importance if
+  // tuples have weights, and otherwise for results.
+  std::optional<Bound> at(std::size_t memory, offline::Schedule* schedule = nullptr) const;
+  // For the sizes that have one.
+  [[nodiscard]] std::vector<Bound> at_each(std::span<const std::size_t> memories) const;
+  // Every size from 0 to the first that loses nothing, or to the exact join's peak if that is more.
+  [[nodiscard]] std::vector<Bound> curve() const;
+  [[nodiscard]] std::optional<Range> results_at(std::size_t memory) const;
+
+  // What the operator makes of a schedule: its results, and its importance if tuples have weights.
+  [[nodiscard]] Bound replay(const offline::Schedule& schedule, std::size_t memory) const;
+
+ private:
+  [[nodiscard]] offline::Limits limits(std::size_t memory) const;
+  [[nodiscard]] std::optional<Range> solve(const offline::Problem& problem, std::size_t memory,
+                                           offline::Schedule* schedule) const;
+  [[nodiscard]] std::vector<Range> curve_of(const offline::Problem& problem, std::size_t most_memory) const;
+
+  const JoinJob& job_;
+  std::size_t partitions_;
+  Console& console_;
+  offline::SolveOptions options_;
+  offline::Problem counted_;
+  std::optional<offline::Problem> weighted_;
+};
+
+// The job laid out for the solvers. Throws UserError if it has too many events.
+offline::Problem problem_of(const JoinJob& job, std::span<const double> weights = {});
+
+}  // namespace spillway

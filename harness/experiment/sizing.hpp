@@ -1,0 +1,33 @@
+// The least memory that reaches a target recall.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <spillway/harness/experiment/compare_spec.hpp>
+
+namespace spillway {
+
+struct Sizing {
+  enum class Kind : std::uint8_t { Policy, BestTtl, Optimum };
+
+  double target = 0;
+  Kind kind = Kind::Policy;
+  std::string policy{};
+  bool sees_future = false;
+  std::optional<std::size_t> memory{};  // nothing if no size reaches the target
+  double recall = 0;                    // measured at that size; otherwise at the largest that was tried
+  // No size from here up to `memory` reaches the target. For the optimum: no smaller size can.
+  std::size_t checked_from = 0;
+};
+
+// By target, then by policy. `jobs` is the whole trace, or its samples, whose sizes are `scale` times too
+// small.
+std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec,
+                                Console& console);
+
+}  // namespace spillway

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <spillway/harness/experiment/bound_join.hpp>
+#include <spillway/harness/experiment/bound_static.hpp>
+#include <spillway/harness/report/report.hpp>
+
+namespace spillway {
+
+Report bound_report(const JoinBounds& result);
+
+// With `lists_every_size`, the bounds are the whole curve rather than the sizes asked for.
+Report static_report(const StaticBounds& result, bool lists_every_size);
+
+// The "bounds" field, which `compare` has too.
+Json bounds_json(std::span<const Bound> bounds, double wanted_gap);
+
+// One line on how close the brackets came.
+std::string gap_verdict(std::span<const Bound> bounds, double wanted_gap);
+
+}  // namespace spillway
