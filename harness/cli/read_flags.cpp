@@ -51,7 +51,7 @@ ReadOptions read_options(const Options& flags) {
     options.decimal = flags.choice<DecimalMark>(
         "decimal", {{"point", Point}, {"comma", Comma}, {".", Point}, {",", Comma}});
   }
-  options.calendar.format = flags.text("time-format");
+  options.calendar.format = checked_time_format(flags.text("time-format"));
   if (flags.has("zone")) options.calendar.zone = load_zone(flags.text("zone"));
   for (const std::string& condition : flags.all("where"))
     options.where.emplace_back(condition, options.calendar.zone);

@@ -2,6 +2,8 @@
 #include <array>
 #include <chrono>
 
+#include <absl/strings/str_replace.h>
+
 #include <spillway/harness/input/calendar.hpp>
 #include <spillway/harness/input/numbers.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -20,6 +22,8 @@ struct Fields {
   int nanosecond = 0;
   std::optional<int> offset{};  // seconds east of UTC
   bool may_be_swapped = false;  // day and month, which were read in that order
+  bool has_short_year = false;
+  bool may_start_with_year = false;  // as 17/06/09 may
 };
 
 class Cursor {
@@ -75,6 +79,7 @@ class Cursor {
 bool take_year(Cursor& text, Fields& fields) {
   text.skip_any_of("-/., ");
   const int digits = text.take_number(fields.year, 4);
+  fields.has_short_year = digits == 2;
   if (digits == 2) fields.year += fields.year < 69 ? 2000 : 1900;
   return digits == 2 || digits == 4;
 }
@@ -99,7 +104,10 @@ bool take_date(Cursor& text, Fields& fields) {
   text.skip_any_of(" ");
   if (text.take_month_name(fields.month)) return take_year(text, fields);
   fields.may_be_swapped = separator != '.';  // no country writes month.day.year
-  return text.take_number(fields.month, 2) > 0 && text.peek() == separator && take_year(text, fields);
+  const bool is_date =
+      text.take_number(fields.month, 2) > 0 && text.peek() == separator && take_year(text, fields);
+  fields.may_start_with_year = fields.has_short_year && digits == 2 && fields.month <= 12;
+  return is_date;
 }
 
 bool take_clock(Cursor& text, Fields& fields) {
@@ -190,8 +198,10 @@ CalendarTime parse_formatted(std::string_view text, const CalendarStyle& style) 
     return {.fault = CalendarFault::OutOfRange};
   const std::int64_t nanoseconds = absl::ToInt64Nanoseconds(time - absl::FromUnixSeconds(seconds));
   constexpr std::array kAbsolute{"%z", "%Ez", "%E*z", "%s"};
-  const bool is_absolute = std::ranges::any_of(
-      kAbsolute, [&](const char* field) { return style.format.find(field) != std::string::npos; });
+  const bool is_absolute =
+      style.format.ends_with('Z') || std::ranges::any_of(kAbsolute, [&](const char* field) {
+        return style.format.find(field) != std::string::npos;
+      });
   return is_absolute ? in_range(seconds, nanoseconds) : in_zone(seconds, nanoseconds, style.zone);
 }
 
@@ -246,6 +256,28 @@ DateOrder order_shown_by(std::string_view text) {
     return DateOrder::Unknown;
   }
   return fields.day > 12 ? DateOrder::DayFirst : DateOrder::MonthFirst;
+}
+
+std::string checked_time_format(const std::string& format) {
+  if (format.find("%Z") != std::string::npos) {
+    refuse(
+        "--time-format: %Z cannot be read, since a name such as CST stands for several zones; write the name "
+        "itself "
+        "in the format and give --zone, or use %z for an offset");
+  }
+  // Abseil's %Y takes every digit that follows, it has no %f, and its %H ignores AM and PM.
+  const bool has_half_days = format.find("%p") != std::string::npos;
+  return absl::StrReplaceAll(format, {{"%%", "%%"},
+                                      {"%Y%m", "%E4Y%m"},
+                                      {"%Y%d", "%E4Y%d"},
+                                      {"%Y%H", "%E4Y%H"},
+                                      {"%f", "%E*f"},
+                                      {"%H", has_half_days ? "%I" : "%H"}});
+}
+
+bool may_start_with_year(std::string_view text) {
+  Fields fields;
+  return read_fields(text, fields) && fields.may_start_with_year;
 }
 
 absl::TimeZone load_zone(const std::string& name) {

@@ -40,8 +40,13 @@ struct CalendarTime {
 CalendarTime parse_calendar(std::string_view text, const CalendarStyle& style);
 std::string explain(CalendarFault fault, std::string_view text, const CalendarStyle& style);
 
+// A strptime format as CalendarStyle needs it. Throws UserError for one that would be misread.
+std::string checked_time_format(const std::string& format);
+
 // The order that this date alone proves, or Unknown.
 DateOrder order_shown_by(std::string_view text);
+// Whether a date that is read with its year last, such as 17/06/09, could as well have it first.
+bool may_start_with_year(std::string_view text);
 
 // An IANA name, or an offset such as +05:30. Throws UserError for anything else.
 absl::TimeZone load_zone(const std::string& name);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include <spillway/harness/input/column_styles.hpp>
 
@@ -22,14 +23,15 @@ void look_at(std::string text, const Dialect& dialect, std::span<const std::size
 
 void ColumnEvidence::add(std::string_view cell) {
   if (parse_number(cell, DecimalMark::Point) || parse_number(cell, DecimalMark::Comma)) {
-    if (!is_calendar) is_calendar = false;
+    if (!is_calendar) std::tie(is_calendar, first_value) = std::pair(false, cell);
+    has_point = has_point || cell.find('.') != std::string_view::npos;
     if (!mark) mark = mark_shown_by(cell);
     has_ambiguous_number = has_ambiguous_number || (!mark && is_ambiguous_number(cell));
     return;
   }
   const CalendarFault fault = parse_calendar(cell, {}).fault;
   if (fault == CalendarFault::NotATime) return;
-  if (!is_calendar) is_calendar = true;
+  if (!is_calendar) std::tie(is_calendar, first_value) = std::pair(true, cell);
   if (order == DateOrder::Unknown) order = order_shown_by(cell);
   has_ambiguous_date = has_ambiguous_date || fault == CalendarFault::UnknownOrder;
 }
@@ -68,7 +70,10 @@ std::vector<DecimalMark> settle_marks(std::span<const ColumnEvidence> evidence, 
   std::vector<DecimalMark> marks;
   for (const ColumnEvidence& column : evidence) {
     const bool borrows = column.has_ambiguous_number && point != comma && !dialect.is_json;
-    marks.push_back(options.decimal.value_or(column.mark.value_or(borrows ? agreed : unsettled)));
+    const DecimalMark found = column.mark.value_or(borrows ? agreed : unsettled);
+    // A JSON number has a point, whatever --decimal says for the other side's file.
+    const bool is_json_number = dialect.is_json && column.has_point && options.decimal == DecimalMark::Comma;
+    marks.push_back(is_json_number ? found : options.decimal.value_or(found));
   }
   return marks;
 }

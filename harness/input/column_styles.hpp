@@ -18,6 +18,8 @@ struct ColumnEvidence {
   std::optional<bool> is_calendar{};  // by the first cell that is a number or a date
   bool has_ambiguous_number = false;
   bool has_ambiguous_date = false;
+  bool has_point = false;
+  std::string first_value{};  // that is a number or a date
 
   void add(std::string_view cell);
 

@@ -87,7 +87,11 @@ class Splitter {
       content += cell.size();
       if (at(end) != delimiter_) break;
     }
-    if (content > 0 || fault_ != nullptr) {
+    if (fault_ != nullptr && fault_ != kHoldsNul && rows_.lines > line) {
+      rows_.cells.resize(first_cell);
+      rows_.lines = line;
+      split_line_by_line(text_.substr(row_start, end - row_start));
+    } else if (content > 0 || fault_ != nullptr) {
       Row& row = rows_.rows.emplace_back();
       row.text = {text_.data() + row_start, end - row_start};
       row.first_cell = first_cell;
@@ -100,6 +104,21 @@ class Splitter {
     ++rows_.lines;
     if (at(end) == '\r' && at(end + 1) == '\n') end = specials_.next();
     return end + 1;
+  }
+
+  // A stray quote runs on over the rows after it. Taking its lines singly costs only the one that has it.
+  [[gnu::noinline]] void split_line_by_line(std::string_view text) {
+    std::vector<std::uint64_t> marks;
+    for (std::uint32_t number = rows_.lines;; ++number) {
+      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      mark_special_bytes(line, delimiter_, marks);
+      rows_.lines = number;
+      Splitter(line, delimiter_, marks, rows_).split();
+      rows_.lines = number;
+      text.remove_prefix(line.size());
+      if (text.empty()) return;
+      text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+    }
   }
 
   // A cell whose first special byte, at `end`, is a quote or NUL. Moves `end` to the cell's end.

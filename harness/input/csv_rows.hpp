@@ -9,7 +9,7 @@
 
 namespace spillway {
 
-// Rows whose cells are all empty are left out.
+// Rows whose cells are all empty are left out. Where broken quoting spans lines, each line is its own row.
 void split_csv(std::string_view text, char delimiter, Rows& rows);
 
 // The length of the whole rows at the start of `text`: up to its last line end outside quotes.

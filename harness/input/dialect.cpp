@@ -3,10 +3,12 @@
 #include <map>
 #include <tuple>
 
+#include <spillway/harness/input/calendar.hpp>
 #include <spillway/harness/input/csv_rows.hpp>
 #include <spillway/harness/input/dialect.hpp>
 #include <spillway/harness/input/json_rows.hpp>
 #include <spillway/harness/input/limits.hpp>
+#include <spillway/harness/input/numbers.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -15,7 +17,8 @@ namespace {
 
 constexpr std::size_t kRowsLookedAt = 200;
 
-bool is_comment(const Row& row) { return row.text.starts_with('#') || row.text.starts_with("//"); }
+bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with("//"); }
+bool is_comment(const Row& row) { return is_comment(row.text); }
 
 // What the file would be with one delimiter.
 struct Reading {
@@ -58,20 +61,37 @@ std::size_t first_table_row(const Rows& split, std::span<const Row> rows) {
   return found == rows.end() ? 0 : static_cast<std::size_t>(found - rows.begin());
 }
 
+// Without a header, a row is passed over only if it cannot be data: a comment of another width, or lone text.
+std::size_t first_data_row(const Rows& split, std::span<const Row> rows) {
+  const std::size_t width = usual_width(rows);
+  const auto found = std::ranges::find_if(rows, [&](const Row& row) {
+    if (is_comment(row) && row.cells != width) return false;
+    const std::string_view first = split.cells_of(row).front();
+    return width == 1 || filled_cells(split, row) > 1 || first.empty() || is_number_or_date(first);
+  });
+  return found == rows.end() ? 0 : static_cast<std::size_t>(found - rows.begin());
+}
+
+// numpy and gnuplot write the header as a comment: "# time,key".
+bool is_named(std::string_view cell, std::string_view name) {
+  return same_name(cell, name) || (cell.starts_with('#') && same_name(cell.substr(1), name));
+}
+
 std::size_t names_in(std::span<const std::string_view> cells, std::span<const std::string> names) {
   return static_cast<std::size_t>(std::ranges::count_if(names, [&](const std::string& name) {
-    return std::ranges::any_of(cells, [&](std::string_view cell) { return same_name(cell, name); });
+    return std::ranges::any_of(cells, [&](std::string_view cell) { return is_named(cell, name); });
   }));
 }
 
-Reading read_with(std::string_view start, char delimiter, std::span<const std::string> names) {
+Reading read_with(std::string_view start, char delimiter, std::span<const std::string> names,
+                  bool no_header) {
   Rows split;
   split_csv(start, delimiter, split);
   Reading reading{.delimiter = delimiter};
   if (split.rows.empty()) return reading;
   const auto rows = std::span<const Row>(split.rows).first(std::min(split.rows.size(), kRowsLookedAt));
 
-  std::size_t first = first_table_row(split, rows);
+  std::size_t first = no_header ? first_data_row(split, rows) : first_table_row(split, rows);
   reading.names_found = names_in(split.cells_of(rows[first]), names);
   for (std::size_t at = 0; at < rows.size() && reading.names_found < names.size(); ++at) {
     const std::size_t found = names_in(split.cells_of(rows[at]), names);
@@ -94,10 +114,11 @@ Reading best_reading(std::string_view start, const DialectHints& hints, const st
   for (const std::string& wanted : hints.names) {
     if (!hints.no_header && !std::ranges::all_of(wanted, is_digit)) names.push_back(wanted);
   }
-  if (hints.delimiter) return read_with(start, *hints.delimiter, names);
+  if (hints.delimiter) return read_with(start, *hints.delimiter, names, hints.no_header);
 
   std::vector<Reading> readings;
-  for (const char delimiter : {',', ';', '\t', '|'}) readings.push_back(read_with(start, delimiter, names));
+  for (const char delimiter : {',', ';', '\t', '|'})
+    readings.push_back(read_with(start, delimiter, names, hints.no_header));
   std::ranges::stable_sort(readings, std::greater{}, &Reading::merit);
   const Reading& best = readings[0];
   const Reading& rival = readings[1];
@@ -137,28 +158,58 @@ Dialect csv_dialect(std::string_view start, const DialectHints& hints, const std
   return dialect;
 }
 
-}  // namespace
-
-Dialect find_dialect(std::string& start, const DialectHints& hints, const std::string& name) {
-  const std::size_t first = std::min(start.find_first_not_of(" \t\r\n"), start.size());
-  const std::size_t second = std::min(start.find_first_not_of(" \t\r\n", first + 1), start.size());
-  if (start[first] == '[' && start[second] == '{') {
+// Nothing unless the first line that is no comment opens an object.
+std::optional<Dialect> json_dialect(std::string_view start, const DialectHints& hints,
+                                    const std::string& name) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  Dialect dialect{.is_json = true};
+  std::size_t first = start.find_first_not_of(kSpace);
+  for (; first < start.size() && is_comment(start.substr(first)); ++dialect.rows_above) {
+    dialect.data_offset = start.find_first_of("\r\n", first);
+    first = start.find_first_not_of(kSpace, dialect.data_offset);
+  }
+  if (first >= start.size()) return std::nullopt;
+  const std::size_t second = start.find_first_not_of(kSpace, first + 1);
+  if (start[first] == '[' && second < start.size() && start[second] == '{') {
     refuse("{} is one JSON array; make it JSON Lines, one object per line, as `jq -c '.[]'` does", name);
   }
-  Dialect dialect;
-  if (start[first] == '{' && !hints.delimiter) {
-    dialect = {.is_json = true, .columns = json_columns(start)};
-    dialect.named_columns = dialect.columns.size();
-    if (dialect.columns.empty()) {
-      Rows rows;
-      split_json(start, {}, rows);
-      const Row& row = rows.rows.front();
-      refuse("{}: line {}: {}", name, row.line + 1,
-             row.fault != nullptr ? row.fault : "the object has no fields");
+  if (start[first] != '{') return std::nullopt;
+
+  dialect.data_line +=
+      static_cast<std::uint64_t>(std::ranges::count(start.substr(0, dialect.data_offset), '\n'));
+  std::string objects(start.substr(dialect.data_offset));
+  for (std::string& path : json_columns(objects)) {
+    if (dialect.columns.size() < kMostUnaskedFields || hints.asks_for(path)) {
+      dialect.columns.push_back(std::move(path));
+    } else {
+      dialect.has_more_fields = true;
     }
-  } else {
-    dialect = csv_dialect(start, hints, name);
   }
+  dialect.named_columns = dialect.columns.size();
+  if (!dialect.columns.empty()) return dialect;
+  if (hints.no_header) return std::nullopt;  // the first cell may be a {GUID}
+  Rows rows;
+  split_json(objects, {}, rows);
+  const Row& row = rows.rows.front();
+  refuse("{}: line {}: {}", name, dialect.data_line + row.line,
+         row.fault != nullptr ? row.fault : "the object has no fields");
+}
+
+}  // namespace
+
+bool DialectHints::asks_for(std::string_view column) const {
+  const auto fits = [&](const std::string& name) { return same_name(column, name); };
+  return std::ranges::any_of(names, fits) || std::ranges::any_of(optional_names, fits);
+}
+
+bool is_number_or_date(std::string_view cell) {
+  return parse_number(cell, DecimalMark::Point) || parse_number(cell, DecimalMark::Comma) ||
+         parse_calendar(cell, {}).fault != CalendarFault::NotATime;
+}
+
+Dialect find_dialect(std::string& start, const DialectHints& hints, const std::string& name) {
+  if (auto json = hints.delimiter ? std::nullopt : json_dialect(start, hints, name)) return *std::move(json);
+  Dialect dialect = csv_dialect(start, hints, name);
   if (dialect.columns.size() > kMostColumns) {
     refuse("{} has more than {} columns, which is the limit; keep only those that you need", name,
            with_commas(kMostColumns));
@@ -171,7 +222,7 @@ std::optional<std::size_t> find_column(const Dialect& dialect, std::string_view 
   for (const bool exactly : {true, false}) {
     std::vector<std::size_t> found;
     for (std::size_t at = 0; at < dialect.columns.size(); ++at) {
-      if (exactly ? dialect.columns[at] == wanted : same_name(dialect.columns[at], wanted))
+      if (exactly ? dialect.columns[at] == wanted : is_named(dialect.columns[at], wanted))
         found.push_back(at);
     }
     if (found.size() > 1) {

@@ -21,13 +21,20 @@ struct Dialect {
   std::size_t rows_above = 0;          // titles and comments
   std::size_t data_offset = 0;         // the byte at which the data starts
   std::uint64_t data_line = 1;
+  bool has_more_fields = false;  // of JSON, past kMostUnaskedFields
 };
 
 struct DialectHints {
   std::optional<char> delimiter{};
   bool no_header = false;
   std::vector<std::string> names{};  // columns that are asked for; the row that has them is the header
+  std::vector<std::string> optional_names{};  // columns that are used where a file has them
+
+  [[nodiscard]] bool asks_for(std::string_view column) const;
 };
+
+// Such a cell is more likely data than a title or a column's name.
+bool is_number_or_date(std::string_view cell);
 
 // Settles the dialect from a file's first whole lines. `name` is for messages.
 Dialect find_dialect(std::string& start, const DialectHints& hints, const std::string& name);

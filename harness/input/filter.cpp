@@ -32,6 +32,8 @@ Filter::Filter(std::string_view text, absl::TimeZone zone) : text_(text) {
     number_ = parse_number(value_, DecimalMark::ProbablyPoint);
     exact_ = parse_decimal(value_, DecimalMark::ProbablyPoint);
   }
+  // An identifier past 64 bits would equal its neighbours as a double.
+  if (!orders && !exact_ && std::ranges::all_of(value_, is_digit)) number_.reset();
   if (!orders || number_) return;
   const CalendarTime date = parse_calendar(value_, {.zone = zone});
   if (date.fault != CalendarFault::None) {

@@ -55,6 +55,12 @@ class Flattener {
   }
 
   simdjson::error_code visit(json::value value, std::size_t depth) {
+    // JSON has no such numbers, but Python writes them.
+    if (const std::string_view token = trimmed(value.raw_json_token());
+        token == "NaN" || token == "Infinity" || token == "-Infinity") {
+      visit_(path_, token == "NaN" ? "" : token);
+      return simdjson::SUCCESS;
+    }
     json::json_type type{};
     SIMDJSON_TRY(value.type().get(type));
     std::string_view text = value.raw_json_token();
@@ -118,7 +124,7 @@ std::vector<std::string> json_columns(std::string& text) {
   std::vector<std::string> columns;
   std::unordered_set<std::string> seen;
   Flattener flattener([&](const std::string& path, std::string_view /*text*/) {
-    if (columns.size() <= kMostColumns && seen.insert(path).second) columns.push_back(path);
+    if (seen.insert(path).second) columns.push_back(path);
   });
   for_each_line(text, [&](std::string_view line, std::uint32_t /*number*/) { flattener.flatten(line); });
   return columns;

@@ -13,7 +13,7 @@ namespace spillway {
 
 bool is_utf8(std::string_view text);
 
-// The paths in the text's objects, in order of first appearance. It stops one past kMostColumns.
+// The paths in the text's objects, in order of first appearance.
 std::vector<std::string> json_columns(std::string& text);
 
 // Gives each row one cell per column. The parser needs room after the text, so it may be moved first.

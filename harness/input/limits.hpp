@@ -8,5 +8,9 @@ namespace spillway {
 inline constexpr std::size_t kMostRowBytes = std::size_t{16} << 20U;
 inline constexpr std::size_t kMostColumns = 65'536;
 inline constexpr std::size_t kMostJsonDepth = 128;
+// Every row has a cell for each JSON field, so objects keyed by identifiers would take quadratic room.
+inline constexpr std::size_t kMostUnaskedFields = 256;
+// How far into a JSON file a field that was asked for is sought.
+inline constexpr std::size_t kMostBytesSearched = std::size_t{64} << 20U;
 
 }  // namespace spillway

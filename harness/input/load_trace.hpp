@@ -18,10 +18,13 @@ struct TraceColumns {
   std::vector<Wanted> numbers{};  // which become Trace::numbers
 };
 
+// Not a braced default of TraceSpec::side, which GCC 12 destroys twice if a later initialiser throws.
+inline Wanted usual_side_column() { return {{"side"}, "--side, or give two files"}; }
+
 struct TraceSpec {
   std::vector<std::string> operands{};  // left and right, or one that has a side column
   PerSide<TraceColumns> columns{};      // one operand uses the left's
-  Wanted side{{"side"}, "--side, or give two files"};
+  Wanted side = usual_side_column();
   std::vector<std::string> sides{};  // the side column's two values, or none for the usual ones
   bool by_rows = false;              // an event's time is its position in its own stream
   Duration window{};  // any of the interval's bounds that is not zero: its unit decides the axis

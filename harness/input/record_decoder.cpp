@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <spillway/harness/input/assumptions.hpp>
 #include <spillway/harness/input/column_styles.hpp>
 #include <spillway/harness/input/decoders.hpp>
 #include <spillway/harness/input/key_table.hpp>
@@ -47,10 +48,11 @@ DialectHints hints_for(const ReadOptions& options, const Selection& selection) {
   DialectHints hints{options.delimiter, options.no_header, selection.time.columns};
   for (const auto* group : {&selection.labels, &selection.numbers}) {
     for (const Wanted& wanted : *group) {
-      if (!wanted.is_optional)
-        hints.names.insert(hints.names.end(), wanted.columns.begin(), wanted.columns.end());
+      std::vector<std::string>& names = wanted.is_optional ? hints.optional_names : hints.names;
+      names.insert(names.end(), wanted.columns.begin(), wanted.columns.end());
     }
   }
+  for (const Filter& filter : options.where) hints.optional_names.push_back(filter.column());
   return hints;
 }
 
@@ -83,6 +85,7 @@ RecordDecoder::RecordDecoder(const TableFile& file, const std::string& path, con
   const auto evidence = gather_evidence(file, path, hints_for(options, selection), typed);
   marks_ = settle_marks(evidence, dialect_, options);
   for (BoundFilter& bound : filters_) bound.calendar.order = evidence[bound.column].order;
+  assumptions_ = list_assumptions(dialect_, evidence, marks_, time_, typed, options);
   if (time_.empty()) return;
   calendar_.order = evidence[time_[0]].order;
   time_is_calendar_ =

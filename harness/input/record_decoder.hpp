@@ -60,6 +60,7 @@ class RecordDecoder {
   [[nodiscard]] bool time_is_calendar() const { return time_is_calendar_; }
   [[nodiscard]] DateOrder date_order() const { return calendar_.order; }
   [[nodiscard]] bool applies(const Filter& filter) const;
+  [[nodiscard]] const std::vector<std::string>& assumptions() const { return assumptions_; }
 
  private:
   using Columns = std::vector<std::size_t>;
@@ -86,6 +87,7 @@ class RecordDecoder {
   std::vector<Columns> numbers_;
   std::vector<BoundFilter> filters_;
   std::vector<DecimalMark> marks_;
+  std::vector<std::string> assumptions_;
   std::size_t least_cells_ = 0;
   MissingValues missing_;
   CalendarStyle calendar_;

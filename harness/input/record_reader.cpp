@@ -76,6 +76,7 @@ void RecordReader::give_notes(Console& console) const {
     note(fmt::format("dates have the {} first",
                      decoder_.date_order() == DateOrder::DayFirst ? "day" : "month"));
   }
+  for (const std::string& assumption : decoder_.assumptions()) note(assumption);
   if (repeated_headers_ > 0) note("passed over " + count_of(repeated_headers_, "repeated header"));
   if (bad_ > 0) note(fmt::format("skipped {}, such as {}", count_of(bad_, "bad row"), first_bad_));
 }

@@ -7,11 +7,32 @@
 #include <spillway/harness/input/limits.hpp>
 #include <spillway/harness/input/table_file.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
 
 std::size_t whole_lines(std::string_view text) { return text.find_last_of("\r\n") + 1; }
+
+// A JSON field may be absent from many lines, as when one topic holds several kinds of event.
+void add_late_fields(const std::string& path, const DialectHints& hints, Dialect& dialect) {
+  std::vector<std::string> absent = hints.names;
+  absent.insert(absent.end(), hints.optional_names.begin(), hints.optional_names.end());
+  std::erase_if(absent,
+                [&](const std::string& name) { return find_column(dialect, name, path).has_value(); });
+  if (absent.empty()) return;
+  TableFile again(path, {}, {});
+  std::string chunk;
+  for (std::size_t bytes = 0; !absent.empty() && bytes < kMostBytesSearched && again.next(chunk);
+       bytes += chunk.size()) {
+    convert_latin1_lines(chunk);
+    for (const std::string& field : json_columns(chunk)) {
+      if (std::erase_if(absent, [&](const std::string& name) { return same_name(field, name); }) > 0)
+        dialect.columns.push_back(field);
+    }
+  }
+  dialect.named_columns = dialect.columns.size();
+}
 
 }  // namespace
 
@@ -48,6 +69,7 @@ TableFile::TableFile(const std::string& path, const DialectHints& hints, Chunkin
     }
   }
   pending_.erase(0, dialect_.data_offset);
+  if (dialect_.is_json && source_.can_reopen && !has_ended_) add_late_fields(path, hints, dialect_);
 }
 
 std::string TableFile::first_rows() const { return pending_.substr(0, whole_rows()); }

@@ -118,7 +118,7 @@ std::string describe_keys(const JoinProfile& join, Json& json) {
                   {"skew", nullable(profile.skew)},
                   {"commonest", commonest}};
   }
-  return fmt::format("\nThere are {}, and the sides share {}\n{}", count_of(join.keys, "distinct key"),
+  return fmt::format("\nThe trace has {}, and the sides share {}\n{}", count_of(join.keys, "distinct key"),
                      with_commas(join.shared_keys), table.text());
 }
 

@@ -78,6 +78,11 @@ void fuzz_file(unsigned switches, std::string_view text) {
   if ((switches & 4U) != 0) spec.lateness = parse_duration("1s", "");
   if ((switches & 8U) != 0) spec.read.calendar.zone = load_zone("America/New_York");
   if ((switches & 16U) != 0) spec.read.where = {Filter("time>0", absl::UTCTimeZone())};
+  if (text.size() % 4 == 0) {
+    spec.read.no_header = true;
+    spec.columns[Side::Left] = {{{"1"}}, {{"3"}}};
+    spec.side = {{"2"}};
+  }
   spec.read.chunking = {.bytes = 4096, .first_bytes = 64};
   const std::optional<std::string> whole = load(spec);
   spec.read.chunking.bytes = 1 + (switches >> 5U);

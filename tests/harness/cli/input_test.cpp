@@ -19,6 +19,12 @@ TEST_F(Input, ARowOutOfOrderIsSortedOrLate) {
   EXPECT_EQ(live["input"]["skipped"]["late"], 1);
 }
 
+TEST_F(Input, AWrongReadingFlagIsNamed) {
+  write("l.csv", "time,key\n1,a\n");
+  for (const std::string flag : {"--lateness", "--zone", "--where", "--decimal", "--delimiter"})
+    EXPECT_THAT(refusal("compare join l.csv l.csv --window 3 " + flag + " xx"), HasSubstr(flag));
+}
+
 TEST_F(Input, SmallJoinsHaveTheirRightResults) {
   const auto results = [&](const std::string& call) {
     return json("compare join " + call)["exact"]["results"];
