@@ -60,9 +60,8 @@ TEST_F(Forms, OrdinaryFilesReadLikeTheCleanOne) {
       "KEY , Side,  Time\ncafé, LEFT, 1\nb, Right, 2.0\n",
       "time,side,key\n1,R,café\ntime,side,key\n2,S,b\n",
       "time,side,key\n1,0,café\n2,1,b\n",
-      R"({"time":1,"side":"left","key":"caf\u00e9","tags":[1,{"a":2}]})"
-      "\r\n\n"
-      R"({"key":"b", "extra":{"x":null}, "side":"right", "time":"2" })",
+      R"({"time":1,"side":"left","key":"caf\u00e9","tags":[1,{"a":2}]})" + std::string("\r\n\n") +
+          R"({"key":"b", "extra":{"x":null}, "side":"right", "time":"2" })",
       zstd(kClean),
       zstd(kClean.substr(0, 20)) + zstd(kClean.substr(20)),
       gzip(*this, kClean),
@@ -110,7 +109,8 @@ TEST_F(Forms, AFaultNamesItsFileLineColumnAndCause) {
   const std::string object = R"({"time":1,"side":"left","key":"a"})";
   for (const std::string& line :
        {object + object, object.substr(1), object.substr(0, 20), std::string("{\"time\":tru}")}) {
-    EXPECT_THAT(refusal(object + "\n" + line + "\n"), HasSubstr("line 2: it is not one valid JSON object"))
+    EXPECT_THAT(refusal(fmt::format("{}\n{}\n", object, line)),
+                HasSubstr("line 2: it is not one valid JSON object"))
         << line;
   }
   EXPECT_THAT(refusal("[" + object + "]"), HasSubstr("JSON Lines"));
