@@ -26,6 +26,8 @@ struct PlaceRange {
 using Gain = std::uint64_t;
 
 inline constexpr std::size_t kMostEvents = UINT32_MAX - 1;
+// With weights, more results than this could overflow a sum of gains.
+inline constexpr std::uint64_t kMostWeightedResults = std::uint64_t{1} << 33U;
 
 // A join on a known trace, laid out for the solvers. It does not depend on the memory.
 struct Problem {

@@ -32,6 +32,9 @@ offline::Problem problem_of(const JoinJob& job, std::span<const double> weights)
   if (job.trace.events.size() > offline::kMostEvents) {
     refuse("the optimum takes fewer than 2^32 events; use --sample-keys or --no-bound");
   }
+  if (!weights.empty() && job.exact.results >= offline::kMostWeightedResults) {
+    refuse("the optimum for importance takes fewer than 2^33 results; use --sample-keys or --no-bound");
+  }
   return offline::make_problem(job.trace.events, job.interval, job.step, job.counted_from, weights);
 }
 

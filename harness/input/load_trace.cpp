@@ -13,6 +13,9 @@
 namespace spillway {
 namespace {
 
+// The limit keeps every sum of weights finite. A missing value, being NaN, fails too.
+bool is_weight(double value) { return value >= 0 && value <= 1e100; }
+
 class Loader {
  public:
   Loader(const TraceSpec& spec, Console& console, const TraceWatcher& watcher)
@@ -105,11 +108,15 @@ class Loader {
       } else if (!side) {
         reader.reject(block, record, spec_.side.columns[0],
                       side_names_.explain(block.labels[at * labels + 1].text));
+      } else if (const auto values = std::span(block.numbers).subspan(at * numbers, numbers);
+                 !key.text.empty() && !std::ranges::all_of(values, is_weight)) {
+        reader.reject(
+            block, record, spec_.columns[file_side].numbers[0].columns[0],
+            "a weight must be a number from 0 to 1e100, and not missing; leave such rows out with --where");
       } else {
         const Decimal stamp = spec_.by_rows ? Decimal{rows_[*side]++} : clock.time_of(record);
         if (const std::optional<Time> time = builder_.place(stamp, clock)) {
-          if (admits(stamp, key, clock))
-            builder_.add(*time, *side, key, std::span(block.numbers).subspan(at * numbers, numbers));
+          if (admits(stamp, key, clock)) builder_.add(*time, *side, key, values);
         } else {
           reader.reject(block, record, spec_.columns[file_side].time.columns[0],
                         clock.why_not_nanoseconds(stamp));

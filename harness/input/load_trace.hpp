@@ -15,7 +15,7 @@ namespace spillway {
 struct TraceColumns {
   Wanted time{{"time"}, "--time"};
   Wanted key{{"key"}, "--key"};
-  std::vector<Wanted> numbers{};  // which become Trace::numbers
+  std::vector<Wanted> numbers{};  // weights, which become Trace::numbers
 };
 
 // Not a braced default of TraceSpec::side, which GCC 12 destroys twice if a later initialiser throws.

@@ -72,7 +72,8 @@ std::optional<std::string> load(const TraceSpec& spec) {
 void fuzz_file(unsigned switches, std::string_view text) {
   const int file = memfd_create("trace", 0);
   require(write(file, text.data(), text.size()) == std::ssize(text));
-  TraceSpec spec{.operands = {fmt::format("/proc/self/fd/{}", file)}};
+  TraceSpec spec;
+  spec.operands = {fmt::format("/proc/self/fd/{}", file)};
   spec.read.skip_bad = (switches & 1U) != 0;
   if ((switches & 2U) != 0) spec.window = parse_duration("1h", "");
   if ((switches & 4U) != 0) spec.lateness = parse_duration("1s", "");

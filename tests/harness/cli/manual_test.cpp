@@ -1,3 +1,4 @@
+#include <regex>
 #include <sstream>
 
 #include <spillway/tests/harness/cli/program.hpp>
@@ -47,10 +48,28 @@ TEST_F(Manual, TheReadmeShowsWhatTheDemoPrints) {
 
 TEST_F(Manual, EveryCommandsHelpHasAnExample) {
   const std::string overview = run("--help").out;
-  for (const std::string command :
-       {"compare join", "bench join", "inspect", "generate", "list", "topology"}) {
+  for (const std::string command : {"compare join", "bench join", "bound join", "bound static", "inspect",
+                                    "generate", "list", "topology"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     EXPECT_THAT(run(command + " --help").out, HasSubstr("Example:\n  spillway " + command));
+  }
+}
+
+TEST_F(Manual, NoFlagCrashesOnAWrongValue) {
+  write("t.csv", kSlides);
+  const std::regex flag_with_value(R"(\n  (--[a-z-]+) [^ ])");
+  for (const std::string call :
+       {"compare join t.csv --window 3", "bound join t.csv --window 3", "inspect t.csv",
+        "bound static t.csv t.csv", "bench join t.csv --window 3 --policies none"}) {
+    const std::string help = run(call + " --help").out;
+    int flags = 0;
+    for (std::sregex_iterator flag(help.begin(), help.end(), flag_with_value), end; flag != end;
+         ++flag, ++flags) {
+      const Outcome outcome = run(call + " " + flag->str(1) + " '-1,/?'");
+      EXPECT_THAT(outcome.status, ::testing::AnyOf(0, 2)) << call << ' ' << flag->str(1) << '\n'
+                                                          << outcome.err;
+    }
+    EXPECT_GT(flags, 10) << call;
   }
 }
 
@@ -61,7 +80,9 @@ TEST_F(Manual, EveryListedPolicyRunsAndIsDocumented) {
   EXPECT_GE(policies.size(), 9U);
   for (const auto& policy : policies) {
     const std::string name = policy["name"];
-    EXPECT_EQ(json("compare join t.csv --window 3 --memory 100% --policies " + name)["runs"][0]["results"], 7)
+    EXPECT_EQ(json("compare join t.csv --window 3 --weight time --memory 100% --policies " +
+                   name)["runs"][0]["results"],
+              7)
         << name;
     EXPECT_THAT(page, HasSubstr("`" + name + "`"));
   }

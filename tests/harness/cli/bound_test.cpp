@@ -1,0 +1,195 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include <spillway/core/support/random.hpp>
+#include <spillway/tests/harness/cli/program.hpp>
+
+namespace spillway::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using Bound = Program;
+
+std::vector<int> column(const nlohmann::json& rows, const char* field) {
+  std::vector<int> values;
+  for (const auto& row : rows) values.push_back(row[field]);
+  return values;
+}
+
+TEST_F(Bound, TheSlidesCurveRisesToTheExactJoin) {
+  write("t.csv", kSlides);
+  const auto result = json("bound join t.csv --window 3 --step tick --curve");
+  EXPECT_FALSE(result.contains("runs"));
+  EXPECT_THAT(column(result["bounds"], "memory"), ElementsAre(0, 1, 2, 3, 4));
+  EXPECT_EQ(column(result["bounds"], "lower"), column(result["bounds"], "upper"));
+  EXPECT_EQ(result["bounds"][0]["upper"], 1);
+  EXPECT_EQ(result["bounds"][2]["upper"], 6);
+  EXPECT_EQ(result["bounds"][4]["upper"], 7);
+  EXPECT_EQ(json("bound join t.csv --window 3 --step tick --split even --curve")["bounds"][2]["upper"], 5);
+}
+
+TEST_F(Bound, PricesEncloseFlowAndSayWhetherTheGapWasReached) {
+  const std::string call = "bound join --workload zipf:events=4000:domain=30 --window 50 --memory 12 ";
+  const auto flow = json(call + "--method flow")["bounds"][0];
+  EXPECT_EQ(flow["lower"], flow["upper"]);
+  for (const std::string stop : {"", "--rounds 1", "--time-limit 0s"}) {
+    const auto price = json(call + "--method price " + stop)["bounds"][0];
+    EXPECT_LE(price["lower"], flow["lower"]) << stop;
+    EXPECT_GE(price["upper"], flow["upper"]) << stop;
+    EXPECT_EQ(price["gap_reached"], stop.empty()) << stop;
+  }
+  EXPECT_THAT(run(call + "--method price --rounds 1").out, HasSubstr("not reached"));
+}
+
+TEST_F(Bound, AScheduleReplaysToTheLowerEnd) {
+  ASSERT_EQ(run("generate zipf --events 3000 --domain 30 >t.csv").status, 0);
+  const std::string call = "bound join t.csv --between 2,40 --memory ";
+  const auto bound = json(call + "9 --method price --schedule s.csv")["bounds"][0];
+  EXPECT_EQ(json(call + "9 --replay s.csv")["replays"][0]["results"], bound["lower"]);
+  EXPECT_THAT(refusal(call + "8 --replay s.csv"), HasSubstr("holds more than --memory 8"));
+  EXPECT_THAT(refusal(call + "8,9 --schedule s.csv"), HasSubstr("one memory size"));
+  EXPECT_THAT(refusal(call + "9 --schedule t.csv"), HasSubstr("overwrite an input"));
+  write("other.csv", kSlides);
+  EXPECT_THAT(refusal("bound join other.csv --window 3 --memory 9 --replay s.csv"),
+              HasSubstr("not the trace's next event"));
+
+  const std::string before = read_file(path("s.csv"));
+  EXPECT_THAT(refusal(call + "9 --key absent --schedule s.csv"), HasSubstr("absent"));
+  EXPECT_EQ(read_file(path("s.csv")), before);
+  EXPECT_EQ(shell("ls | grep -c part").out, "0\n");
+}
+
+TEST_F(Bound, AScheduleOfFormatOneStillOpens) {
+  write("t.csv", kSlides);
+  const auto result =
+      json(R"(bound join t.csv --window 3 --step tick --memory 2 --replay "$data"/formats/schedule-1.csv)");
+  EXPECT_EQ(result["replays"][0]["results"], 6);
+}
+
+TEST_F(Bound, ImportanceIsTheSmallerWeightOfEachPair) {
+  // One slot can keep a, for two results worth 1 each, or b, for one worth 2.5.
+  write("t.csv", "time,side,key,w\n0,R,a,1\n1,R,b,9\n2,S,a,4\n3,S,a,4\n4,S,b,2.5\n");
+  const auto result =
+      json("compare join t.csv --between 1,9 --memory 1 --weight w --policies drop-newest,fifo");
+  EXPECT_EQ(result["exact"]["importance"], 4.5);
+  EXPECT_EQ(result["bounds"][0]["upper"], 2);
+  EXPECT_EQ(result["bounds"][0]["importance"]["lower"], 2.5);
+  EXPECT_EQ(result["bounds"][0]["importance"]["upper"], 2.5);
+  EXPECT_EQ(result["runs"][0]["importance"], 2);
+  EXPECT_EQ(result["runs"][1]["importance_of_optimum"], 1);
+  EXPECT_THAT(refusal("compare join t.csv --window 3 --policies importance"), HasSubstr("--weight"));
+  for (const std::string weight : {"-1", "", "heavy"}) {
+    write("bad.csv", "time,side,key,w\n0,R,a,1\n1,S,a," + weight + "\n");
+    EXPECT_THAT(refusal("compare join bad.csv --window 3 --weight w"), HasSubstr("line 3, column 'w'"));
+  }
+}
+
+struct Tuple {
+  int time;
+  bool is_left;
+  std::uint64_t key;
+};
+
+// With no memory limit, `ttl` loses exactly the pairs that are further apart than its ages.
+int archive_under_ttl(const std::vector<Tuple>& tuples, int lower, int upper, int ttl, int warm_up) {
+  std::vector<bool> is_complete(tuples.size(), true);
+  for (std::size_t later = 0; later < tuples.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      const Tuple& a = tuples[earlier];
+      const Tuple& b = tuples[later];
+      const int delay = a.is_left ? b.time - a.time : a.time - b.time;
+      const bool is_pair = a.key == b.key && a.is_left != b.is_left && delay >= lower && delay <= upper;
+      if (is_pair && b.time >= warm_up && b.time - a.time > ttl)
+        is_complete[earlier] = is_complete[later] = false;
+    }
+  }
+  return static_cast<int>(std::ranges::count(is_complete, true));
+}
+
+TEST_F(Bound, TheArchiveMetricAgreesWithCountingPairs) {
+  Random random(1);
+  std::vector<Tuple> tuples;
+  std::string file = "time,side,key\n";
+  for (int time = 0; tuples.size() < 5000; time += static_cast<int>(random.below(2))) {
+    const Tuple& tuple = tuples.emplace_back(Tuple{time, random.below(2) == 0, random.below(25)});
+    file += fmt::format("{},{},{}\n", time, tuple.is_left ? 'R' : 'S', tuple.key);
+  }
+  write("t.csv", file);
+  for (const auto& [lower, upper] : {std::pair{-9, 12}, {4, 15}, {7, 15}, {-12, -2}}) {
+    const int expected = archive_under_ttl(tuples, lower, upper, 5, 100);
+    for (const std::string model : {"", "--step tick", "--partitions 3"}) {
+      const auto result =
+          json(fmt::format("compare join t.csv --between {},{} --warm-up 100 --memory 9999,0,5 --policies "
+                           "ttl:left=5:right=5,random --rounds 5 {}",
+                           lower, upper, model));
+      const auto& runs = result["runs"];
+      EXPECT_EQ(runs[0]["archive"], expected) << lower << model;
+      EXPECT_EQ(runs[3]["archive"], 5000) << lower << model;
+      EXPECT_LE(runs[5]["archive"], result["bounds"][2]["archive_upper"]) << lower << model;
+      if (model == "--step tick") {
+        EXPECT_EQ(runs[4]["archive"], archive_under_ttl(tuples, lower, upper, 0, 100)) << lower;
+      }
+    }
+  }
+}
+
+TEST_F(Bound, SizingFindsTheLeastMemoryThatAScanFinds) {
+  ASSERT_EQ(run("generate zipf --events 600 --domain 12 >t.csv").status, 0);
+  std::string sizes = "0";
+  for (int memory = 1; memory <= 20; ++memory) sizes += "," + std::to_string(memory);
+  const auto result = json("compare join t.csv --window 10 --target-recall 60%,0.9,100% --memory " + sizes);
+  const double exact = result["exact"]["results"];
+  EXPECT_EQ(result["sizing"].size(), 3 * (result["runs"].size() / 21 + 2));
+  for (const auto& sizing : result["sizing"]) {
+    if (sizing["best_ttl"] == true) continue;
+    const bool is_optimum = sizing["policy"] == "optimum";
+    const auto& rows = result[is_optimum ? "bounds" : "runs"];
+    const auto first = std::find_if(rows.begin(), rows.end(), [&](const nlohmann::json& row) {
+      const double results = row[is_optimum ? "lower" : "results"];
+      return (is_optimum || row["policy"] == sizing["policy"]) && results / exact >= sizing["target_recall"];
+    });
+    ASSERT_NE(first, rows.end()) << sizing;
+    EXPECT_EQ(sizing["memory"], (*first)["memory"]) << sizing;
+  }
+}
+
+TEST_F(Bound, NoPairOfAgesBeatsTheBestTtl) {
+  ASSERT_EQ(run("generate bursty --events 1500 --domain 20 >t.csv").status, 0);
+  const std::string call = "compare join t.csv --between -5,8 --no-bound ";
+  const auto best = json(call + "--policies fifo --target-recall 70%")["sizing"][1];
+  std::vector<std::string> settings;
+  for (int at = 0; at < 9 * 6; ++at) settings.push_back(fmt::format("ttl:left={}:right={}", at / 6, at % 6));
+  std::map<std::string, int> peaks;  // of those that reach the target
+  const auto all = json(call + "--memory 9999 --policies " + joined(settings, ","));
+  for (const auto& run : all["runs"]) {
+    if (run["recall"] >= 0.7) peaks[run["policy"]] = run["peak_memory"];
+  }
+  EXPECT_EQ(peaks.at(best["policy"]), best["memory"]);
+  for (const auto& [setting, peak] : peaks) EXPECT_GE(peak, best["memory"]) << setting;
+}
+
+TEST_F(Bound, StaticKeepsTheRowsOfTheLargestJoin) {
+  // Key a is K(1, 9) and key b is K(3, 3).
+  write("l.csv", "key,note\na,1\nb,2\nb,3\nb,\"=4,5\"\n,6\n");
+  write("r.csv", "key\nc\na\na\na\na\na\na\na\na\na\nb\nb\nb\n");
+  const auto result = json("bound static l.csv r.csv --memory 0,4,6,10,99");
+  EXPECT_THAT(column(result["bounds"], "upper"), ElementsAre(0, 4, 9, 12, 18));
+  EXPECT_EQ(result["curve"].size(), 18U);
+  EXPECT_EQ(result["input"]["skipped"]["empty_key"], 1);
+  EXPECT_EQ(json("bound static l.csv r.csv l.csv --memory 9")["bounds"][0]["upper"], 27);
+
+  EXPECT_THAT(run("bound static l.csv r.csv --memory 6 --keep kept.csv").out,
+              AllOf(HasSubstr("greedy"), HasSubstr("random")));
+  EXPECT_EQ(
+      read_file(path("kept.csv")),
+      "relation,file,line,key,row\n1,l.csv,3,b,\"b,2\"\n1,l.csv,4,b,\"b,3\"\n1,l.csv,5,b,\"b,\"\"=4,5\"\"\"\n"
+      "2,r.csv,12,b,b\n2,r.csv,13,b,b\n2,r.csv,14,b,b\n");
+  EXPECT_THAT(refusal("bound static l.csv"), HasSubstr("two files"));
+}
+
+}  // namespace
+}  // namespace spillway::testing
