@@ -1,5 +1,10 @@
 #include <algorithm>
 
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/parallel_reduce.h>
+
 #include <spillway/baselines/offline/pieces.hpp>
 
 namespace spillway::offline {
@@ -10,40 +15,94 @@ bool competes(const Problem& problem, Pool pool, Place place) {
          (pool == Pool::Both || covers(pool, problem.events[problem.event_at[place]].side));
 }
 
+// What happens to the tuples that want a slot at one event.
+struct Change {
+  std::uint32_t last_partner_of = 0;  // how many of them
+  bool adds_one = false;
+  bool is_partner = false;
+};
+
+void mark_changes(const Problem& problem, Pool pool, PlaceRange places, std::span<Change> changes) {
+  PlaceRange marked;
+  for (Place place = places.first; place < places.end; ++place) {
+    if (!competes(problem, pool, place)) continue;
+    const auto [first, end] = problem.partners[place];
+    changes[problem.event_at[place]].adds_one = true;
+    ++changes[problem.event_at[end - 1]].last_partner_of;
+    if (first < marked.first || first > marked.end) marked = {first, first};
+    for (; marked.end < end; ++marked.end) changes[problem.event_at[marked.end]].is_partner = true;
+  }
+}
+
+// A tuple changes only events of its own key, so tasks that take whole keys never collide.
+std::vector<Change> find_changes(const Problem& problem, Pool pool) {
+  std::vector<Change> changes(problem.events.size());
+  const auto start_of_key_at = [&](std::size_t place) {
+    if (place == changes.size()) return static_cast<Place>(place);
+    const auto key_of = [&](std::uint32_t event) { return problem.events[event].key; };
+    const auto start =
+        std::ranges::lower_bound(problem.event_at, key_of(problem.event_at[place]), {}, key_of);
+    return static_cast<Place>(start - problem.event_at.begin());
+  };
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, changes.size()), [&](const tbb::blocked_range<
+                                                                            std::size_t>& places) {
+    mark_changes(problem, pool, {start_of_key_at(places.begin()), start_of_key_at(places.end())}, changes);
+  });
+  return changes;
+}
+
 // Each event's position, by place.
 std::vector<Position> find_positions(const Problem& problem, Pool pool, std::size_t memory) {
-  // First the change in the tuples that want a slot, modulo 2^32; then, in its stead, the position.
-  std::vector<std::uint32_t> by_event(problem.events.size());
-  for (Place place = 0; place < by_event.size(); ++place) {
-    if (!competes(problem, pool, place)) continue;
-    ++by_event[problem.event_at[place]];
-    --by_event[problem.event_at[problem.partners[place].end - 1]];
-  }
-  std::uint32_t wanting = 0;
+  std::vector<Change> changes;
+  std::vector<Position> by_event;
+  std::vector<Position> by_place;
+  // On a long trace, first touching fresh memory is a good part of the work.
+  tbb::parallel_invoke([&] { changes = find_changes(problem, pool); },
+                       [&] { by_event.resize(problem.events.size()); },
+                       [&] { by_place.resize(problem.events.size()); });
+  std::size_t wanting = 0;
   Position position = 0;
-  for (std::size_t event = 0; event < by_event.size(); ++event) {
-    wanting += by_event[event];
-    by_event[event] = position;
-    if (wanting > memory && problem.ends_step(event)) ++position;
+  bool has_grown = false;  // since the last tight step
+  for (std::size_t first = 0, end = 0; first < changes.size(); first = end) {
+    const bool was_crowded = wanting > memory;
+    bool has_partner = false;
+    bool grows = false;
+    do {
+      wanting += changes[end].adds_one ? 1U : 0U;
+      wanting -= changes[end].last_partner_of;
+      has_partner |= changes[end].is_partner;
+      grows |= changes[end].adds_one;
+    } while (!problem.ends_step(end++));
+    const bool was_tight = was_crowded & has_grown & has_partner;
+    position += was_tight ? 1U : 0U;
+    has_grown = (has_grown & !was_tight) | grows;
+    for (std::size_t event = first; event < end; ++event) by_event[event] = position;
   }
-  std::vector<Position> by_place(by_event.size());
-  std::ranges::transform(problem.event_at, by_place.begin(), [&](std::uint32_t at) { return by_event[at]; });
+  tbb::parallel_for(std::size_t{0}, by_place.size(),
+                    [&](std::size_t place) { by_place[place] = by_event[problem.event_at[place]]; });
   return by_place;
 }
 
-// Calls `visit` for each competing tuple, with the partners that are not free.
-template <class Visit>
-void for_each_tuple(const Problem& problem, Pool pool, std::span<const Position> position_at, Visit visit) {
-  for (Place place = 0; place < position_at.size(); ++place) {
-    if (!competes(problem, pool, place)) continue;
-    PlaceRange costly = problem.partners[place];
-    if (position_at[costly.first] == position_at[place]) {
-      const auto positions = position_at.subspan(costly.first, costly.size());
-      costly.first +=
-          static_cast<Place>(std::ranges::upper_bound(positions, position_at[place]) - positions.begin());
+// Lets each of the pool's tuples stay for the partners at its own position, and returns their gain. For a
+// tuple that competes for more, `costly` gets how many partners are left; for any other, 0.
+Gain take_free_partners(const Problem& problem, Pool pool, std::span<const Position> position_at,
+                        Schedule& schedule, std::span<std::uint32_t> costly) {
+  const auto take = [&](const tbb::blocked_range<Place>& places, Gain gain) {
+    for (Place place = places.begin(); place < places.end(); ++place) {
+      if (!competes(problem, pool, place)) continue;
+      const auto [first, end] = problem.partners[place];
+      costly[place] = end - first;
+      if (position_at[first] != position_at[place]) continue;
+      const auto positions = position_at.subspan(first, end - first);
+      costly[place] = static_cast<std::uint32_t>(positions.end() -
+                                                 std::ranges::upper_bound(positions, position_at[place]));
+      gain += problem.gain(place, {first, end - costly[place]});
+      schedule[problem.event_at[place]] = problem.event_at[end - costly[place] - 1];
     }
-    visit(Candidate{place, position_at[place], costly});
-  }
+    return gain;
+  };
+  return tbb::parallel_reduce(tbb::blocked_range<Place>(0, static_cast<Place>(costly.size())), Gain{0}, take,
+                              std::plus<>{});
 }
 
 }  // namespace
@@ -51,16 +110,24 @@ void for_each_tuple(const Problem& problem, Pool pool, std::span<const Position>
 Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& schedule)
     : position_at_(find_positions(problem, pool, memory)) {
   const Position steps = position_at_.empty() ? 0 : *std::ranges::max_element(position_at_);
+  std::vector<std::uint32_t> costly(position_at_.size());
+  free_gain_ = take_free_partners(problem, pool, position_at_, schedule, costly);
+
   std::vector<Position> furthest(steps);  // that a candidate from each position reaches
   std::vector<std::uint32_t> starting(steps);
-  for_each_tuple(problem, pool, position_at_, [&](const Candidate& tuple) {
-    const std::uint32_t free = tuple.partners.first - problem.partners[tuple.place].first;
-    free_gain_ += problem.gain(tuple.place, {tuple.partners.first - free, tuple.partners.first});
-    if (free > 0) schedule[problem.event_at[tuple.place]] = problem.event_at[tuple.partners.first - 1];
-    if (tuple.partners.empty()) return;
-    furthest[tuple.position] = std::max(furthest[tuple.position], position_at_[tuple.partners.end - 1]);
-    ++starting[tuple.position];
-  });
+  const auto find_furthest = [&] {
+    for (Place place = 0; place < costly.size(); ++place) {
+      if (costly[place] == 0) continue;
+      Position& reached = furthest[position_at_[place]];
+      reached = std::max(reached, position_at_[problem.partners[place].end - 1]);
+    }
+  };
+  const auto count_starting = [&] {
+    for (Place place = 0; place < costly.size(); ++place) {
+      if (costly[place] > 0) ++starting[position_at_[place]];
+    }
+  };
+  tbb::parallel_invoke(find_furthest, count_starting);
 
   std::vector<std::uint32_t>& piece_at = furthest;  // overwritten as it is read
   std::vector<std::size_t> next_candidate;          // by piece
@@ -76,9 +143,13 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
   }
 
   candidates_.resize(candidates);
-  for_each_tuple(problem, pool, position_at_, [&](const Candidate& tuple) {
-    if (!tuple.partners.empty()) candidates_[next_candidate[piece_at[tuple.position]]++] = tuple;
-  });
+  for (Place place = 0; place < costly.size(); ++place) {
+    if (costly[place] == 0) continue;
+    const Position position = position_at_[place];
+    const Place end = problem.partners[place].end;
+    const std::uint32_t piece = pieces_.size() == 1 ? 0 : piece_at[position];  // which spares a cache miss
+    candidates_[next_candidate[piece]++] = {place, position, {end - costly[place], end}};
+  }
   for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
     const std::size_t first = piece == 0 ? 0 : next_candidate[piece - 1];
     pieces_[piece].candidates = std::span(candidates_).subspan(first, next_candidate[piece] - first);

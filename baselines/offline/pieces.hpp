@@ -1,9 +1,10 @@
 // Cuts a problem down to where memory is short, and then into parts that can be solved apart.
 //
-// A step is tight when the tuples that still have a partner ahead do not all fit after it. Only tight
-// steps constrain a schedule, so time is measured in them: an event's position is the number of tight
-// steps before its own. A tuple at position a that stays for a partner at position b takes a slot at the
-// tight steps a to b - 1.
+// A step is tight when the tuples that still have a partner ahead do not all fit after it, the next step
+// brings a partner, and a tuple has come since the last tight step. Tuples leave only after a partner, so any
+// other step holds no more than a neighbour does, and only tight steps constrain a schedule. Time is measured
+// in them: an event's position is the number of tight steps before its own. A tuple at position a that stays
+// for a partner at position b takes a slot at the tight steps a to b - 1.
 #pragma once
 
 #include <cstddef>

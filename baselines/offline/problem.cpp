@@ -4,6 +4,8 @@
 #include <stdexcept>
 
 #include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/parallel_reduce.h>
 
 #include <spillway/baselines/offline/problem.hpp>
@@ -16,16 +18,14 @@ std::size_t group_of(const TraceEvent& event) {
 }
 
 // Fills `event_at`, and returns the place at which each group starts, with the end after them.
-std::vector<Place> sort_by_group(Problem& problem, std::vector<Time>& time_at) {
+std::vector<Place> sort_by_group(Problem& problem) {
   std::size_t keys = 0;
   for (const TraceEvent& event : problem.events) keys = std::max(keys, std::size_t{event.key} + 1);
   std::vector<Place> starts(2 * keys + 2);
   for (const TraceEvent& event : problem.events) ++starts[group_of(event) + 2];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   for (std::uint32_t event = 0; event < problem.events.size(); ++event) {
-    const Place place = starts[group_of(problem.events[event]) + 1]++;
-    problem.event_at[place] = event;
-    time_at[place] = problem.events[event].time;
+    problem.event_at[starts[group_of(problem.events[event]) + 1]++] = event;
   }
   starts.pop_back();
   return starts;
@@ -106,9 +106,15 @@ Problem make_problem(std::span<const TraceEvent> events, Interval interval, Step
   Problem problem{
       .events = events, .interval = interval, .step = step, .counted_from = counted_from, .weights = weights};
   problem.event_at.resize(events.size());
-  problem.partners.resize(events.size());
-  std::vector<Time> time_at(events.size());
-  const std::vector<Place> starts = sort_by_group(problem, time_at);
+  std::vector<Place> starts;
+  std::vector<Time> time_at;
+  tbb::parallel_invoke([&] { starts = sort_by_group(problem); },
+                       [&] {
+                         problem.partners.resize(events.size());
+                         time_at.resize(events.size());
+                       });
+  tbb::parallel_for(std::size_t{0}, events.size(),
+                    [&](std::size_t place) { time_at[place] = events[problem.event_at[place]].time; });
 
   if (problem.is_weighted()) round_weights(problem, useful_weights(problem, starts));
   problem.same_step_gain = tbb::parallel_reduce(
