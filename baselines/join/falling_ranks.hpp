@@ -51,9 +51,10 @@ class FallingRanks {
 
  private:
   struct Match {
-    Time good_through = kLatest;  // for this match and all below it
+    Time good_through = kLatest;      // for this match and all below it
+    Time own_good_through = kLatest;  // for this match, while its players stay the same
     KeySlot winner = kNoSlot;
-    bool changed = false;
+    bool changed = false;  // whether any line below it was set or erased
 
     [[nodiscard]] bool stands_at(Time now) const { return !changed && good_through >= now; }
   };
@@ -61,28 +62,39 @@ class FallingRanks {
   void enter(KeySlot id, KeySlot player) {
     std::size_t at = lines_.size() + id;
     matches_[at].winner = player;
-    for (at /= 2; at > 0 && !matches_[at].changed; at /= 2) matches_[at].changed = true;
+    for (; at > 0 && !matches_[at].changed; at /= 2) matches_[at].changed = true;
   }
 
-  void replay(std::size_t at, Time now) {
-    for (const std::size_t below : {2 * at, 2 * at + 1}) {
-      if (!matches_[below].stands_at(now)) replay(below, now);
-    }
+  // Returns whether the match now sends up another line than before.
+  bool replay(std::size_t at, Time now) {
+    Match& match = matches_[at];
+    match.changed = false;
+    if (at >= lines_.size()) return true;
     const Match& first = matches_[2 * at];
     const Match& second = matches_[2 * at + 1];
-    Match result{std::min(first.good_through, second.good_through), first.winner | second.winner};
-    if (first.winner != kNoSlot && second.winner != kNoSlot) {
-      const Line& a = lines_[first.winner];
-      const Line& b = lines_[second.winner];
-      const Uint128 rank_a = rank(a, now);
-      const Uint128 rank_b = rank(b, now);
-      const bool first_wins = rank_a == rank_b ? a.sequence < b.sequence : rank_a < rank_b;
-      result.winner = first_wins ? first.winner : second.winner;
-      const Time safe =
-          first_wins ? lead_lasts(a, b, rank_b - rank_a, now) : lead_lasts(b, a, rank_a - rank_b, now);
-      result.good_through = std::min(result.good_through, safe);
+    const bool first_is_new = !first.stands_at(now) && replay(2 * at, now);
+    const bool second_is_new = !second.stands_at(now) && replay(2 * at + 1, now);
+    const KeySlot before = match.winner;
+    if (first_is_new || second_is_new || match.own_good_through < now)
+      play(match, first.winner, second.winner, now);
+    match.good_through = std::min({match.own_good_through, first.good_through, second.good_through});
+    return match.winner != before || (match.winner == first.winner ? first_is_new : second_is_new);
+  }
+
+  void play(Match& match, KeySlot first, KeySlot second, Time now) const {
+    if (first == kNoSlot || second == kNoSlot) {
+      match.winner = first | second;
+      match.own_good_through = kLatest;
+      return;
     }
-    matches_[at] = result;
+    const Line& a = lines_[first];
+    const Line& b = lines_[second];
+    const Uint128 rank_a = rank(a, now);
+    const Uint128 rank_b = rank(b, now);
+    const bool first_wins = rank_a == rank_b ? a.sequence < b.sequence : rank_a < rank_b;
+    match.winner = first_wins ? first : second;
+    match.own_good_through =
+        first_wins ? lead_lasts(a, b, rank_b - rank_a, now) : lead_lasts(b, a, rank_a - rank_b, now);
   }
 
   // The last time at which the loser has surely not caught up.
@@ -97,7 +109,7 @@ class FallingRanks {
   [[gnu::noinline]] void grow(std::size_t leaves) {
     std::vector<Match> matches(2 * leaves);
     std::copy_n(&matches_[lines_.size()], lines_.size(), &matches[leaves]);
-    std::fill_n(matches.begin(), leaves, Match{.changed = true});
+    for (Match& match : matches) match.changed = true;
     matches_ = std::move(matches);
     lines_.resize(leaves);
   }

@@ -13,11 +13,18 @@ namespace {
 // Rough nanoseconds, from a model rather than a clock so that the choice of method repeats.
 double flow_cost(std::uint64_t arcs) {
   const auto size = static_cast<double>(arcs);
-  return 300 * size + 0.25 * size * size;
+  return 300 * size + 0.75 * size * size;
 }
 
 // Enough to solve a small trace exactly, and on a large one about what prices would take.
-double flow_budget(const Problem& problem) { return 5e8 + 500 * static_cast<double>(problem.events.size()); }
+double flow_budget(const Problem& problem, const SolveOptions& options) {
+  const double budget = options.flow_effort * (5e8 + 1000 * static_cast<double>(problem.events.size()));
+  if (!options.stop.deadline) return budget;
+  // Flow cannot be stopped half way, so it gets only part of the time that is left.
+  const std::chrono::duration<double, std::nano> left =
+      *options.stop.deadline - std::chrono::steady_clock::now();
+  return std::min(budget, left.count() / 4);
+}
 
 struct Division {
   std::vector<Piece> by_flow;
@@ -37,9 +44,10 @@ Division divide(const Problem& problem, std::span<const Piece> pieces, Chains ch
   if (options.method == Method::Auto) {
     std::vector<std::uint64_t> sorted = arcs;
     std::ranges::sort(sorted);
+    const double budget = flow_budget(problem, options);
     double cost = 0;
-    const auto too_dear = std::ranges::find_if(
-        sorted, [&](std::uint64_t size) { return (cost += flow_cost(size)) > flow_budget(problem); });
+    const auto too_dear =
+        std::ranges::find_if(sorted, [&](std::uint64_t size) { return (cost += flow_cost(size)) > budget; });
     if (too_dear != sorted.end()) least_priced = *too_dear;
   }
   Division division;

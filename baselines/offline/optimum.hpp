@@ -30,6 +30,7 @@ struct SolveOptions {
   std::optional<Chains> chains{};  // by default, per key wherever that is exact
   FlowAlgorithm algorithm = FlowAlgorithm::BySize;
   std::uint64_t most_arcs = kMostArcs;
+  double flow_effort = 1;  // scales how much Method::Auto gives to flow
 };
 
 // The most that any schedule makes lies between these: results, or with weights their importance.

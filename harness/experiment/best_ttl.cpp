@@ -17,9 +17,14 @@ struct ResultAges {
   PerSide<std::vector<Age>> sorted;  // without those of age 0, which every setting keeps
   std::uint64_t stride = 1;
 
-  explicit ResultAges(const JoinJob& job) {
+  ResultAges(std::span<const JoinJob> jobs, std::uint64_t results) {
     constexpr std::uint64_t kMostAges = 8'000'000;
-    stride = job.exact.results / kMostAges + 1;
+    stride = results / kMostAges + 1;
+    for (const JoinJob& job : jobs) add(job);
+    for (const Side side : kSides) std::ranges::sort(sorted[side]);
+  }
+
+  void add(const JoinJob& job) {
     const offline::Problem problem = problem_of(job);
     std::uint64_t skip = 0;
     for (offline::Place place = 0; place < problem.event_at.size(); ++place) {
@@ -31,7 +36,6 @@ struct ResultAges {
       }
       skip -= partners.size();
     }
-    for (const Side side : kSides) std::ranges::sort(sorted[side]);
   }
 
   [[nodiscard]] std::size_t lost(Side side, Age ttl) const {
@@ -53,12 +57,20 @@ PolicyChoice ttl_of(const JoinJob& job, Age left, Age right) {
   return choice;
 }
 
-RunOutcome run_unlimited(const JoinJob& job, const PolicyChoice& ttl) {
-  return run_join(job, {.policy = &ttl, .memory = kUnlimited});
+RunOutcome run_unlimited(std::span<const JoinJob> jobs, const PolicyChoice& ttl) {
+  RunOutcome total;
+  for (const JoinJob& job : jobs) {
+    const RunOutcome outcome = run_join(job, {.policy = &ttl, .memory = kUnlimited});
+    total.results += outcome.results;
+    total.peak_memory += outcome.peak_memory;
+    total.mean_memory += outcome.mean_memory;
+  }
+  return total;
 }
 
 // Each left age that loses no more than `allowed` fixes the shortest right age that loses the rest.
-PolicyChoice least_peak(const JoinJob& job, const ResultAges& ages, std::size_t allowed) {
+PolicyChoice least_peak(std::span<const JoinJob> jobs, const ResultAges& ages, std::size_t allowed) {
+  const JoinJob& job = jobs.front();
   constexpr std::size_t kEventsForAll = 20'000'000;
   constexpr std::size_t kLeastGrid = 12;
   std::vector<Age> lefts{ages.shortest(Side::Left, allowed)};
@@ -69,7 +81,7 @@ PolicyChoice least_peak(const JoinJob& job, const ResultAges& ages, std::size_t 
     return ttl_of(job, lefts[at], ages.shortest(Side::Right, allowed - ages.lost(Side::Left, lefts[at])));
   };
 
-  const std::size_t grid = std::max(kLeastGrid, kEventsForAll / (job.trace.events.size() + 1));
+  const std::size_t grid = std::max(kLeastGrid, kEventsForAll / (jobs.size() * job.trace.events.size() + 1));
   for (std::size_t first = 0, last = lefts.size() - 1;;) {
     const std::size_t points = std::min(grid, last - first + 1);
     const auto point = [&](std::size_t at) {
@@ -77,7 +89,7 @@ PolicyChoice least_peak(const JoinJob& job, const ResultAges& ages, std::size_t 
     };
     std::vector<std::pair<std::size_t, double>> memory(points);
     tbb::parallel_for(std::size_t{0}, points, [&](std::size_t at) {
-      const RunOutcome outcome = run_unlimited(job, setting(point(at)));
+      const RunOutcome outcome = run_unlimited(jobs, setting(point(at)));
       memory[at] = {outcome.peak_memory, outcome.mean_memory};
     });
     const auto best = static_cast<std::size_t>(std::ranges::min_element(memory) - memory.begin());
@@ -94,16 +106,23 @@ PolicyChoice least_peak(const JoinJob& job, const ResultAges& ages, std::size_t 
 
 double results_for(double recall, double exact) { return std::ceil(recall * exact * (1 - 1e-14)); }
 
-PolicyChoice best_ttl(const JoinJob& job, double recall) {
-  const ResultAges ages(job);
-  const auto needed = static_cast<std::uint64_t>(results_for(recall, static_cast<double>(job.exact.results)));
-  // Where the ages are a sample, a setting may fall short, and the search then allows less.
-  for (std::size_t allowed = (job.exact.results - needed) / ages.stride;;) {
-    PolicyChoice ttl = least_peak(job, ages, allowed);
-    const std::uint64_t results = run_unlimited(job, ttl).results;
-    if (results >= needed) return ttl;
-    if (allowed == 0) return ttl_of(job, job.interval.reach(Side::Left), job.interval.reach(Side::Right));
-    allowed -= std::min<std::size_t>(allowed, 2 * (needed - results) / ages.stride + 1);
+BestTtl best_ttl(std::span<const JoinJob> jobs, double recall) {
+  std::uint64_t exact = 0;
+  for (const JoinJob& job : jobs) exact += job.exact.results;
+  const ResultAges ages(jobs, exact);
+  const auto needed = static_cast<std::uint64_t>(results_for(recall, static_cast<double>(exact)));
+  const Interval interval = jobs.front().interval;
+  // Where the ages are a sample, a setting may fall short. The search then allows less, and at last nothing.
+  std::size_t allowed = (exact - needed) / ages.stride;
+  for (PolicyChoice ttl = least_peak(jobs, ages, allowed);;) {
+    const RunOutcome outcome = run_unlimited(jobs, ttl);
+    if (outcome.results >= needed) return {ttl, (outcome.peak_memory + jobs.size() - 1) / jobs.size()};
+    if (allowed == 0) {
+      ttl = ttl_of(jobs.front(), interval.reach(Side::Left), interval.reach(Side::Right));
+    } else {
+      allowed -= std::min<std::size_t>(allowed, 2 * (needed - outcome.results) / ages.stride + 1);
+      ttl = least_peak(jobs, ages, allowed);
+    }
   }
 }
 

@@ -71,9 +71,11 @@ offline::Limits Bounder::limits(std::size_t memory) const {
 }
 
 std::optional<Range> Bounder::solve(const offline::Problem& problem, std::size_t memory,
-                                    offline::Schedule* schedule) const {
+                                    offline::Schedule* schedule, double flow_effort) const {
+  offline::SolveOptions options = options_;
+  options.flow_effort = flow_effort;
   try {
-    offline::Optimum optimum = offline::solve(problem, limits(memory), options_);
+    offline::Optimum optimum = offline::solve(problem, limits(memory), options);
     if (schedule != nullptr) *schedule = std::move(optimum.schedule);
     return Range{optimum.lower, optimum.upper, optimum.rounds};
   } catch (const offline::TooLarge&) {
@@ -85,8 +87,8 @@ std::optional<Range> Bounder::solve(const offline::Problem& problem, std::size_t
   }
 }
 
-std::optional<Range> Bounder::results_at(std::size_t memory) const {
-  return solve(counted_, memory, nullptr);
+std::optional<Range> Bounder::results_at(std::size_t memory, double flow_effort) const {
+  return solve(counted_, memory, nullptr, flow_effort);
 }
 
 std::optional<Bound> Bounder::at(std::size_t memory, offline::Schedule* schedule) const {

@@ -49,7 +49,8 @@ class Bounder {
   [[nodiscard]] std::vector<Bound> at_each(std::span<const std::size_t> memories) const;
   // Every size from 0 to the first that loses nothing, or to the exact join's peak if that is more.
   [[nodiscard]] std::vector<Bound> curve() const;
-  [[nodiscard]] std::optional<Range> results_at(std::size_t memory) const;
+  // `flow_effort` is as in offline::SolveOptions.
+  [[nodiscard]] std::optional<Range> results_at(std::size_t memory, double flow_effort) const;
 
   // What the operator makes of a schedule: its results, and its importance if tuples have weights.
   [[nodiscard]] Bound replay(const offline::Schedule& schedule, std::size_t memory) const;
@@ -57,7 +58,7 @@ class Bounder {
  private:
   [[nodiscard]] offline::Limits limits(std::size_t memory) const;
   [[nodiscard]] std::optional<Range> solve(const offline::Problem& problem, std::size_t memory,
-                                           offline::Schedule* schedule) const;
+                                           offline::Schedule* schedule, double flow_effort = 1) const;
   [[nodiscard]] std::vector<Range> curve_of(const offline::Problem& problem, std::size_t most_memory) const;
 
   const JoinJob& job_;

@@ -31,31 +31,44 @@ void write_schedule(const JoinJob& job, const offline::Schedule& schedule, Outpu
 offline::Schedule read_schedule(const JoinJob& job, const std::string& path, Console& console) {
   const auto column = [](const char* name) { return Wanted{{name}, "a file that --schedule wrote"}; };
   Selection selection;
-  selection.labels = {column("side"), column("time")};
+  selection.time = column("time");
+  selection.labels = {column("side"), column("key")};
   selection.numbers = {column("format"), column("event"), column("drop_after_event")};
   const auto& events = job.trace.events;
+  RecordReader reader(path, {}, selection);
   offline::Schedule schedule;
   const auto take = [&](const RecordBlock& block) {
     for (std::size_t at = 0; at < block.records.size(); ++at) {
-      const auto require = [&](bool holds, std::string_view why) {
-        if (!holds)
-          refuse("{}: line {}: {}", path, block.first_line + block.rows.rows[block.records[at].row].line,
-                 why);
+      const auto reject = [&](std::string_view why) {
+        refuse("{}: line {}: {}", path, block.first_line + block.rows.rows[block.records[at].row].line, why);
       };
       const auto numbers = std::span(block.numbers).subspan(3 * at, 3);
       const std::size_t event = schedule.size();
-      require(numbers[0] == kScheduleFormat, "this version reads schedule format 1 only; use a newer one");
-      require(event < events.size() && numbers[1] == static_cast<double>(event) &&
-                  block.labels[2 * at].text == name_of(events[event].side) &&
-                  block.labels[2 * at + 1].text == job.trace.axis.spell_time(events[event].time),
-              "this is not the trace's next event; give the files and flags that the schedule was made with");
+      if (numbers[0] != kScheduleFormat) reject("this version reads schedule format 1 only; use a newer one");
+      if (event == events.size())
+        reject("the trace has no more events; give the files and flags that made the schedule");
+      const auto& [time, key, side] = events[event];
+      const Decimal stamp = block.records[at].time;
+      const Int128 ticks = reader.decoder().time_is_calendar()
+                               ? stamp.whole
+                               : stamp.in_billionths() * job.trace.axis.unit / kBillion;
+      const std::string spelled_key = spell_key(job.trace.keys.text(key));
+      if (numbers[1] != static_cast<double>(event) || ticks != time ||
+          block.labels[2 * at].text != name_of(side) ||
+          csv_text(block.labels[2 * at + 1].text) != csv_text(spelled_key)) {
+        reject(fmt::format(
+            "this is not the trace's next event, number {} at {} on the {} with key {}; give the files "
+            "and flags that made the schedule",
+            event, job.trace.axis.spell_time(time), name_of(side), in_quotes(spelled_key)));
+      }
       const double until = numbers[2];
-      require(until >= numbers[1] && until < static_cast<double>(events.size()) && until == std::floor(until),
-              "drop_after_event must be this event or a later one of the trace");
+      const bool is_event =
+          until >= numbers[1] && until < static_cast<double>(events.size()) && until == std::floor(until);
+      if (!is_event) reject("drop_after_event must be this event or a later one of the trace");
       schedule.push_back(static_cast<std::uint32_t>(until));
     }
   };
-  RecordReader(path, {}, selection).read(take, console);
+  reader.read(take, console);
   if (schedule.size() < events.size()) {
     refuse("{} has {}, but the trace has {}; give the files and flags that it was made with", path,
            count_of(schedule.size(), "event"), with_commas(events.size()));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 #include <map>
@@ -9,13 +10,13 @@
 #include <spillway/harness/experiment/estimate.hpp>
 #include <spillway/harness/experiment/run_join.hpp>
 #include <spillway/harness/experiment/sizing.hpp>
+#include <spillway/harness/policies/join_policies.hpp>
 
 namespace spillway {
 namespace {
 
-// A size in [0, most] that passes while the one before it does not. `most` must pass.
-std::size_t bisect(std::size_t most, const std::function<bool(std::size_t)>& passes) {
-  std::size_t least = 0;
+// A size from `least` to `most` that passes, and is `least` or follows one that does not. `most` must pass.
+std::size_t bisect(std::size_t least, std::size_t most, const std::function<bool(std::size_t)>& passes) {
   while (least < most) {
     const std::size_t middle = least + (most - least) / 2;
     if (passes(middle)) {
@@ -64,7 +65,7 @@ class Sizer {
       const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
       std::size_t size = enough_;
       if (passes(size)) {
-        std::size_t checked = size = bisect(enough_, passes);
+        std::size_t checked = size = bisect(0, enough_, passes);
         // More memory can mean fewer results, so a smaller size may pass although this one's neighbour fails.
         while (checked > 0 && size - checked < sizes_to_check()) {
           if (passes(--checked)) size = checked;
@@ -79,38 +80,46 @@ class Sizer {
   }
 
   [[nodiscard]] Sizing for_best_ttl(double target) const {
-    const PolicyChoice ttl = best_ttl(jobs_.front(), target);
-    Estimate peak;
-    double results = 0;
-    for (const JoinJob& job : jobs_) {
-      const RunOutcome outcome = run_join(job, {.policy = &ttl, .memory = kUnlimited});
-      peak.add(static_cast<double>(outcome.peak_memory) * scale_);
-      results += static_cast<double>(outcome.results);
-    }
-    return {target,           Sizing::Kind::BestTtl, ttl.label, false, rounded(peak.mean()),
-            results / exact_, rounded(peak.mean())};
+    const auto [ttl, peak] = best_ttl(jobs_, target);
+    // The peak suits one pool. Partitions and halves fill unevenly, and may need more between them.
+    ByMemory<double> results([&, &policy = ttl](std::size_t memory) { return results_of(policy, memory); });
+    const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
+    const std::size_t size = passes(peak) ? peak : bisect(peak, enough_, passes);
+    return {target,       Sizing::Kind::BestTtl,  ttl.label,   false,
+            scaled(size), results(size) / exact_, scaled(size)};
   }
 
   [[nodiscard]] std::vector<Sizing> for_optimum(Console& console) const {
+    constexpr double kQuickEffort = 0.05;
     std::deque<Bounder> bounders;
     for (const JoinJob& job : jobs_) bounders.emplace_back(job, spec_.bound, spec_.partitions, console);
-    ByMemory<Range> optimum([&](std::size_t memory) {
-      Range sum;
-      for (const Bounder& bounder : bounders) {
-        const Range range = bounder.results_at(memory).value_or(Range{0, exact_});
-        sum = {sum.lower + range.lower, sum.upper + range.upper};
-      }
-      return sum;
-    });
+    const auto optimum_with = [&](double flow_effort) {
+      return ByMemory<Range>([&, flow_effort](std::size_t memory) {
+        Range sum;
+        for (const Bounder& bounder : bounders) {
+          const Range range = bounder.results_at(memory, flow_effort).value_or(Range{0, exact_});
+          sum = {sum.lower + range.lower, sum.upper + range.upper};
+        }
+        return sum;
+      });
+    };
+    // Quick brackets narrow the search, so that the slow exact method is left with only a few sizes.
+    std::array stages{optimum_with(kQuickEffort), optimum_with(1)};
     std::vector<Sizing> sizings;
     for (const double target : spec_.target_recalls) {
       const double needed = results_for(target, exact_);
-      const std::size_t size =
-          bisect(enough_, [&](std::size_t memory) { return optimum(memory).lower >= needed; });
-      const auto may_pass = [&](std::size_t memory) { return optimum(memory).upper >= needed; };
-      const std::size_t least = size > 0 && may_pass(size - 1) ? bisect(size - 1, may_pass) : size;
-      sizings.push_back({target, Sizing::Kind::Optimum, "optimum", true, scaled(size),
-                         optimum(size).lower / exact_, scaled(least)});
+      std::size_t least = 0;
+      std::size_t size = enough_;
+      double results = exact_;
+      for (ByMemory<Range>& optimum : stages) {
+        const std::size_t found =
+            bisect(least, size, [&](std::size_t memory) { return optimum(memory).lower >= needed; });
+        if (found < size) results = optimum(found).lower;
+        size = found;
+        least = bisect(least, size, [&](std::size_t memory) { return optimum(memory).upper >= needed; });
+      }
+      sizings.push_back(
+          {target, Sizing::Kind::Optimum, "optimum", true, scaled(size), results / exact_, scaled(least)});
     }
     return sizings;
   }
@@ -158,7 +167,8 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, double scale, con
   console.begin("sizing the memory", rows.size());
   const auto size_row = [&](std::size_t row) {
     if (row < policies.size()) {
-      rows[row] = sizer.for_policy(policies[row]);
+      // The exact join ignores its limit, so no size says anything of it.
+      if (policies[row].entry != &exact_join()) rows[row] = sizer.for_policy(policies[row]);
     } else if (row == policies.size()) {
       for (const double target : spec.target_recalls) rows[row].push_back(sizer.for_best_ttl(target));
     } else if (spec.finds_bounds) {

@@ -100,7 +100,10 @@ std::string footnotes(const Comparison& comparison) {
   if (!comparison.bounds.empty() || std::ranges::any_of(comparison.runs, &ComparedRun::sees_future)) {
     text += "* sees the future, so it is a yardstick and cannot be deployed\n";
   }
-  if (!comparison.bounds.empty()) text += gap_verdict(comparison.bounds, comparison.spec.bound.stop.gap);
+  if (!comparison.bounds.empty()) {
+    text += (comparison.sampling ? "Within the samples: " : "") +
+            gap_verdict(comparison.bounds, comparison.spec.bound.stop.gap);
+  }
   if (comparison.spec.seeds > 1) {
     text +=
         fmt::format("Means over {} seeds; ± is their standard deviation, in points\n", comparison.spec.seeds);

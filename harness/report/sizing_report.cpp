@@ -51,8 +51,7 @@ void add_sizing(const Comparison& comparison, Report& report) {
     if (row.empty()) row.push_back(is_ttl ? "best ttl" : sizing.policy + (sizing.sees_future ? " *" : ""));
     row.push_back(spell_size(sizing, comparison.join.row_bytes));
     if (is_ttl)
-      settings += fmt::format("The best ttl for {} is {}, with no other limit on memory.\n",
-                              spell_target(sizing.target), sizing.policy);
+      settings += fmt::format("The best ttl for {} is {}.\n", spell_target(sizing.target), sizing.policy);
     json.push_back(sizing_json(sizing));
     if (comparison.sampling) json.back()["estimate"] = true;
   }

@@ -25,6 +25,11 @@ Output::Output(std::string path) : path_(std::move(path)) {
   }
   if (!fs::exists(status) || fs::is_regular_file(status))
     temporary_ = fmt::format("{}.{}.part", path_, getpid());
+  if (!temporary_.empty() && fs::exists("/proc/self/fd", ignored)) {
+    descriptor_ = open(fs::absolute(path_).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    is_nameless_ = descriptor_ >= 0;
+    if (is_nameless_) return;
+  }
   const std::string& opened = temporary_.empty() ? path_ : temporary_;
   descriptor_ = open(opened.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
@@ -55,6 +60,11 @@ void Output::flush() {
 void Output::commit() {
   flush();
   if (temporary_.empty()) return;
+  if (is_nameless_) {
+    const std::string handle = fmt::format("/proc/self/fd/{}", descriptor_);
+    unlink(temporary_.c_str());
+    if (linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+  }
   if (close(std::exchange(descriptor_, -1)) != 0 || rename(temporary_.c_str(), path_.c_str()) != 0) fail();
   temporary_.clear();
 }

@@ -31,7 +31,8 @@ class Output {
   [[noreturn]] void fail() const;
 
   std::string path_;
-  std::string temporary_;  // empty if writing in place
+  std::string temporary_;     // empty if writing in place
+  bool is_nameless_ = false;  // until it is committed, so that not even a kill leaves it behind
   int descriptor_ = -1;
   std::string buffer_;
 };

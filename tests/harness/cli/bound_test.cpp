@@ -57,6 +57,8 @@ TEST_F(Bound, AScheduleReplaysToTheLowerEnd) {
   EXPECT_THAT(refusal("bound join other.csv --window 3 --memory 9 --replay s.csv"),
               HasSubstr("not the trace's next event"));
 
+  EXPECT_THAT(refusal(call + "9 --key side --replay s.csv"), HasSubstr("with key 'left'"));
+
   const std::string before = read_file(path("s.csv"));
   EXPECT_THAT(refusal(call + "9 --key absent --schedule s.csv"), HasSubstr("absent"));
   EXPECT_EQ(read_file(path("s.csv")), before);
@@ -170,6 +172,26 @@ TEST_F(Bound, NoPairOfAgesBeatsTheBestTtl) {
   }
   EXPECT_EQ(peaks.at(best["policy"]), best["memory"]);
   for (const auto& [setting, peak] : peaks) EXPECT_GE(peak, best["memory"]) << setting;
+}
+
+TEST_F(Bound, TheBestTtlReachesItsTargetInEveryModel) {
+  const std::string call =
+      "compare join --workload zipf:events=3000:domain=300:skew=0.3 --window 300 --no-bound ";
+  for (const std::string model : {"--partitions 4", "--split even", "--sample-keys 1/4"}) {
+    const auto best = json(call + model + " --policies exact --target-recall 90%")["sizing"][0];
+    EXPECT_EQ(best["best_ttl"], true);
+    const auto again = json(fmt::format("{}{} --policies {} --memory {}", call, model,
+                                        best["policy"].get<std::string>(), best["memory"].dump()));
+    EXPECT_GE(again["runs"][0]["recall"], 0.9) << model;
+  }
+}
+
+TEST_F(Bound, AKilledRunLeavesNoFileBehind) {
+  // The run has opened its schedule by the time that it opens the pipe, which lets the shell go on.
+  const Outcome outcome =
+      shell("mkfifo pipe; " + shell_word(SPILLWAY_PROGRAM) +
+            " bound join pipe --window 3 --memory 2 --schedule s.csv & exec 3>pipe; kill -9 $!; wait; ls");
+  EXPECT_EQ(outcome.out, "pipe\n");
 }
 
 TEST_F(Bound, StaticKeepsTheRowsOfTheLargestJoin) {
