@@ -11,7 +11,8 @@ Call with_time_columns(Call call) {
   if (call.flags.has("time") || call.flags.has("rows")) return call;
   const TraceSpec trace = read_trace_spec(call);
   std::string left = "time";
-  for (std::size_t at = 0; at < call.operands.size() && !(at == 1 && call.flags.has("right-time")); ++at) {
+  const std::size_t to_guess = call.flags.has("right-time") ? 1 : call.operands.size();
+  for (std::size_t at = 0; at < to_guess; ++at) {
     const std::string column = guess_time_column(call.operands[at], trace.read).value_or("time");
     if (column == left) continue;
     const std::string flag = at == 0 ? "time" : "right-time";

@@ -14,6 +14,7 @@ namespace {
 
 std::vector<TableProfile> empty_profiles(const TraceSpec& spec) {
   std::vector<TableProfile> tables;
+  tables.reserve(spec.operands.size());
   for (const std::string& operand : spec.operands) {
     tables.emplace_back(operand == "-" ? "standard input" : operand, spec.read, spec.time_unit);
   }

@@ -21,7 +21,7 @@ TEST_F(Bench, CountsWhatCompareCountsHoweverItIsFed) {
                                  "--policies random,prob,life-oracle ") +
                              rules;
     const auto expected = json("compare " + join + " --no-bound")["runs"];
-    const std::string bench = "bench " + join + kBriefly;
+    const std::string bench = fmt::format("bench {}{}", join, kBriefly);
     for (const char* feed : {"--sources 1", "--sources 3", "--feed direct"}) {
       const auto runs = json(bench + feed)["runs"];
       ASSERT_EQ(runs.size(), 3U);

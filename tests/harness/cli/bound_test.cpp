@@ -37,7 +37,7 @@ TEST_F(Bound, PricesEncloseFlowAndSayWhetherTheGapWasReached) {
   const auto flow = json(call + "--method flow")["bounds"][0];
   EXPECT_EQ(flow["lower"], flow["upper"]);
   for (const std::string stop : {"", "--rounds 1", "--time-limit 0s"}) {
-    const auto price = json(call + "--method price " + stop)["bounds"][0];
+    const auto price = json(fmt::format("{}--method price {}", call, stop))["bounds"][0];
     EXPECT_LE(price["lower"], flow["lower"]) << stop;
     EXPECT_GE(price["upper"], flow["upper"]) << stop;
     EXPECT_EQ(price["gap_reached"], stop.empty()) << stop;
@@ -163,8 +163,9 @@ TEST_F(Bound, NoPairOfAgesBeatsTheBestTtl) {
   ASSERT_EQ(run("generate bursty --events 1500 --domain 20 >t.csv").status, 0);
   const std::string call = "compare join t.csv --between -5,8 --no-bound ";
   const auto best = json(call + "--policies fifo --target-recall 70%")["sizing"][1];
-  std::vector<std::string> settings;
-  for (int at = 0; at < 9 * 6; ++at) settings.push_back(fmt::format("ttl:left={}:right={}", at / 6, at % 6));
+  std::vector<std::string> settings(9 * 6);
+  for (std::size_t at = 0; at < settings.size(); ++at)
+    settings[at] = fmt::format("ttl:left={}:right={}", at / 6, at % 6);
   std::map<std::string, int> peaks;  // of those that reach the target
   const auto all = json(call + "--memory 9999 --policies " + joined(settings, ","));
   for (const auto& run : all["runs"]) {

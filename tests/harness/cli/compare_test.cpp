@@ -72,7 +72,8 @@ TEST_F(Compare, AWorkloadEqualsItsGeneratedFile) {
   for (const std::string kind : {"zipf", "drift", "lag", "bursty"}) {
     ASSERT_EQ(run("generate " + kind + " --events 2000 --seed 5 >t.csv").status, 0);
     const std::string rest = " --window 2000 --seed 5 --memory 9 --partitions 2 --no-bound";
-    const auto generated = without_timings(json("compare join --workload " + kind + ":events=2000" + rest));
+    const auto generated =
+        without_timings(json(fmt::format("compare join --workload {}:events=2000{}", kind, rest)));
     EXPECT_EQ(generated, without_timings(json("compare join t.csv" + rest))) << kind;
     EXPECT_GT(generated["exact"]["results"], 0) << kind;
   }

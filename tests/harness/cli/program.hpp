@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <string>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
