@@ -17,11 +17,7 @@ void run(const Call& call) {
   const Wanted key = wanted_by(flags, "key", {{"key"}, "--key"});
   for (const std::string& operand : call.operands) spec.relations.push_back({operand, key});
   spec.relations[1].key = wanted_by(flags, "right-key", key);
-  if (spec.relations[1].key.columns.size() != key.columns.size()) {
-    refuse(
-        "--key and --right-key name different numbers of columns, so no keys could match; give as many to "
-        "each");
-  }
+  require_same_width(key, spec.relations[1].key);
   for (const std::string& size : flags.list("memory", flags.has("curve") ? "100%" : kUsualMemories)) {
     spec.memories.push_back(parse_memory_size(size, flags.count("row-bytes", 0, 1, kMostTupleBytes)));
   }

@@ -66,11 +66,7 @@ void read_columns(const Options& flags, TraceSpec& trace) {
   left.key = wanted_by(flags, "key", left.key);
   right.time = wanted_by(flags, "right-time", {left.time.columns, "--time or --right-time"});
   right.key = wanted_by(flags, "right-key", {left.key.columns, "--key or --right-key"});
-  if (left.key.columns.size() != right.key.columns.size()) {
-    refuse(
-        "--key and --right-key name different numbers of columns, so no keys could match; give as many to "
-        "each");
-  }
+  require_same_width(left.key, right.key);
   if (flags.has("weight")) {
     left.numbers = {{{flags.text("weight")}, "--weight"}};
     right.numbers = {{{flags.text("right-weight", flags.text("weight"))}, "--weight or --right-weight"}};

@@ -58,6 +58,14 @@ ReadOptions read_options(const Options& flags) {
   return options;
 }
 
+void require_same_width(const Wanted& key, const Wanted& right_key) {
+  if (key.columns.size() != right_key.columns.size()) {
+    refuse(
+        "--key and --right-key name different numbers of columns, so no keys could match; give as many to "
+        "each");
+  }
+}
+
 Wanted wanted_by(const Options& flags, const std::string& name, const Wanted& otherwise) {
   return flags.has(name) ? Wanted{flags.list(name), flags.label(name)} : otherwise;
 }

@@ -15,4 +15,7 @@ ReadOptions read_options(const Options& flags);
 // The columns that a flag names.
 Wanted wanted_by(const Options& flags, const std::string& name, const Wanted& otherwise);
 
+// Throws UserError unless --key and --right-key name as many columns.
+void require_same_width(const Wanted& key, const Wanted& right_key);
+
 }  // namespace spillway

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <spillway/harness/experiment/no_results.hpp>
+#include <spillway/harness/input/side_names.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -52,10 +53,9 @@ void explain_no_results(const JoinJob& job, Console& console) {
   for (const Side side : kSides) {
     const SideSketch& sketch = sides[side];
     if (sketch.events == 0) continue;
-    console.note(fmt::format("the {} side has {} from {} to {}, with keys such as {}",
-                             side == Side::Left ? "left" : "right", count_of(sketch.events, "event"),
-                             trace.axis.spell_time(sketch.first), trace.axis.spell_time(sketch.last),
-                             joined(sketch.some_keys, ", ")));
+    console.note(fmt::format("the {} side has {} from {} to {}, with keys such as {}", name_of(side),
+                             count_of(sketch.events, "event"), trace.axis.spell_time(sketch.first),
+                             trace.axis.spell_time(sketch.last), joined(sketch.some_keys, ", ")));
   }
 }
 

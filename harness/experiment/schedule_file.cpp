@@ -3,6 +3,7 @@
 #include <spillway/harness/experiment/no_results.hpp>
 #include <spillway/harness/experiment/schedule_file.hpp>
 #include <spillway/harness/input/record_reader.hpp>
+#include <spillway/harness/input/side_names.hpp>
 #include <spillway/harness/support/csv_text.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -11,8 +12,6 @@ namespace spillway {
 namespace {
 
 constexpr int kScheduleFormat = 1;
-
-const char* name_of(Side side) { return side == Side::Left ? "left" : "right"; }
 
 }  // namespace
 

@@ -12,6 +12,8 @@
 
 namespace spillway {
 
+constexpr const char* name_of(Side side) { return side == Side::Left ? "left" : "right"; }
+
 // Tells a row's side from its side column.
 class SideNames {
  public:

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <spillway/harness/input/load_trace.hpp>
+#include <spillway/harness/input/side_names.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
@@ -27,8 +28,7 @@ class ZipfFile {
     generate(parse_named_options("zipf:events=4M:domain=10000:skew=1"), 1,
              [&](std::span<const GeneratedEvent> events) {
                for (const GeneratedEvent& event : events) {
-                 file.write(fmt::format("{},{},{}\n", event.time, event.side == Side::Left ? "left" : "right",
-                                        event.key));
+                 file.write(fmt::format("{},{},{}\n", event.time, name_of(event.side), event.key));
                }
              });
     file.commit();

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <spillway/harness/input/side_names.hpp>
 #include <spillway/harness/report/inspect_report.hpp>
 #include <spillway/harness/report/join_summary.hpp>
 #include <spillway/harness/report/table.hpp>
@@ -102,7 +103,7 @@ std::string describe_keys(const JoinProfile& join, Json& json) {
   Table table({"side", "commonest keys", "events", "keys", "events on shared keys", "Zipf skew"}, 2);
   for (const Side side : kSides) {
     const SideProfile& profile = join.sides[side];
-    const char* name = side == Side::Left ? "left" : "right";
+    const char* name = name_of(side);
     std::vector<std::string> shown;
     Json commonest = Json::array();
     for (const auto& [key, events] : profile.commonest) {
