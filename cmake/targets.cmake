@@ -1,7 +1,7 @@
 # Headers sit beside their sources, and links in the build tree let them be included as <spillway/core/...>.
 set(SPILLWAY_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${SPILLWAY_INCLUDE_DIR}/spillway)
-foreach(layer core baselines harness tests)
+foreach(layer core baselines algorithms harness tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${SPILLWAY_INCLUDE_DIR}/spillway/${layer} SYMBOLIC)
 endforeach()
 
