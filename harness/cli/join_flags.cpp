@@ -68,8 +68,8 @@ void read_columns(const Options& flags, TraceSpec& trace) {
   right.key = wanted_by(flags, "right-key", {left.key.columns, "--key or --right-key"});
   require_same_width(left.key, right.key);
   if (flags.has("weight")) {
-    left.numbers = {{{flags.text("weight")}, "--weight"}};
-    right.numbers = {{{flags.text("right-weight", flags.text("weight"))}, "--weight or --right-weight"}};
+    left.numbers = {{{{flags.text("weight")}, "--weight"}}};
+    right.numbers = {{{{flags.text("right-weight", flags.text("weight"))}, "--weight or --right-weight"}}};
   } else {
     forbid(flags, {"right-weight"}, "needs --weight too");
   }

@@ -13,8 +13,19 @@
 namespace spillway {
 namespace {
 
-// The limit keeps every sum of weights finite. A missing value, being NaN, fails too.
-bool is_weight(double value) { return value >= 0 && value <= 1e100; }
+Selection selection_of(const TraceColumns& columns) {
+  Selection selection{columns.time, {columns.key}, {}, columns.conditions};
+  selection.labels.insert(selection.labels.end(), columns.labels.begin(), columns.labels.end());
+  for (const NumberColumn& number : columns.numbers) selection.numbers.push_back(number.wanted);
+  return selection;
+}
+
+const NumberColumn* first_broken(std::span<const NumberColumn> columns, std::span<const double> values) {
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    if (!columns[at].rule.allows(values[at])) return &columns[at];
+  }
+  return nullptr;
+}
 
 class Loader {
  public:
@@ -23,14 +34,15 @@ class Loader {
         console_(console),
         watcher_(watcher),
         filters_(spec.read.where),
-        has_side_column_(spec.operands.size() == 1),
+        has_side_column_(spec.has_sides && spec.operands.size() == 1),
         builder_(spec.by_rows || !spec.window.has_unit, spec.time_unit, spec.sample,
-                 spec.columns[Side::Left].numbers.size()),
+                 spec.columns[Side::Left].numbers.size() + spec.columns[Side::Left].conditions.size(),
+                 spec.columns[Side::Left].labels.size()),
         side_names_(spec.sides) {}
 
   Trace load() {
     for (std::size_t operand = 0; operand < spec_.operands.size(); ++operand) {
-      load_operand(spec_.operands[operand], kSides.at(operand));
+      load_operand(spec_.operands[operand], spec_.has_sides ? kSides.at(operand) : Side::Left);
     }
     filters_.check();
     Trace trace = builder_.finish();
@@ -45,8 +57,8 @@ class Loader {
     const InputCounts before = builder_.counts();
     const std::vector<std::string> paths = expand_path(operand);
     console_.begin("reading " + operand, paths.size());
-    const TraceColumns& columns = spec_.columns[side];
-    Selection selection{spec_.by_rows ? Wanted{} : columns.time, {columns.key}, columns.numbers};
+    Selection selection = selection_of(spec_.columns[side]);
+    if (spec_.by_rows) selection.time = {};
     if (has_side_column_) selection.labels.push_back(spec_.side);
     for (const std::string& path : paths) {
       load_file(path, selection, side);
@@ -94,46 +106,44 @@ class Loader {
       // A window that cannot suit these times should fail now, not after a long read.
       static_cast<void>(builder_.axis().ticks(spec_.window));
     }
-    const std::size_t labels = has_side_column_ ? 2 : 1;
+    const TraceColumns& columns = spec_.columns[file_side];
+    const std::size_t labels = block.labels.size() / block.records.size();
     const std::size_t numbers = block.numbers.size() / block.records.size();
     for (std::size_t at = 0; at < block.records.size(); ++at) {
       if (at + kPrefetchDistance < block.records.size())
         builder_.prefetch(block.labels[(at + kPrefetchDistance) * labels]);
       const Record& record = block.records[at];
-      const Label& key = block.labels[at * labels];
-      const std::optional<Side> side =
-          has_side_column_ ? side_names_.side_of(block.labels[at * labels + 1]) : file_side;
+      const auto texts = std::span(block.labels).subspan(at * labels, labels);
+      const auto values = std::span(block.numbers).subspan(at * numbers, numbers);
+      const bool lacks_key = texts.front().text.empty() && !columns.key.columns.empty();
+      const std::optional<Side> side = has_side_column_ ? side_names_.side_of(texts.back()) : file_side;
       if (!side && side_names_.are_given()) {
         ++builder_.counts().other_side;
       } else if (!side) {
-        reader.reject(block, record, spec_.side.columns[0],
-                      side_names_.explain(block.labels[at * labels + 1].text));
-      } else if (const auto values = std::span(block.numbers).subspan(at * numbers, numbers);
-                 !key.text.empty() && !std::ranges::all_of(values, is_weight)) {
-        reader.reject(
-            block, record, spec_.columns[file_side].numbers[0].columns[0],
-            "a weight must be a number from 0 to 1e100, and not missing; leave such rows out with --where");
+        reader.reject(block, record, spec_.side.columns[0], side_names_.explain(texts.back().text));
+      } else if (const NumberColumn* broken = lacks_key ? nullptr : first_broken(columns.numbers, values)) {
+        reader.reject(block, record, broken->wanted.columns[0], broken->rule.broken);
       } else {
         const Decimal stamp = spec_.by_rows ? Decimal{rows_[*side]++} : clock.time_of(record);
-        if (const std::optional<Time> time = builder_.place(stamp, clock)) {
-          if (admits(stamp, key, clock)) builder_.add(*time, *side, key, values);
-        } else {
-          reader.reject(block, record, spec_.columns[file_side].time.columns[0],
-                        clock.why_not_nanoseconds(stamp));
+        const std::optional<Time> time = builder_.place(stamp, clock);
+        if (!time) {
+          reader.reject(block, record, columns.time.columns[0], clock.why_not_nanoseconds(stamp));
+        } else if (admits(stamp, lacks_key, clock)) {
+          builder_.add(*time, *side, texts.front(), values, texts.subspan(1, columns.labels.size()));
         }
       }
     }
     builder_.check_size(reader.name());
   }
 
-  bool admits(const Decimal& stamp, const Label& key, FileClock& clock) {
+  bool admits(const Decimal& stamp, bool lacks_key, FileClock& clock) {
     InputCounts& counts = builder_.counts();
     const FileClock::Order order = spec_.by_rows ? FileClock::Order::InOrder : clock.advance(stamp);
     if (order == FileClock::Order::Late) {
       ++counts.late;
       return false;
     }
-    if (key.text.empty()) {
+    if (lacks_key) {
       ++counts.empty_key;
       return false;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -12,10 +13,33 @@
 
 namespace spillway {
 
+// The values that a column of numbers may hold. The limits keep every sum and square finite.
+struct NumberRule {
+  double least = -1e100;
+  double most = 1e100;
+  bool may_be_missing = false;
+  const char* broken = "";  // what to say of any other value
+
+  [[nodiscard]] bool allows(double value) const {
+    return (value >= least && value <= most) || (may_be_missing && std::isnan(value));
+  }
+};
+
+inline constexpr NumberRule kWeightRule{
+    0, 1e100, false,
+    "a weight must be a number from 0 to 1e100, and not missing; leave such rows out with --where"};
+
+struct NumberColumn {
+  Wanted wanted;
+  NumberRule rule = kWeightRule;
+};
+
 struct TraceColumns {
   Wanted time{{"time"}, "--time"};
-  Wanted key{{"key"}, "--key"};
-  std::vector<Wanted> numbers{};  // weights, which become Trace::numbers
+  Wanted key{{"key"}, "--key"};         // with no columns, all rows have one key
+  std::vector<NumberColumn> numbers{};  // which become Trace::numbers
+  std::vector<Wanted> labels{};         // which become Trace::labels
+  std::vector<Filter> conditions{};     // which follow the numbers there, as 1 or 0
 };
 
 // Not a braced default of TraceSpec::side, which GCC 12 destroys twice if a later initialiser throws.
@@ -32,6 +56,7 @@ struct TraceSpec {
   std::optional<Duration> lateness{};
   KeySample sample{};
   ReadOptions read{};
+  bool has_sides = true;  // without them, any number of operands make one stream of left events
 };
 
 // Sees each file and block on its way into a trace, with the number of its operand.

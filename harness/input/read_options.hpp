@@ -32,6 +32,7 @@ struct Selection {
   Wanted time{};
   std::vector<Wanted> labels{};  // text, with its hash
   std::vector<Wanted> numbers{};
+  std::vector<Filter> conditions{};  // each gives a further number: 1 where the row meets it, else 0
 };
 
 }  // namespace spillway

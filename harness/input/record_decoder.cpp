@@ -53,6 +53,7 @@ DialectHints hints_for(const ReadOptions& options, const Selection& selection) {
     }
   }
   for (const Filter& filter : options.where) hints.optional_names.push_back(filter.column());
+  for (const Filter& condition : selection.conditions) hints.names.push_back(condition.column());
   return hints;
 }
 
@@ -79,12 +80,19 @@ RecordDecoder::RecordDecoder(const TableFile& file, const std::string& path, con
     filters_.push_back({filter, *column, calendar_});
     (filter.compares_numbers() || filter.compares_dates() ? typed : used).push_back(*column);
   }
+  for (const Filter& condition : selection.conditions) {
+    for (const std::size_t column : find_columns(file, {{condition.column()}, "the query's where"})) {
+      conditions_.push_back({condition, column, calendar_});
+      (condition.compares_numbers() || condition.compares_dates() ? typed : used).push_back(column);
+    }
+  }
   used.insert(used.end(), typed.begin(), typed.end());
   least_cells_ = std::max(dialect_.named_columns, used.empty() ? 0 : std::ranges::max(used) + 1);
 
   const auto evidence = gather_evidence(file, path, hints_for(options, selection), typed);
   marks_ = settle_marks(evidence, dialect_, options);
   for (BoundFilter& bound : filters_) bound.calendar.order = evidence[bound.column].order;
+  for (BoundFilter& bound : conditions_) bound.calendar.order = evidence[bound.column].order;
   assumptions_ = list_assumptions(dialect_, evidence, marks_, time_, typed, options);
   if (time_.empty()) return;
   calendar_.order = evidence[time_[0]].order;
@@ -148,11 +156,12 @@ void RecordDecoder::decode(RecordBlock& block) const {
     if (!number) {
       fault = {.column = dialect_.columns[columns[0]],
                .why = number_fault(cells[columns[0]], marks_[columns[0]])};
-      block.numbers.resize(block.records.size() * numbers_.size());
+      block.numbers.resize(block.records.size() * (numbers_.size() + conditions_.size()));
       return Outcome::Bad;
     }
     block.numbers.push_back(*number);
   }
+  if (!conditions_.empty() && !read_conditions(cells, block, fault)) return Outcome::Bad;
   for (const Columns& columns : labels_) {
     const bool is_plain = columns.size() == 1 && missing_.empty();
     const std::string_view text = is_plain ? cells[columns[0]] : label_text(cells, columns, block.rows);
@@ -185,17 +194,38 @@ bool RecordDecoder::has_right_width(const Row& row, Cells cells, RowFault& fault
 
 RecordDecoder::Outcome RecordDecoder::apply_filters(Cells cells, RowFault& fault) const {
   Outcome outcome = Outcome::Kept;
-  for (const auto& [filter, column, calendar] : filters_) {
-    const std::string_view cell = cells[column];
-    const std::optional<bool> passes = filter.passes(cell, marks_[column], missing_, calendar);
+  for (const BoundFilter& bound : filters_) {
+    const std::string_view cell = cells[bound.column];
+    const std::optional<bool> passes =
+        bound.filter.passes(cell, marks_[bound.column], missing_, bound.calendar);
     if (passes == false) return Outcome::Filtered;
     if (passes) continue;
     outcome = Outcome::Bad;
-    fault = {.column = dialect_.columns[column],
-             .why = filter.compares_dates() ? explain(parse_calendar(cell, calendar).fault, cell, calendar)
-                                            : number_fault(cell, marks_[column])};
+    explain_filter(bound, cell, fault);
   }
   return outcome;
+}
+
+bool RecordDecoder::read_conditions(Cells cells, RecordBlock& block, RowFault& fault) const {
+  for (const BoundFilter& bound : conditions_) {
+    const std::string_view cell = cells[bound.column];
+    const std::optional<bool> passes =
+        bound.filter.passes(cell, marks_[bound.column], missing_, bound.calendar);
+    if (!passes) {
+      explain_filter(bound, cell, fault);
+      block.numbers.resize(block.records.size() * (numbers_.size() + conditions_.size()));
+      return false;
+    }
+    block.numbers.push_back(*passes ? 1 : 0);
+  }
+  return true;
+}
+
+void RecordDecoder::explain_filter(const BoundFilter& bound, std::string_view cell, RowFault& fault) const {
+  fault = {.column = dialect_.columns[bound.column],
+           .why = bound.filter.compares_dates()
+                      ? explain(parse_calendar(cell, bound.calendar).fault, cell, bound.calendar)
+                      : number_fault(cell, marks_[bound.column])};
 }
 
 bool RecordDecoder::read_time(Cells cells, Record& record, RowFault& fault) const {

@@ -77,6 +77,8 @@ class RecordDecoder {
   Outcome decode_row(const Row& row, RecordBlock& block, RowFault& fault) const;
   bool has_right_width(const Row& row, Cells cells, RowFault& fault) const;
   Outcome apply_filters(Cells cells, RowFault& fault) const;
+  bool read_conditions(Cells cells, RecordBlock& block, RowFault& fault) const;
+  void explain_filter(const BoundFilter& bound, std::string_view cell, RowFault& fault) const;
   bool read_time(Cells cells, Record& record, RowFault& fault) const;
   void explain_time(std::string_view text, CalendarFault why, RowFault& fault) const;
   std::string_view label_text(Cells cells, const Columns& columns, Rows& rows) const;
@@ -86,6 +88,7 @@ class RecordDecoder {
   std::vector<Columns> labels_;
   std::vector<Columns> numbers_;
   std::vector<BoundFilter> filters_;
+  std::vector<BoundFilter> conditions_;
   std::vector<DecimalMark> marks_;
   std::vector<std::string> assumptions_;
   std::size_t least_cells_ = 0;

@@ -24,13 +24,20 @@ struct InputCounts {
   std::uint64_t peak_waiting = 0;  // the most that --lateness held back at once
 };
 
-// A join's input, in the order in which it is processed. It is read once and shared by all runs.
+// A further column of text.
+struct LabelColumn {
+  KeyTable names;
+  GrowingArray<std::uint32_t> ids;  // by event
+};
+
+// An operator's input, in the order in which it is processed. It is read once and shared by all runs.
 struct Trace {
   GrowingArray<TraceEvent> events;
   KeyTable keys;
   TimeAxis axis;
   InputCounts counts;
   std::vector<GrowingArray<double>> numbers;  // further columns, by event; NaN where missing
+  std::vector<LabelColumn> labels{};
 
   // If partial, `events` has only the keys of these samples, while `counts` covers all.
   KeySample sample;

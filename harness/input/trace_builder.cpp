@@ -31,7 +31,7 @@ void reorder(GrowingArray<Value>& values, std::span<const std::size_t> order) {
 }  // namespace
 
 TraceBuilder::TraceBuilder(bool may_stay_whole, std::optional<std::int64_t> given_unit,
-                           const KeySample& sample, std::size_t number_columns)
+                           const KeySample& sample, std::size_t number_columns, std::size_t label_columns)
     : given_unit_(given_unit),
       events_by_hash_(sample.is_partial() ? kHashBuckets : 0),
       // Sorting and the runs need the rest.
@@ -39,6 +39,7 @@ TraceBuilder::TraceBuilder(bool may_stay_whole, std::optional<std::int64_t> give
   trace_.axis.is_whole = may_stay_whole && !given_unit;
   trace_.sample = sample;
   trace_.numbers.resize(number_columns);
+  trace_.labels.resize(label_columns);
 }
 
 void TraceBuilder::begin_run(const FileClock& clock) {
@@ -72,7 +73,8 @@ void TraceBuilder::leave_whole_numbers() {
 
 void TraceBuilder::check_size(std::string_view name) const {
   const std::size_t bytes =
-      trace_.events.size() * (sizeof(TraceEvent) + trace_.numbers.size() * sizeof(double));
+      trace_.events.size() * (sizeof(TraceEvent) + trace_.numbers.size() * sizeof(double) +
+                              trace_.labels.size() * sizeof(std::uint32_t));
   if (bytes + trace_.keys.bytes() > most_bytes_) {
     refuse(
         "{}: after {} the trace takes {}, half of the memory that is free; read less with --sample-keys or "
@@ -98,17 +100,18 @@ void TraceBuilder::sort_events() {
   }
 }
 
-void TraceBuilder::sort_events_and_numbers() {
+void TraceBuilder::sort_events_and_columns() {
   std::vector<std::size_t> order(trace_.events.size());
   std::iota(order.begin(), order.end(), 0U);
   std::ranges::stable_sort(order, {}, [&](std::size_t event) { return trace_.events[event].time; });
   reorder(trace_.events, order);
   for (GrowingArray<double>& column : trace_.numbers) reorder(column, order);
+  for (LabelColumn& column : trace_.labels) reorder(column.ids, order);
 }
 
 Trace TraceBuilder::finish() {
   if (!std::ranges::is_sorted(trace_.events, is_earlier)) {
-    trace_.numbers.empty() ? sort_events() : sort_events_and_numbers();
+    trace_.numbers.empty() && trace_.labels.empty() ? sort_events() : sort_events_and_columns();
   }
   if (trace_.sample.is_partial())
     trace_.hottest_key_events = hottest_key(events_by_hash_, trace_.counts.events);

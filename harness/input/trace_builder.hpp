@@ -17,7 +17,7 @@ class TraceBuilder {
  public:
   // Times stay the whole numbers that they are for as long as `may_stay_whole` and the input allow.
   TraceBuilder(bool may_stay_whole, std::optional<std::int64_t> given_unit, const KeySample& sample,
-               std::size_t number_columns);
+               std::size_t number_columns, std::size_t label_columns = 0);
 
   // The clock must have started.
   void begin_run(const FileClock& clock);
@@ -31,7 +31,8 @@ class TraceBuilder {
     return clock.in_nanoseconds(time);
   }
 
-  void add(Time time, Side side, const Label& key, std::span<const double> numbers) {
+  void add(Time time, Side side, const Label& key, std::span<const double> numbers,
+           std::span<const Label> labels = {}) {
     ++trace_.counts.events;
     if (trace_.sample.is_partial()) {
       ++events_by_hash_[key.hash % events_by_hash_.size()];
@@ -40,6 +41,10 @@ class TraceBuilder {
     trace_.events.push_back({time, trace_.keys.intern(key.text, key.hash), side});
     for (std::size_t column = 0; column < numbers.size(); ++column)
       trace_.numbers[column].push_back(numbers[column]);
+    for (std::size_t column = 0; column < labels.size(); ++column) {
+      LabelColumn& kept = trace_.labels[column];
+      kept.ids.push_back(kept.names.intern(labels[column].text, labels[column].hash));
+    }
   }
 
   void prefetch(const Label& key) const { trace_.keys.prefetch(key.hash); }
@@ -61,7 +66,7 @@ class TraceBuilder {
   void leave_whole_numbers();
   void settle_unit();
   void sort_events();
-  void sort_events_and_numbers();
+  void sort_events_and_columns();
 
   Trace trace_;
   std::optional<std::int64_t> given_unit_;
