@@ -1,13 +1,16 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/input/calendar.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/text.hpp>
+#include <spillway/harness/workloads/stations.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
@@ -15,7 +18,7 @@ namespace {
 
 std::string kinds() {
   std::vector<std::string> names;
-  for (const Workload& workload : workloads()) names.emplace_back(workload.name);
+  for (const Workload& workload : all_workloads()) names.emplace_back(workload.name);
   return joined(names, ", ");
 }
 
@@ -27,7 +30,7 @@ std::vector<Flag> parameter_flags() {
     std::vector<std::string> kinds;
   };
   std::vector<Use> uses;
-  for (const Workload& workload : workloads()) {
+  for (const Workload& workload : all_workloads()) {
     for (const WorkloadParameter& parameter : workload.parameters) {
       const std::string help = fmt::format("{} (default {})", parameter.meaning, parameter.otherwise);
       auto use = std::ranges::find(uses, help, &Use::help);
@@ -66,14 +69,39 @@ void write_row(Output& output, const GeneratedEvent& event) {
   output.write("\n");
 }
 
-void run_generate(const Call& call) {
-  const NamedOptions workload = workload_of(call);
-  const std::uint64_t seed = call.flags.count("seed", 1);
-  Output output(call.flags.text("out", "-"));
+void write_events(Output& output, const NamedOptions& workload, std::uint64_t seed) {
   output.write("time,side,key\n");
   generate(workload, seed, [&](std::span<const GeneratedEvent> events) {
     for (const GeneratedEvent& event : events) write_row(output, event);
   });
+}
+
+void write_stations(Output& output, const Options& parameters, std::uint64_t seed) {
+  output.write(
+      "time,station,latitude,longitude,year,side,value,true_value,cloud,accuracy,confidence,completeness\n");
+  // All stations report at once, so a time is spelled once for many rows.
+  std::optional<Time> time;
+  std::string spelled_time;
+  generate_stations(parameters, seed, [&](const StationReport& report) {
+    if (time != report.time) spelled_time = spell_calendar(report.time);
+    time = report.time;
+    output.write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", spelled_time, report.station,
+                             report.latitude, report.longitude, report.year,
+                             report.side == Side::Left ? "left" : "right",
+                             report.value ? fmt::to_string(*report.value) : "", report.true_value,
+                             report.cloud, report.accuracy, report.confidence, report.completeness));
+  });
+}
+
+void run_generate(const Call& call) {
+  const NamedOptions workload = workload_of(call);
+  const std::uint64_t seed = call.flags.count("seed", 1);
+  Output output(call.flags.text("out", "-"));
+  if (workload.name == kStationsName) {
+    write_stations(output, workload.options, seed);
+  } else {
+    write_events(output, workload, seed);
+  }
   output.commit();
 }
 

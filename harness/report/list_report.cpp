@@ -28,7 +28,7 @@ Report list_report() {
                                 {"parameters", parameters}});
   }
   Table generators({"name", "what it makes"}, 2);
-  for (const Workload& workload : workloads()) {
+  for (const Workload& workload : all_workloads()) {
     generators.add({std::string(workload.name), std::string(workload.summary)});
     Json parameters = Json::array();
     for (const WorkloadParameter& parameter : workload.parameters) {

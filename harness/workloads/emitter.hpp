@@ -12,6 +12,8 @@ namespace spillway {
 // generator can finish the time unit that it is in.
 class Emitter {
  public:
+  static constexpr std::size_t kBatchEvents = 4096;
+
   Emitter(std::uint64_t events, const EventSink& sink) : missing_(events), sink_(&sink) {}
 
   [[nodiscard]] bool wants_more() const { return missing_ > 0; }
@@ -25,8 +27,6 @@ class Emitter {
   }
 
  private:
-  static constexpr std::size_t kBatchEvents = 4096;
-
   std::uint64_t missing_;
   const EventSink* sink_;
   std::vector<GeneratedEvent> batch_;

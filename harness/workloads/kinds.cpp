@@ -1,6 +1,16 @@
+#include <string>
+#include <vector>
+
 #include <spillway/harness/workloads/kinds.hpp>
 
 namespace spillway {
+
+void require_known_parameters(const Options& given, std::span<const WorkloadParameter> known) {
+  std::vector<std::string> names;
+  names.reserve(known.size());
+  for (const WorkloadParameter& parameter : known) names.emplace_back(parameter.name);
+  require_known(given, names);
+}
 
 std::uint64_t read_count(const Options& given, const WorkloadParameter& parameter, std::uint64_t least,
                          std::uint64_t most) {

@@ -11,6 +11,7 @@ Workload zipf_workload();
 Workload drift_workload();
 Workload lag_workload();
 Workload bursty_workload();
+Workload stations_workload();
 
 inline constexpr WorkloadParameter kEventsParameter{"events", "1M", "events in all, counting both sides"};
 inline constexpr WorkloadParameter kDomainParameter{"domain", "10000", "distinct keys"};
@@ -20,6 +21,9 @@ inline constexpr WorkloadParameter kSkewParameter{"skew", "1", "Zipf exponent of
 inline constexpr std::uint64_t kMostKeys = 1'000'000'000'000;
 inline constexpr std::uint64_t kMostTimeUnits = 1'000'000'000'000;
 inline constexpr double kMostSkew = 10;
+
+// Throws UserError, with the nearest name, for a parameter that is not among `known`.
+void require_known_parameters(const Options& given, std::span<const WorkloadParameter> known);
 
 // Each gives the parameter's value or its default, and throws UserError for one out of range.
 std::uint64_t read_count(const Options& given, const WorkloadParameter& parameter, std::uint64_t least = 0,
