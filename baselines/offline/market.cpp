@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include <oneapi/tbb/parallel_for.h>
@@ -51,7 +52,11 @@ std::int64_t book(std::span<std::int32_t> changes, std::uint32_t arrival, std::u
 }  // namespace
 
 Market::Market(const Problem& problem, const Piece& piece)
-    : memory_(piece.memory), rents_(piece.steps()), momentum_(piece.steps()), strain_(piece.steps()) {
+    : memory_(piece.memory),
+      pair_worth_(problem.pair_worth),
+      rents_(piece.steps()),
+      momentum_(piece.steps()),
+      strain_(piece.steps()) {
   for (const Candidate& candidate : piece.candidates) {
     longest_stay_ = std::max<std::size_t>(longest_stay_,
                                           piece.position_at[candidate.partners.end - 1] - candidate.position);
@@ -132,8 +137,13 @@ void Market::let_buyers_choose(std::size_t index) {
 
   block.staying.assign(steps + 1, 0);
   block.value = Int128{rent_before[std::min(block_steps_, steps)]} * memory_;
-  block.value += block.buyer_weights.empty() ? choose_by_count(block, rent_before)
-                                             : choose_by_weight(block, rent_before);
+  if (block.buyer_weights.empty()) {
+    block.value += choose_by_count(block, rent_before);
+  } else if (pair_worth_ == PairWorth::Mean) {
+    block.value += choose_by_weight(block, rent_before, std::plus<>{});
+  } else {
+    block.value += choose_by_weight(block, rent_before, std::ranges::min);
+  }
   std::partial_sum(block.staying.begin(), block.staying.end(), block.staying.begin());
 }
 
@@ -164,14 +174,15 @@ Int128 Market::choose_by_count(Block& block, std::span<const Money> rent_before)
   return surplus;
 }
 
-Int128 Market::choose_by_weight(Block& block, std::span<const Money> rent_before) const {
+template <class PairGain>
+Int128 Market::choose_by_weight(Block& block, std::span<const Money> rent_before, PairGain pair_gain) const {
   Int128 surplus = 0;
   for (std::size_t at = 0; at < block.buyers.size(); ++at) {
     const auto& [step, first, end] = block.buyers[at];
     Exit best = kNoExit;
     Money gain = 0;
     for (std::uint32_t partner = first; partner < end; ++partner) {
-      gain += std::min(block.buyer_weights[at], block.partner_weights[partner]) * unit_;
+      gain += pair_gain(block.buyer_weights[at], block.partner_weights[partner]) * unit_;
       best = better(best, {gain - rent_before[block.partner_steps[partner]], block.partner_steps[partner]});
     }
     surplus += book(block.staying, step, best.step, best.value + rent_before[step]);

@@ -51,10 +51,12 @@ class Market {
   void set_first_rents(const Problem& problem, const Piece& piece);
   void let_buyers_choose(std::size_t index);
   Int128 choose_by_count(Block& block, std::span<const Money> rent_before) const;
-  Int128 choose_by_weight(Block& block, std::span<const Money> rent_before) const;
+  template <class PairGain>
+  Int128 choose_by_weight(Block& block, std::span<const Money> rent_before, PairGain pair_gain) const;
   void move_rents(std::size_t index);
 
   std::size_t memory_;
+  PairWorth pair_worth_;
   std::size_t longest_stay_ = 0;
   std::size_t block_steps_ = 0;
   std::vector<Block> blocks_;

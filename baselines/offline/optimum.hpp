@@ -33,7 +33,7 @@ struct SolveOptions {
   double flow_effort = 1;  // scales how much Method::Auto gives to flow
 };
 
-// The most that any schedule makes lies between these: results, or with weights their importance.
+// The most that any schedule makes lies between these: results, or with weights their worth.
 struct Optimum {
   double lower = 0;  // what the operator made when it followed `schedule`
   double upper = 0;

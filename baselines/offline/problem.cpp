@@ -31,12 +31,13 @@ std::vector<Place> sort_by_group(Problem& problem) {
   return starts;
 }
 
-// By place. A weight counts for no more than the heaviest of its key's other side, so it is cut to that,
-// and a lone outlier does not coarsen the scale for all.
+// By place. Where the smaller weight counts, none counts for more than the heaviest of its key's other side,
+// so it is cut to that, and a lone outlier does not coarsen the scale for all.
 std::vector<double> useful_weights(const Problem& problem, std::span<const Place> starts) {
   std::vector<double> weights;
   weights.reserve(problem.events.size());
   for (const std::uint32_t event : problem.event_at) weights.push_back(problem.weights[event]);
+  if (problem.pair_worth != PairWorth::Smaller) return weights;
   for (std::size_t left = 0; left + 2 < starts.size(); left += 2) {
     PerSide<double> heaviest;
     for (Place place = starts[left]; place < starts[left + 2]; ++place) {
@@ -69,6 +70,12 @@ void round_weights(Problem& problem, std::span<const double> weights) {
     problem.weight_at.push_back(
         static_cast<std::uint32_t>(is_whole(scaled) ? std::round(scaled) : std::ceil(scaled)));
   }
+  if (problem.pair_worth != PairWorth::Mean) return;
+  problem.gains_per_weight *= 2;  // a sum stays whole, where a mean would not
+  problem.weight_before.reserve(weights.size() + 1);
+  problem.weight_before.push_back(0);
+  for (const std::uint32_t weight : problem.weight_at)
+    problem.weight_before.push_back(problem.weight_before.back() + weight);
 }
 
 // Finds the partners of one group among the opposite one. Returns the gain made within steps.
@@ -101,10 +108,14 @@ Gain link(Problem& problem, std::span<const Time> time_at, Side side, PlaceRange
 }  // namespace
 
 Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step, Time counted_from,
-                     std::span<const double> weights) {
+                     std::span<const double> weights, PairWorth pair_worth) {
   if (events.size() > kMostEvents) throw std::length_error("the offline solvers take fewer than 2^32 events");
-  Problem problem{
-      .events = events, .interval = interval, .step = step, .counted_from = counted_from, .weights = weights};
+  Problem problem{.events = events,
+                  .interval = interval,
+                  .step = step,
+                  .counted_from = counted_from,
+                  .weights = weights,
+                  .pair_worth = pair_worth};
   problem.event_at.resize(events.size());
   std::vector<Place> starts;
   std::vector<Time> time_at;

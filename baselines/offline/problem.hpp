@@ -22,7 +22,18 @@ struct PlaceRange {
   [[nodiscard]] std::uint32_t size() const { return end - first; }
 };
 
-// What results are worth, as a whole number: 1 each, or with weights the smaller of the pair's two.
+// What a result is worth, given its two tuples' weights.
+enum class PairWorth : std::uint8_t {
+  Smaller,  // importance
+  Mean,     // integrity, where the weights are completeness
+};
+
+constexpr double worth_of(PairWorth rule, double one, double two) {
+  return rule == PairWorth::Smaller ? std::min(one, two) : (one + two) / 2;
+}
+
+// What results are worth, as a whole number: 1 each, or with weights the smaller or the sum of the pair's
+// two.
 using Gain = std::uint64_t;
 
 inline constexpr std::size_t kMostEvents = UINT32_MAX - 1;
@@ -37,10 +48,12 @@ struct Problem {
   Time counted_from = kEarliest;  // results made before this count nowhere
 
   std::span<const double> weights{};  // by event; none if results are counted
+  PairWorth pair_worth = PairWorth::Smaller;
 
   std::vector<std::uint32_t> event_at{};   // by place
   std::vector<PlaceRange> partners{};      // by place: those in later steps that count
   std::vector<std::uint32_t> weight_at{};  // by place, as gains, rounded up so that upper bounds hold
+  std::vector<Gain> weight_before{};       // by place, the sum of those before it; only for PairWorth::Mean
   double gains_per_weight = 1;
   Gain same_step_gain = 0;  // pairs within a step cost no memory
 
@@ -48,6 +61,8 @@ struct Problem {
 
   [[nodiscard]] Gain gain(Place tuple, PlaceRange met) const {
     if (!is_weighted()) return met.size();
+    if (pair_worth == PairWorth::Mean)
+      return Gain{weight_at[tuple]} * met.size() + (weight_before[met.end] - weight_before[met.first]);
     Gain sum = 0;
     for (Place partner = met.first; partner < met.end; ++partner)
       sum += std::min(weight_at[tuple], weight_at[partner]);
@@ -63,6 +78,7 @@ struct Problem {
 // The events must be in time order, at most kMostEvents, and outlive the problem, as must the
 // weights, which are finite and not negative.
 Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step,
-                     Time counted_from = kEarliest, std::span<const double> weights = {});
+                     Time counted_from = kEarliest, std::span<const double> weights = {},
+                     PairWorth pair_worth = PairWorth::Smaller);
 
 }  // namespace spillway::offline

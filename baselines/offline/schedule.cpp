@@ -57,20 +57,21 @@ long double replay_slice(const Problem& problem, std::span<const std::uint32_t> 
   Join<std::uint32_t, double, FollowSchedule> join({.interval = problem.interval, .step = problem.step},
                                                    FollowSchedule(schedule, limits, start));
   std::uint64_t results = 0;
-  long double importance = 0;
+  long double worth = 0;
   for (std::size_t at = start; at < end; ++at) {
     const auto& [time, key, side] = events[at];
     const bool counts = at >= first && time >= problem.counted_from;
     if (problem.is_weighted()) {
-      join.push({side, time, key, problem.weights[at]},
-                [&](double left, double right) { importance += counts ? std::min(left, right) : 0; });
+      join.push({side, time, key, problem.weights[at]}, [&](double left, double right) {
+        worth += counts ? worth_of(problem.pair_worth, left, right) : 0;
+      });
     } else {
       const std::size_t made = join.push({side, time, key});
       results += counts ? made : 0;
     }
   }
   if (problem.ends_step(end - 1)) join.end_tick();
-  return importance + static_cast<long double>(results);
+  return worth + static_cast<long double>(results);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ struct Overfull : std::logic_error {
   std::uint64_t event;
 };
 
-// Runs the real operator on the schedule, and returns its results, or with weights their importance.
+// Runs the real operator on the schedule, and returns its results, or with weights their worth.
 double replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits);
 
 }  // namespace spillway::offline

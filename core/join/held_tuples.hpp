@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <spillway/core/join/model.hpp>
+#include <spillway/core/support/bytes.hpp>
 
 namespace spillway {
 
@@ -78,7 +79,9 @@ class HeldTuples {
     return tuples_[left].sequence + 1 > tuples_[right].sequence + 1 ? left : right;
   }
 
-  // The rest is for the operator.
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(tuples_, keys_, buckets_); }
+
+  // The rest is for the owner.
 
   void set_now(Time now) { now_ = now; }
 

@@ -19,8 +19,9 @@ struct JoinPolicyInfo {
   std::string_view name;
   std::string_view summary;
   std::span<const ParameterInfo> parameters{};
-  bool sees_future = false;    // only then is it given the whole trace's key counts
-  bool needs_weights = false;  // so it applies only where tuples carry them
+  bool sees_future = false;         // only then is it given the whole trace's key counts
+  bool needs_weights = false;       // so it applies only where tuples carry them
+  bool needs_completeness = false;  // likewise
 };
 
 // What a policy is constructed from.

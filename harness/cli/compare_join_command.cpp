@@ -1,17 +1,37 @@
+#include <algorithm>
+
 #include <spillway/harness/cli/bound_flags.hpp>
 #include <spillway/harness/cli/join_flags.hpp>
 #include <spillway/harness/experiment/sampled_comparison.hpp>
 #include <spillway/harness/report/compare_report.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
 
 constexpr std::size_t kDefaultSamples = 5;
 
+// A sample leaves out whole keys, whose rows would pass for gaps in a source that has several.
+void require_sources_within_keys(const TraceSpec& trace) {
+  for (const TraceColumns& columns : trace.columns.values) {
+    if (columns.labels.empty()) continue;
+    const std::vector<std::string>& source = columns.labels.front().columns;
+    for (const std::string& key : columns.key.columns) {
+      if (std::ranges::find(source, key) != source.end()) continue;
+      refuse(
+          "--sample-keys leaves out rows, which --cadence would count as missed reports; add {} to --source, "
+          "or leave out --sample-keys",
+          in_quotes(key));
+    }
+  }
+}
+
 void run(const Call& call) {
   JoinSpec join = read_join_spec(call, kUsualMemories);
   KeySample& sample = join.trace.sample;
   sample.share = call.flags.number("sample-keys", 1, 1e-12, 1);
+  if (sample.is_partial()) require_sources_within_keys(join.trace);
   CompareSpec spec{.partitions = call.flags.count("partitions", 1, 1, 4096),
                    .seed = join.seed,
                    .seeds = call.flags.count("seeds", sample.is_partial() ? kDefaultSamples : 1, 1, 10'000),

@@ -21,6 +21,17 @@ FlagGroup column_flags() {
             "its left and right values; other rows are skipped (default left,right or R,S or 0,1)"}}};
 }
 
+FlagGroup completeness_flags() {
+  return {"Completeness",
+          {{"completeness", "COL",
+            "each tuple's completeness, from 0 to 1; adds integrity and the policies that use it"},
+           {"right-completeness", "COL", "where the right file differs"},
+           {"cadence", "D", "or derive it from the gaps, given that each source should report every D"},
+           {"source", "COL[,COL]", "what reports at that cadence (default: the key)"},
+           {"right-source", "COL[,COL]", "where the right file differs"},
+           {"quality-window", "N", "how many tuples of a source share one completeness (default 8)"}}};
+}
+
 void forbid(const Options& flags, std::initializer_list<std::string_view> names, std::string_view why) {
   for (const std::string_view name : names) {
     if (flags.has(name)) refuse("{} {}; leave it out", flags.label(name), why);
@@ -59,6 +70,38 @@ WindowSpec read_window(const Options& flags) {
   return window;
 }
 
+void read_completeness_columns(const Options& flags, TraceColumns& left, TraceColumns& right) {
+  if (flags.has("completeness")) {
+    if (flags.has("cadence"))
+      refuse("--completeness reads completeness and --cadence derives it; give only one");
+    const std::string column = flags.text("completeness");
+    left.numbers.push_back({{{column}, "--completeness"}, kJoinCompletenessRule});
+    right.numbers.push_back(
+        {{{flags.text("right-completeness", column)}, "--completeness or --right-completeness"},
+         kJoinCompletenessRule});
+  } else {
+    forbid(flags, {"right-completeness"}, "needs --completeness too");
+  }
+  if (!flags.has("cadence"))
+    forbid(flags, {"source", "right-source", "quality-window"}, "needs --cadence too");
+  if (flags.has("source")) {
+    left.labels = {wanted_by(flags, "source", {})};
+    right.labels = {
+        wanted_by(flags, "right-source", {left.labels.front().columns, "--source or --right-source"})};
+  } else {
+    forbid(flags, {"right-source"}, "needs --source too");
+  }
+}
+
+std::optional<Cadence> read_cadence(const Options& flags) {
+  constexpr std::uint64_t kMostQualityWindow = 1'000'000'000;
+  const std::optional<Duration> period = read_length(flags, "cadence");
+  if (!period) return std::nullopt;
+  if (period->billionths == 0)
+    refuse("--cadence is zero; give the planned time between a source's reports, such as 3h");
+  return Cadence{*period, flags.count("quality-window", kUsualQualityWindow, 1, kMostQualityWindow)};
+}
+
 void read_columns(const Options& flags, TraceSpec& trace) {
   TraceColumns& left = trace.columns[Side::Left];
   TraceColumns& right = trace.columns[Side::Right];
@@ -73,6 +116,7 @@ void read_columns(const Options& flags, TraceSpec& trace) {
   } else {
     forbid(flags, {"right-weight"}, "needs --weight too");
   }
+  read_completeness_columns(flags, left, right);
   if (flags.has("side")) trace.side = {{flags.text("side")}, "--side"};
   trace.sides = flags.list("sides");
   if (flags.has("sides") && (trace.sides.size() != 2 || trace.sides[0] == trace.sides[1])) {
@@ -88,7 +132,10 @@ void check_operands(const Call& call) {
     for (const FlagGroup& group : {column_flags(), table_flags()}) {
       for (const Flag& flag : group.flags) forbid(flags, {flag.name}, "is for files, not for --workload");
     }
-    return forbid(flags, {"time-format", "zone", "lateness"}, "is for files, not for --workload");
+    return forbid(
+        flags,
+        {"time-format", "zone", "lateness", "completeness", "right-completeness", "source", "right-source"},
+        "is for files, not for --workload");
   }
   if (operands.empty() || operands.size() > 2) {
     refuse("{} takes LEFT RIGHT, one file with a side column, or --workload, but got {}{}", call.command,
@@ -97,7 +144,8 @@ void check_operands(const Call& call) {
   if (std::ranges::count(operands, "-") == 2)
     refuse("standard input can be only one side; or give it alone, with --side");
   if (operands.size() == 1)
-    forbid(flags, {"right-time", "right-key", "right-weight"}, "is for a second file");
+    forbid(flags, {"right-time", "right-key", "right-weight", "right-completeness", "right-source"},
+           "is for a second file");
   if (operands.size() == 2) forbid(flags, {"side", "sides"}, "is for one file that holds both sides");
 }
 
@@ -116,7 +164,7 @@ std::vector<FlagGroup> join_flags() {
        {"workload", "KIND[:NAME=VALUE]", "generate the trace rather than read it; see spillway list"},
        {"seed", "N", "for every random choice (default 1)"},
        {"threads", "N", "for reading, comparing and solving (default: every core)"}}};
-  return {join, column_flags(), table_flags(), time_flags()};
+  return {join, column_flags(), completeness_flags(), table_flags(), time_flags()};
 }
 
 FlagGroup memory_flags(std::string_view default_memory) {
@@ -145,6 +193,7 @@ TraceSpec read_trace_spec(const Call& call) {
   if (trace.by_rows)
     forbid(flags, {"time", "right-time", "time-unit", "time-format", "lateness"},
            "has no effect with --rows");
+  if (trace.by_rows) forbid(flags, {"cadence"}, "finds gaps in the times, which --rows does not read");
   return trace;
 }
 
@@ -158,7 +207,9 @@ JoinSpec read_join_spec(const Call& call, std::string_view default_memory) {
       .warm_up = read_length(flags, "warm-up"),
       .row_bytes = flags.count("row-bytes", 0, 1, kMostTupleBytes),
       .policies = flags.list("policies"),
-      .seed = flags.count("seed", 1)};
+      .seed = flags.count("seed", 1),
+      .has_completeness = flags.has("completeness") || flags.has("cadence"),
+      .cadence = read_cadence(flags)};
   if (flags.has("workload")) spec.workload = parse_named_options(flags.text("workload"));
   const auto& [lower, upper, is_open] = spec.window;
   spec.trace.window = upper.billionths != 0 ? upper : lower;

@@ -28,8 +28,10 @@ JoinBounds bound_join(const JoinSpec& join, const BoundJoinSpec& spec, Console& 
     const std::optional<Bound> bound = bounder.at(job.memories.front(), &schedule);
     if (!bound) refuse("with no bound there is no schedule to write; leave out --method flow");
     write_schedule(job, schedule, *schedule_file);
-    if (bound->importance)
-      console.note(spec.schedule_path + " is the schedule for importance, and may make fewer results");
+    if (bound->importance || bound->complete_results) {
+      console.note(spec.schedule_path + " is the schedule for " +
+                   (bound->importance ? "importance" : "integrity") + ", and may make fewer results");
+    }
     result.bounds = {*bound};
   } else {
     result.bounds = bounder.at_each(job.memories);

@@ -26,16 +26,24 @@ void add_scaled(Range& sum, const Range& range, double scale) {
          std::max(sum.rounds, range.rounds)};
 }
 
+void add_scaled(std::optional<Range>& sum, const std::optional<Range>& range, double scale) {
+  if (range) add_scaled(sum ? *sum : sum.emplace(), *range, scale);
+}
+
 }  // namespace
 
-offline::Problem problem_of(const JoinJob& job, std::span<const double> weights) {
+offline::Problem problem_of(const JoinJob& job, std::span<const double> weights,
+                            offline::PairWorth pair_worth) {
   if (job.trace.events.size() > offline::kMostEvents) {
     refuse("the optimum takes fewer than 2^32 events; use --sample-keys or --no-bound");
   }
   if (!weights.empty() && job.exact.results >= offline::kMostWeightedResults) {
-    refuse("the optimum for importance takes fewer than 2^33 results; use --sample-keys or --no-bound");
+    refuse(
+        "the optimum for importance or integrity takes fewer than 2^33 results; use --sample-keys or "
+        "--no-bound");
   }
-  return offline::make_problem(job.trace.events, job.interval, job.step, job.counted_from, weights);
+  return offline::make_problem(job.trace.events, job.interval, job.step, job.counted_from, weights,
+                               pair_worth);
 }
 
 Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale) {
@@ -43,8 +51,8 @@ Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scal
   Bound mean{memory};
   for (const Bound& bound : bounds) {
     add_scaled(mean.results, bound.results, each);
-    if (bound.importance)
-      add_scaled(mean.importance ? *mean.importance : mean.importance.emplace(), *bound.importance, each);
+    add_scaled(mean.importance, bound.importance, each);
+    add_scaled(mean.complete_results, bound.complete_results, each);
     if (bound.archive_upper)
       mean.archive_upper = mean.archive_upper.value_or(0) + *bound.archive_upper * each;
   }
@@ -57,7 +65,9 @@ Bounder::Bounder(const JoinJob& job, const BoundSpec& spec, std::size_t partitio
       console_(console),
       options_(options_of(spec)),
       counted_(problem_of(job)) {
-  if (!job.attributes.empty()) weighted_ = problem_of(job, job.weights());
+  if (job.exact.importance) weighted_ = problem_of(job, job.weights());
+  if (job.exact.complete_results)
+    by_completeness_ = problem_of(job, job.completeness(), offline::PairWorth::Mean);
 }
 
 // Each partition halves its own share, so the left side may get more than half of the whole.
@@ -95,6 +105,10 @@ std::optional<Bound> Bounder::at(std::size_t memory, offline::Schedule* schedule
   const std::optional<Range> results = solve(counted_, memory, schedule);
   if (!results) return std::nullopt;
   Bound bound{memory, *results};
+  if (by_completeness_) {
+    bound.complete_results = solve(*by_completeness_, memory, schedule);
+    if (!bound.complete_results) return std::nullopt;
+  }
   if (weighted_) {
     bound.importance = solve(*weighted_, memory, schedule);
     if (!bound.importance) return std::nullopt;
@@ -153,10 +167,13 @@ std::vector<Bound> Bounder::curve() const {
   const std::size_t most = job_.split == Split::Even ? 2 * peak : peak;
   const std::vector<Range> results = curve_of(counted_, most);
   const std::vector<Range> importance = weighted_ ? curve_of(*weighted_, most) : std::vector<Range>{};
+  const std::vector<Range> complete =
+      by_completeness_ ? curve_of(*by_completeness_, most) : std::vector<Range>{};
   std::vector<Bound> bounds;
   for (std::size_t memory = 0; memory <= most; ++memory) {
     bounds.push_back({memory, results[memory]});
     if (weighted_) bounds.back().importance = importance[memory];
+    if (by_completeness_) bounds.back().complete_results = complete[memory];
     if (memory >= peak && results[memory].lower == static_cast<double>(job_.exact.results)) break;
   }
   return bounds;
@@ -167,7 +184,8 @@ Bound Bounder::replay(const offline::Schedule& schedule, std::size_t memory) con
     const double value = offline::replay(problem, schedule, limits(memory));
     return Range{value, value};
   };
-  return {memory, made(counted_), weighted_ ? std::optional(made(*weighted_)) : std::nullopt};
+  return {memory, made(counted_), weighted_ ? std::optional(made(*weighted_)) : std::nullopt,
+          by_completeness_ ? std::optional(made(*by_completeness_)) : std::nullopt};
 }
 
 }  // namespace spillway

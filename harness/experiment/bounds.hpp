@@ -31,6 +31,7 @@ struct Bound {
   std::size_t memory = 0;
   Range results{};
   std::optional<Range> importance{};
+  std::optional<Range> complete_results{};  // integrity, times the exact results
   std::optional<double> archive_upper{};
 };
 
@@ -43,7 +44,7 @@ class Bounder {
   Bounder(const JoinJob& job, const BoundSpec& spec, std::size_t partitions, Console& console);
 
   // Gives nothing, and says why, where the method cannot cope. The schedule is the one for importance if
-  // tuples have weights, and otherwise for results.
+  // tuples have weights, else for integrity if they have completeness, else for results.
   std::optional<Bound> at(std::size_t memory, offline::Schedule* schedule = nullptr) const;
   // For the sizes that have one.
   [[nodiscard]] std::vector<Bound> at_each(std::span<const std::size_t> memories) const;
@@ -52,7 +53,7 @@ class Bounder {
   // `flow_effort` is as in offline::SolveOptions.
   [[nodiscard]] std::optional<Range> results_at(std::size_t memory, double flow_effort) const;
 
-  // What the operator makes of a schedule: its results, and its importance if tuples have weights.
+  // What the operator makes of a schedule: its results, and each other measure that applies.
   [[nodiscard]] Bound replay(const offline::Schedule& schedule, std::size_t memory) const;
 
  private:
@@ -67,9 +68,11 @@ class Bounder {
   offline::SolveOptions options_;
   offline::Problem counted_;
   std::optional<offline::Problem> weighted_;
+  std::optional<offline::Problem> by_completeness_;
 };
 
 // The job laid out for the solvers. Throws UserError if it has too many events.
-offline::Problem problem_of(const JoinJob& job, std::span<const double> weights = {});
+offline::Problem problem_of(const JoinJob& job, std::span<const double> weights = {},
+                            offline::PairWorth pair_worth = offline::PairWorth::Smaller);
 
 }  // namespace spillway

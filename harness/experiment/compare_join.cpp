@@ -19,7 +19,7 @@ void add_runs(const JoinJob& job, const CompareSpec& spec, double scale, Compari
   console.begin("running the policies", setups.size());
   std::vector<RunOutcome> outcomes(setups.size());
   const auto run = [&](std::size_t at) {
-    outcomes[at] = run_join(job, setups[at], {.archive = true, .importance = true});
+    outcomes[at] = run_join(job, setups[at], {.archive = true, .worth = true});
     console.advance();
   };
   tbb::parallel_for(std::size_t{0}, setups.size(), run, tbb::simple_partitioner());
@@ -42,6 +42,8 @@ void ComparedRun::add(const RunOutcome& outcome, const ExactJoin& exact, double 
   results.add(scaled(outcome.results));
   if (exact.results > 0) recall.add(scaled(outcome.results) / scaled(exact.results));
   importance.add(scaled(outcome.importance));
+  complete_results.add(scaled(outcome.complete_results));
+  if (exact.results > 0) integrity.add(scaled(outcome.complete_results) / scaled(exact.results));
   archive.add(scaled(outcome.archive));
   peak_memory = std::max(peak_memory, rounded(scaled(outcome.peak_memory)));
   mean_memory.add(scaled(outcome.mean_memory));
@@ -52,9 +54,11 @@ void ComparedRun::add(const RunOutcome& outcome, const ExactJoin& exact, double 
 Comparison compare_join(const JoinJob& job, const CompareSpec& spec, Console& console) {
   Comparison comparison{job.summary(), spec, job.memories};
   add_runs(job, spec, 1, comparison, console);
+  std::vector<Bounder> bounders;
   if (spec.finds_bounds)
-    comparison.bounds = Bounder(job, spec.bound, spec.partitions, console).at_each(job.memories);
-  comparison.sizing = size_memory({&job, 1}, 1, spec, console);
+    comparison.bounds =
+        bounders.emplace_back(job, spec.bound, spec.partitions, console).at_each(job.memories);
+  comparison.sizing = size_memory({&job, 1}, bounders, 1, spec, console);
   return comparison;
 }
 

@@ -21,6 +21,8 @@ struct ComparedRun {
   Estimate results{};
   Estimate recall{};
   Estimate importance{};
+  Estimate complete_results{};
+  Estimate integrity{};
   Estimate archive{};
   std::size_t peak_memory = 0;
   Estimate mean_memory{};

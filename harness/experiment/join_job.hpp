@@ -35,7 +35,8 @@ struct ExactJoin {
   std::uint64_t results = 0;
   std::size_t peak_memory = 0;
   double mean_memory = 0;
-  std::optional<double> importance{};  // if tuples have weights
+  std::optional<double> importance{};        // if tuples have weights
+  std::optional<double> complete_results{};  // if they have completeness; see RunOutcome
 };
 
 // What a result says of the join that it is about.
@@ -56,10 +57,11 @@ struct JoinJob {
   Split split = Split::Shared;
   Time counted_from = kEarliest;  // results made by earlier events are warm-up, and count nowhere
   std::uint64_t row_bytes = 0;    // what one tuple takes, or 0 if that is not known
+  bool has_completeness = false;
   ExactJoin exact{};
   std::vector<std::size_t> memories{};
   std::vector<PolicyChoice> policies{};
-  std::vector<Attributes> attributes{};  // by event; none unless tuples have weights
+  std::vector<Attributes> attributes{};  // by event; none unless tuples have weights or completeness
   KeyCounts future{};                    // filled only if a policy sees the future
 
   [[nodiscard]] JoinEvent event(std::size_t index) const {
@@ -68,9 +70,14 @@ struct JoinJob {
             event.key, event.side};
   }
 
-  // By event. The only number column that a join reads is --weight.
+  // By event, or none. A join's number columns are the weights and then the completeness, each if it has
+  // them.
   [[nodiscard]] std::span<const double> weights() const {
-    return trace.numbers.empty() ? std::span<const double>{} : trace.numbers.front();
+    return trace.numbers.size() > (has_completeness ? 1U : 0U) ? trace.numbers.front()
+                                                               : std::span<const double>{};
+  }
+  [[nodiscard]] std::span<const double> completeness() const {
+    return has_completeness ? trace.numbers.back() : std::span<const double>{};
   }
 
   // The operator of one partition, with its share of the memory and a seed of its own.

@@ -8,6 +8,18 @@
 #include <spillway/harness/support/error.hpp>
 
 namespace spillway {
+namespace {
+
+std::vector<Attributes> attributes_of(const JoinJob& job) {
+  std::vector<Attributes> attributes(job.trace.events.size());
+  const std::span<const double> weights = job.weights();
+  const std::span<const double> completeness = job.completeness();
+  for (std::size_t at = 0; at < weights.size(); ++at) attributes[at].weight = weights[at];
+  for (std::size_t at = 0; at < completeness.size(); ++at) attributes[at].completeness = completeness[at];
+  return attributes;
+}
+
+}  // namespace
 
 Interval WindowSpec::on(const TimeAxis& axis) const {
   using enum TimeAxis::Round;
@@ -21,8 +33,10 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
 
 Trace obtain_trace(const JoinSpec& spec, Console& console, const TraceWatcher& watcher) {
   check_policy_names(spec.policies);
-  return spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
-                       : load_trace(spec.trace, console, watcher);
+  Trace trace = spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
+                              : load_trace(spec.trace, console, watcher);
+  if (spec.cadence) trace.numbers.push_back(derive_completeness(trace, *spec.cadence, console));
+  return trace;
 }
 
 JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
@@ -30,11 +44,12 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
               .interval = {},
               .step = spec.step,
               .split = spec.split,
-              .row_bytes = spec.row_bytes};
+              .row_bytes = spec.row_bytes,
+              .has_completeness = spec.has_completeness};
   const Trace& trace = job.trace;
   job.interval = spec.window.on(trace.axis);
-  const bool has_weights = !trace.numbers.empty();
-  job.policies = choose_policies(spec.policies, trace.axis, has_weights);
+  const bool has_weights = trace.numbers.size() > (spec.has_completeness ? 1U : 0U);
+  job.policies = choose_policies(spec.policies, trace.axis, {has_weights, spec.has_completeness});
   if (spec.warm_up && !trace.events.empty()) {
     job.counted_from = after(trace.events.front().time,
                              static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));
@@ -43,8 +58,12 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
   console.begin("running the exact join", 1);
   const RunOutcome exact = run_exact_join(job);
   job.exact = {exact.results, exact.peak_memory, exact.mean_memory};
-  for (const double weight : job.weights()) job.attributes.push_back({.weight = weight});
-  if (has_weights) job.exact.importance = run_exact_join(job, {.importance = true}).importance;
+  if (has_weights || spec.has_completeness) {
+    job.attributes = attributes_of(job);
+    const RunOutcome valued = run_exact_join(job, {.worth = true});
+    if (has_weights) job.exact.importance = valued.importance;
+    if (spec.has_completeness) job.exact.complete_results = valued.complete_results;
+  }
   if (job.exact.results == 0) explain_no_results(job, console);
   job.memories = sizes_in_tuples(spec.memories, job.exact.peak_memory);
   if (std::ranges::any_of(job.policies,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <spillway/harness/experiment/join_completeness.hpp>
 #include <spillway/harness/experiment/join_job.hpp>
 #include <spillway/harness/experiment/memory_size.hpp>
 #include <spillway/harness/input/load_trace.hpp>
@@ -34,9 +35,11 @@ struct JoinSpec {
   std::uint64_t row_bytes = 0;          // 0 if not known
   std::vector<std::string> policies{};  // with their parameters; none for all that apply
   std::uint64_t seed = 1;
+  bool has_completeness = false;  // from the trace's last number column, or from the cadence
+  std::optional<Cadence> cadence{};
 };
 
-// Reads or generates the trace.
+// Reads or generates the trace, and derives its completeness if there is a cadence.
 Trace obtain_trace(const JoinSpec& spec, Console& console, const TraceWatcher& watcher = {});
 
 // Runs the exact join on the trace, and resolves the rest of the specification against them.

@@ -47,6 +47,14 @@ PolicyChoice choose(const std::string& label, const TimeAxis& axis) {
   return choice;
 }
 
+// Why the policy does not apply, or nothing if it does.
+std::string_view lack_of(const JoinPolicyInfo& policy, Carried carried) {
+  if (policy.needs_weights && !carried.weights) return "it ranks by weight; name a column with --weight";
+  if (policy.needs_completeness && !carried.completeness)
+    return "it ranks by completeness; name a column with --completeness, or derive it with --cadence";
+  return {};
+}
+
 }  // namespace
 
 void check_policy_names(std::span<const std::string> labels) {
@@ -54,18 +62,17 @@ void check_policy_names(std::span<const std::string> labels) {
 }
 
 std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis,
-                                          bool has_weights) {
-  const auto applies = [&](const JoinPolicyEntry& entry) { return has_weights || !entry.info.needs_weights; };
+                                          Carried carried) {
   std::vector<PolicyChoice> choices;
   for (const std::string& label : labels) {
     if (std::ranges::find(choices, label, &PolicyChoice::label) != choices.end()) continue;
     choices.push_back(choose(label, axis));
-    if (!applies(*choices.back().entry))
-      refuse("--policies {}: it ranks by weight; name a column with --weight", label);
+    const std::string_view lack = lack_of(choices.back().entry->info, carried);
+    if (!lack.empty()) refuse("--policies {}: {}", label, lack);
   }
   if (!labels.empty()) return choices;
   for (const JoinPolicyEntry& entry : join_policies()) {
-    if (applies(entry)) choices.push_back({std::string(entry.info.name), &entry});
+    if (lack_of(entry.info, carried).empty()) choices.push_back({std::string(entry.info.name), &entry});
   }
   return choices;
 }

@@ -15,7 +15,7 @@ class Runner {
   Runner(const JoinJob& job, const RunSetup& run, Measures measures)
       : job_(job),
         partitions_(run.partitions),
-        log_{.wants_pairs = measures.importance && !job.attributes.empty()} {
+        log_{.wants_pairs = measures.worth && !job.attributes.empty()} {
     for (std::size_t at = 0; at < partitions_.size(); ++at) partitions_[at].join = job.make_join(run, at);
     if (measures.archive) archive_.emplace(job);
   }
@@ -27,6 +27,7 @@ class Runner {
     feed(0, warm_up);
     outcome_.results = 0;
     importance_ = 0;
+    completeness_ = 0;
     feed(warm_up, events.size());
 
     for (Partition& partition : partitions_) {
@@ -36,6 +37,7 @@ class Runner {
       outcome_.statistics_bytes += partition.join->statistics_bytes();
     }
     outcome_.importance = static_cast<double>(importance_);
+    outcome_.complete_results = static_cast<double>(completeness_ / 2);
     if (archive_) outcome_.archive = archive_->complete();
     outcome_.ns_per_event =
         static_cast<double>(cpu_ns_) / static_cast<double>(std::max<std::size_t>(events.size(), 1));
@@ -92,8 +94,10 @@ class Runner {
       exit = {in_trace(exit.event), in_trace(exit.seen - 1) + 1, exit.why};
     }
     for (const auto [left, right] : log_.pairs) {
-      importance_ +=
-          std::min(job_.attributes[in_trace(left)].weight, job_.attributes[in_trace(right)].weight);
+      const Attributes& one = job_.attributes[in_trace(left)];
+      const Attributes& two = job_.attributes[in_trace(right)];
+      importance_ += std::min(one.weight, two.weight);
+      completeness_ += one.completeness + two.completeness;
     }
     log_.pairs.clear();
   }
@@ -104,6 +108,7 @@ class Runner {
   std::optional<ArchiveScore> archive_;
   RunOutcome outcome_;
   long double importance_ = 0;
+  long double completeness_ = 0;  // of both tuples of each result
   std::int64_t cpu_ns_ = 0;
 };
 

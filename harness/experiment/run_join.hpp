@@ -11,6 +11,9 @@ namespace spillway {
 struct RunOutcome {
   std::uint64_t results = 0;
   double importance = 0;
+  // The sum over the results of their two tuples' mean completeness. Integrity is this over the exact
+  // results.
+  double complete_results = 0;
   std::uint64_t archive = 0;  // the tuples that met all of their partners
   std::size_t peak_memory = 0;
   double mean_memory = 0;
@@ -21,7 +24,8 @@ struct RunOutcome {
 // What is worked out only when asked for, since it takes time.
 struct Measures {
   bool archive = false;
-  bool importance = false;  // if tuples have weights; it needs the exact join's peak
+  bool worth =
+      false;  // importance and complete results, if tuples have attributes; it needs the exact join's peak
 };
 
 // One pass over the trace, on the calling thread.

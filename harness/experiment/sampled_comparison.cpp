@@ -30,16 +30,19 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const JoinSpec& join, c
   Sampling sampling{sample.share, sample.samples};
   Estimate mean_memory;
   Estimate importance;
+  Estimate complete_results;
   for (const JoinJob& job : jobs) {
     sampling.exact_results.add(static_cast<double>(job.exact.results) / sample.share);
     sampling.exact_peak.add(static_cast<double>(job.exact.peak_memory) / sample.share);
     mean_memory.add(job.exact.mean_memory / sample.share);
     if (job.exact.importance) importance.add(*job.exact.importance / sample.share);
+    if (job.exact.complete_results) complete_results.add(*job.exact.complete_results / sample.share);
   }
   Comparison total{jobs[0].summary(), spec, {}};
   total.join.exact = {rounded(sampling.exact_results.mean()), rounded(sampling.exact_peak.mean()),
                       mean_memory.mean()};
   if (importance.count() > 0) total.join.exact.importance = importance.mean();
+  if (complete_results.count() > 0) total.join.exact.complete_results = complete_results.mean();
   total.memories = sizes_in_tuples(join.memories, total.join.exact.peak_memory);
   total.sampling = sampling;
   return total;
@@ -102,6 +105,7 @@ Comparison compare_on_samples(const JoinSpec& join, const CompareSpec& spec, Con
   if (total.join.exact.results == 0) explain_no_results(jobs[0], console);
 
   std::vector<std::vector<Bound>> bounds;
+  std::vector<Bounder> bounders;
   CompareSpec once = spec;
   once.seeds = 1;
   for (JoinJob& job : jobs) {
@@ -110,11 +114,13 @@ Comparison compare_on_samples(const JoinSpec& join, const CompareSpec& spec, Con
       job.memories.push_back(rounded(static_cast<double>(memory) * sample.share));
     add_runs(job, once, 1 / sample.share, total, console);
     if (spec.finds_bounds)
-      bounds.push_back(Bounder(job, spec.bound, spec.partitions, console).at_each(job.memories));
+      bounds.push_back(
+          bounders.emplace_back(job, spec.bound, spec.partitions, console).at_each(job.memories));
+    if (spec.target_recalls.empty()) bounders.clear();  // they are large, and only sizing needs them again
     ++once.seed;
   }
   add_bounds(bounds, sample.share, total);
-  total.sizing = size_memory(jobs, 1 / sample.share, spec, console);
+  total.sizing = size_memory(jobs, bounders, 1 / sample.share, spec, console);
   if (total.sampling) warn_of_weak_samples(total, *total.sampling, hottest_key_events, console);
   return total;
 }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <functional>
 #include <map>
 
@@ -89,10 +88,8 @@ class Sizer {
             scaled(size), results(size) / exact_, scaled(size)};
   }
 
-  [[nodiscard]] std::vector<Sizing> for_optimum(Console& console) const {
+  [[nodiscard]] std::vector<Sizing> for_optimum(std::span<const Bounder> bounders) const {
     constexpr double kQuickEffort = 0.05;
-    std::deque<Bounder> bounders;
-    for (const JoinJob& job : jobs_) bounders.emplace_back(job, spec_.bound, spec_.partitions, console);
     const auto optimum_with = [&](double flow_effort) {
       return ByMemory<Range>([&, flow_effort](std::size_t memory) {
         Range sum;
@@ -156,8 +153,8 @@ class Sizer {
 
 }  // namespace
 
-std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec,
-                                Console& console) {
+std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const Bounder> bounders,
+                                double scale, const CompareSpec& spec, Console& console) {
   const bool has_results =
       std::ranges::any_of(jobs, [](const JoinJob& job) { return job.exact.results > 0; });
   if (spec.target_recalls.empty() || !has_results) return {};
@@ -171,8 +168,8 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, double scale, con
       if (policies[row].entry != &exact_join()) rows[row] = sizer.for_policy(policies[row]);
     } else if (row == policies.size()) {
       for (const double target : spec.target_recalls) rows[row].push_back(sizer.for_best_ttl(target));
-    } else if (spec.finds_bounds) {
-      rows[row] = sizer.for_optimum(console);
+    } else if (!bounders.empty()) {
+      rows[row] = sizer.for_optimum(bounders);
     }
     console.advance();
   };

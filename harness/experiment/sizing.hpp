@@ -26,8 +26,9 @@ struct Sizing {
 };
 
 // By target, then by policy. `jobs` is the whole trace, or its samples, whose sizes are `scale` times too
-// small.
-std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec,
-                                Console& console);
+// small. `bounders` has one for each job, with whatever is left of its time limit, or none to leave the
+// optimum out.
+std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const Bounder> bounders,
+                                double scale, const CompareSpec& spec, Console& console);
 
 }  // namespace spillway

@@ -1,13 +1,19 @@
 #include <algorithm>
 #include <array>
 
+#include <spillway/algorithms/join/hybrid_kang.hpp>
+#include <spillway/algorithms/join/hybrid_srivastava.hpp>
+#include <spillway/algorithms/join/max_completeness.hpp>
 #include <spillway/baselines/join/drop_newest.hpp>
 #include <spillway/baselines/join/fifo.hpp>
 #include <spillway/baselines/join/importance.hpp>
+#include <spillway/baselines/join/kang.hpp>
 #include <spillway/baselines/join/life.hpp>
 #include <spillway/baselines/join/prob.hpp>
 #include <spillway/baselines/join/random.hpp>
+#include <spillway/baselines/join/srivastava.hpp>
 #include <spillway/baselines/join/ttl.hpp>
+#include <spillway/baselines/join/universe.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 
 namespace spillway {
@@ -22,7 +28,13 @@ constexpr std::array kPolicies{
     join_policy_entry<Prob>(),
     join_policy_entry<ProbDecayed>(),
     join_policy_entry<Life>(),
+    join_policy_entry<Kang>(),
+    join_policy_entry<Srivastava>(),
+    join_policy_entry<Universe>(),
     join_policy_entry<Importance>(),
+    join_policy_entry<MaxCompleteness>(),
+    join_policy_entry<HybridKang>(),
+    join_policy_entry<HybridSrivastava>(),
     join_policy_entry<ProbOracle>(),
     join_policy_entry<LifeOracle>(),
 };

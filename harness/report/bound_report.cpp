@@ -21,17 +21,26 @@ Json range_json(const Range& range, double wanted_gap) {
           {"rounds", range.rounds}};
 }
 
+// Its ends are shares of the exact results, as a run's integrity is.
+Json integrity_json(const Range& complete_results, const ExactJoin& exact, double wanted_gap) {
+  Json json = range_json(complete_results, wanted_gap);
+  json["lower"] = nullable(share(complete_results.lower, static_cast<double>(exact.results)));
+  json["upper"] = nullable(share(complete_results.upper, static_cast<double>(exact.results)));
+  return json;
+}
+
 std::string spell_amount(double amount) {
   const bool is_whole = amount < 0x1p63 && amount == static_cast<double>(rounded(amount));
   return is_whole ? with_commas(rounded(amount)) : fmt::format("{:.9g}", amount);
 }
 
-std::string range_table(const JoinBounds& result, double exact, bool is_importance) {
-  Table table({result.join.row_bytes == 0 ? "memory (tuples)" : "memory", "at least", "at most",
-               is_importance ? "share of the exact" : "recall", "gap", "gap reached"},
+std::string range_table(const JoinBounds& result, double exact, const char* share_name,
+                        Range (*range_of)(const Bound&)) {
+  Table table({result.join.row_bytes == 0 ? "memory (tuples)" : "memory", "at least", "at most", share_name,
+               "gap", "gap reached"},
               0);
   for (const Bound& bound : result.bounds) {
-    const Range range = is_importance ? bound.importance.value_or(Range{}) : bound.results;
+    const Range range = range_of(bound);
     const std::string lower = percent(share(range.lower, exact));
     const std::string upper = percent(share(range.upper, exact));
     table.add({spell_memory(bound.memory, result.join.row_bytes), spell_amount(range.lower),
@@ -52,6 +61,12 @@ Report replay_report(const JoinBounds& result) {
     replay["importance"] = made.importance->lower;
     report.text += ", of importance " + spell_amount(made.importance->lower);
   }
+  if (made.complete_results) {
+    const std::optional<double> integrity =
+        share(made.complete_results->lower, static_cast<double>(result.join.exact.results));
+    replay["integrity"] = nullable(integrity);
+    if (integrity) report.text += ", with integrity " + percent(integrity);
+  }
   report.text += ".\n";
   report.csv_of = "replays";
   (*report.json)["replays"] = Json::array({replay});
@@ -60,12 +75,14 @@ Report replay_report(const JoinBounds& result) {
 
 }  // namespace
 
-Json bounds_json(std::span<const Bound> bounds, double wanted_gap) {
+Json bounds_json(std::span<const Bound> bounds, const ExactJoin& exact, double wanted_gap) {
   Json list = Json::array();
   for (const Bound& bound : bounds) {
     Json& json = list.emplace_back(Json{{"memory", bound.memory}});
     json.update(range_json(bound.results, wanted_gap));
     if (bound.importance) json["importance"] = range_json(*bound.importance, wanted_gap);
+    if (bound.complete_results)
+      json["integrity"] = integrity_json(*bound.complete_results, exact, wanted_gap);
     if (bound.archive_upper) json["archive_upper"] = count_or_mean(*bound.archive_upper);
   }
   return list;
@@ -74,7 +91,9 @@ Json bounds_json(std::span<const Bound> bounds, double wanted_gap) {
 std::string gap_verdict(std::span<const Bound> bounds, double wanted_gap) {
   Range widest;
   for (const Bound& bound : bounds) {
-    widest = std::ranges::max({widest, bound.results, bound.importance.value_or(Range{})}, {}, &Range::gap);
+    widest = std::ranges::max(
+        {widest, bound.results, bound.importance.value_or(Range{}), bound.complete_results.value_or(Range{})},
+        {}, &Range::gap);
   }
   if (widest.lower == widest.upper) return "The optimum is exact at every size.\n";
   return fmt::format(
@@ -88,13 +107,18 @@ Report bound_report(const JoinBounds& result) {
   if (result.is_replay) return replay_report(result);
   Report report = summary_report(result.join);
   report.csv_of = "bounds";
-  (*report.json)["bounds"] = bounds_json(result.bounds, result.wanted_gap);
+  (*report.json)["bounds"] = bounds_json(result.bounds, result.join.exact, result.wanted_gap);
   if (result.bounds.empty()) return report;
   const ExactJoin& exact = result.join.exact;
   report.text += "\nThe most results that any policy could make, even one that sees the future\n" +
-                 range_table(result, static_cast<double>(exact.results), false);
+                 range_table(result, static_cast<double>(exact.results), "recall", results_of);
   if (exact.importance)
-    report.text += "\nThe most importance\n" + range_table(result, *exact.importance, true);
+    report.text += "\nThe most importance\n" +
+                   range_table(result, *exact.importance, "share of the exact", importance_of);
+  if (exact.complete_results) {
+    report.text += "\nThe most integrity, each result counting as its two tuples' mean completeness\n" +
+                   range_table(result, static_cast<double>(exact.results), "integrity", complete_results_of);
+  }
   report.text += "\n" + gap_verdict(result.bounds, result.wanted_gap);
   return report;
 }

@@ -23,11 +23,13 @@ const Bound* bound_at(const Comparison& comparison, std::size_t memory) {
 struct Objective {
   Estimate ComparedRun::*made;
   Range (*optimum)(const Bound&);
+  // The same as a share of the exact results. Samples differ in size, so its spread says more.
+  Estimate ComparedRun::*of_exact = nullptr;
 };
 
-constexpr Objective kResults{&ComparedRun::results, [](const Bound& bound) { return bound.results; }};
-constexpr Objective kImportance{&ComparedRun::importance,
-                                [](const Bound& bound) { return bound.importance.value_or(Range{}); }};
+constexpr Objective kResults{&ComparedRun::results, results_of, &ComparedRun::recall};
+constexpr Objective kImportance{&ComparedRun::importance, importance_of};
+constexpr Objective kIntegrity{&ComparedRun::complete_results, complete_results_of, &ComparedRun::integrity};
 
 Range optimum_at(const Comparison& comparison, const Objective& objective, std::size_t memory) {
   const Bound* bound = bound_at(comparison, memory);
@@ -43,10 +45,10 @@ Table share_table(const Comparison& comparison, const Objective& objective,
   Table table(std::exchange(row, {}));
   for (const ComparedRun& run : comparison.runs) {
     const Estimate& made = run.*objective.made;
-    // Samples differ in size, so recall's own spread says more than that of the results.
-    const double spread = &made == &run.results
-                              ? run.recall.spread() * static_cast<double>(comparison.join.exact.results)
-                              : made.spread();
+    const double spread =
+        objective.of_exact != nullptr
+            ? (run.*objective.of_exact).spread() * static_cast<double>(comparison.join.exact.results)
+            : made.spread();
     if (row.empty()) row.push_back(run.policy + (run.sees_future ? " *" : ""));
     row.push_back(percent(share(made.mean(), whole(run.memory))));
     if (spread > 0 && whole(run.memory) > 0)
@@ -90,6 +92,10 @@ std::string tables(const Comparison& comparison) {
   if (exact.importance) {
     text += "\nImportance: the share kept of the exact join's, each result being worth its smaller weight\n" +
             kept_table(comparison, kImportance, *exact.importance);
+  }
+  if (exact.complete_results) {
+    text += "\nIntegrity: recall times the mean completeness of the results made\n" +
+            kept_table(comparison, kIntegrity, static_cast<double>(exact.results));
   }
   return text;
 }
@@ -148,6 +154,11 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
     json["importance_of_optimum"] =
         nullable(share(run.importance.mean(), optimum_at(comparison, kImportance, run.memory).upper));
   }
+  if (comparison.join.exact.complete_results) {
+    json["integrity"] = nullable(share(run.complete_results.mean(), exact));
+    json["integrity_of_optimum"] =
+        nullable(share(run.complete_results.mean(), optimum_at(comparison, kIntegrity, run.memory).upper));
+  }
   if (comparison.join.row_bytes > 0) {
     json["memory_bytes"] =
         count_or_mean(static_cast<double>(run.memory) * static_cast<double>(comparison.join.row_bytes));
@@ -155,6 +166,7 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
   if (comparison.spec.seeds > 1) {
     json["seeds"] = comparison.spec.seeds;
     json["spread"] = {{"results", run.results.spread()}, {"recall", run.recall.spread()}};
+    if (comparison.join.exact.complete_results) json["spread"]["integrity"] = run.integrity.spread();
   }
   return json;
 }
@@ -164,7 +176,7 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
 Report compare_report(const Comparison& comparison) {
   Report report = summary_report(comparison.join);
   Json& json = *report.json;
-  json["bounds"] = bounds_json(comparison.bounds, comparison.spec.bound.stop.gap);
+  json["bounds"] = bounds_json(comparison.bounds, comparison.join.exact, comparison.spec.bound.stop.gap);
   json["runs"] = Json::array();
   for (const ComparedRun& run : comparison.runs) json["runs"].push_back(run_json(comparison, run));
   if (comparison.sampling) mark_as_estimates(*comparison.sampling, report);

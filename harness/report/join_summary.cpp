@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <spillway/harness/experiment/estimate.hpp>
 #include <spillway/harness/report/join_summary.hpp>
+#include <spillway/harness/report/table.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -56,6 +58,14 @@ Report summary_report(const JoinSummary& summary) {
       {"exact",
        {{"results", exact.results}, {"peak_memory", exact.peak_memory}, {"mean_memory", exact.mean_memory}}}};
   if (exact.importance) json["exact"]["importance"] = *exact.importance;
+  std::string integrity;
+  if (exact.complete_results) {
+    const std::optional<double> value = share(*exact.complete_results, static_cast<double>(exact.results));
+    json["exact"]["integrity"] = nullable(value);
+    if (value)
+      integrity =
+          fmt::format("Its integrity, the mean completeness of its results, is {}.\n", percent(value));
+  }
   std::string bytes;
   if (summary.row_bytes > 0) {
     json["join"]["row_bytes"] = summary.row_bytes;
@@ -66,7 +76,7 @@ Report summary_report(const JoinSummary& summary) {
                   count_of(input.events, "event"), spell_interval(summary.interval, summary.axis),
                   exact.results == 0 ? "no results" : count_of(exact.results, "result"),
                   count_of(exact.peak_memory, "tuple"), bytes);
-  return {text, std::make_shared<Json>(std::move(json))};
+  return {text + integrity, std::make_shared<Json>(std::move(json))};
 }
 
 }  // namespace spillway

@@ -52,6 +52,33 @@ TEST(Optimum, AgreesWithExhaustiveSearchAfterAWarmUp) {
   }));
 }
 
+TEST(Integrity, EveryNetworkAgreesWithExhaustiveSearch) {
+  EXPECT_TRUE(rc::check([] {
+    for (const Scenario& scenario : in_every_model(for_integrity(maybe_warmed(any_scenario(kTiny))))) {
+      log_case("integrity", scenario);
+      check_chain_networks(scenario, exhaustive_optimum(scenario));
+    }
+  }));
+}
+
+// No power of ten makes ninths whole, so they are rounded.
+TEST(Integrity, FlowAndPricesEncloseTheOptimumForRoundedShares) {
+  constexpr double kSlack = 1e-11;
+  EXPECT_TRUE(rc::check([&] {
+    for (const Scenario& scenario : in_every_model(for_integrity(maybe_warmed(any_scenario(kTiny)), 9))) {
+      log_case("ninths", scenario);
+      const double optimum = exhaustive_optimum(scenario);
+      const Optimum by_flow = solved(scenario, kByFlow);
+      const Optimum by_price = solved(scenario, {.method = Method::Price, .stop = {.gap = 0, .rounds = 40}});
+      for (const Optimum& ends : {by_flow, by_price}) {
+        RC_ASSERT(ends.lower <= optimum + kSlack);
+        RC_ASSERT(optimum <= ends.upper + kSlack);
+      }
+      RC_ASSERT(by_flow.upper - by_flow.lower <= 1e-6);
+    }
+  }));
+}
+
 TEST(Optimum, TheNetworksAgreeOnLongerTraces) {
   EXPECT_TRUE(rc::check([] {
     for (const Scenario& scenario : in_every_model(any_scenario())) {
@@ -140,10 +167,12 @@ TEST(Replay, RefusesAScheduleThatExceedsItsMemory) {
   EXPECT_THROW(replay(problem_of(scenario), keep_all, limits_of(scenario)), Overfull);
 }
 
-// Without weights or with whole ones, so that sums are exact.
+// With no weights, whole ones or completeness in quarters, so that sums are exact.
 Scenario any_curve_scenario() {
   const Scenario scenario = maybe_warmed(any_scenario());
-  return any_between(0, 2) == 0 ? weighted(scenario, Weights::Whole) : scenario;
+  const int objective = any_between(0, 3);
+  if (objective == 0) return for_integrity(scenario);
+  return objective == 1 ? weighted(scenario, Weights::Whole) : scenario;
 }
 
 std::vector<Optimum> curve_of(const Scenario& scenario, std::size_t most, const SolveOptions& options) {

@@ -1,10 +1,13 @@
 // What holds for every registered policy, and each baseline against a second implementation.
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <set>
 #include <stdexcept>
 
 #include <gtest/gtest.h>
 
+#include <spillway/baselines/join/age_learner.hpp>
 #include <spillway/harness/micro/textbook_prob.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 #include <spillway/tests/support/any_scenario.hpp>
@@ -17,7 +20,7 @@ namespace {
 
 void for_every_policy(void (*property)(const JoinPolicyEntry&, const Scenario&)) {
   EXPECT_TRUE(rc::check([&] {
-    for (const Scenario& scenario : in_every_model(any_scenario())) {
+    for (const Scenario& scenario : in_every_model(with_completeness(any_scenario()))) {
       for (const JoinPolicyEntry& policy : join_policies()) {
         log_case(policy.info.name, scenario);
         property(policy, scenario);
@@ -49,7 +52,9 @@ TEST(EveryPolicy, CountsAsManyResultsAsItLists) {
 TEST(EveryPolicy, NeverPassesAnUpperEnd) {
   EXPECT_TRUE(rc::check([] {
     Scenario base = maybe_warmed(any_scenario());
-    if (any_between(0, 1) == 0) base = weighted(base, Weights::Whole);
+    const int objective = any_between(0, 2);
+    if (objective == 1) base = weighted(base, Weights::Whole);
+    if (objective == 2) base = for_integrity(base);
     for (const Scenario& scenario : in_every_model(base)) {
       const double by_flow = solved(scenario, {.method = offline::Method::Flow}).upper;
       const double by_price = solved(scenario, {.method = offline::Method::Price}).upper;
@@ -133,7 +138,8 @@ std::size_t check_against_scan(std::string_view policy, const Scenario& scenario
 }
 
 TEST(Baselines, AgreeWithAScanOfTheirRanks) {
-  for (const char* policy : {"fifo", "drop-newest", "prob", "prob-oracle", "life", "life-oracle"}) {
+  for (const char* policy :
+       {"fifo", "drop-newest", "prob", "prob-oracle", "life", "life-oracle", "kang", "universe"}) {
     EXPECT_TRUE(rc::check(policy, [&] {
       for (const Scenario& scenario :
            in_every_model(any_scenario({.events = 120, .keys = 30, .reach = 60, .memory = 24}))) {
@@ -148,6 +154,159 @@ TEST(Importance, AgreesWithAScan) {
     for (const Scenario& scenario : in_every_model(weighted(any_scenario(), Weights::Whole)))
       RC_ASSERT(check_against_scan("importance", scenario) == scenario.events.size());
   }));
+}
+
+TEST(CompletenessPolicies, AgreeWithAScan) {
+  for (const char* policy : {"max-completeness", "hybrid-kang"}) {
+    EXPECT_TRUE(rc::check(policy, [&] {
+      for (const Scenario& scenario : in_every_model(with_completeness(any_scenario())))
+        RC_ASSERT(check_against_scan(policy, scenario) == scenario.events.size());
+    }));
+  }
+}
+
+Pairs pairs_of(std::string_view policy, const Scenario& scenario) {
+  return run_policy(*find_join_policy(policy), scenario).pairs;
+}
+
+TEST(Hybrids, AreTheirPlainPoliciesWhereAllAreEquallyComplete) {
+  EXPECT_TRUE(rc::check([] {
+    Scenario base = any_scenario({.events = 150, .reach = 100, .memory = 40});
+    base.completeness.assign(base.events.size(), 0.5);
+    for (const Scenario& scenario : in_every_model(base)) {
+      log_case("hybrids", scenario);
+      RC_ASSERT(pairs_of("hybrid-kang", scenario) == pairs_of("kang", scenario));
+      RC_ASSERT(pairs_of("hybrid-srivastava", scenario) == pairs_of("srivastava", scenario));
+    }
+  }));
+}
+
+TEST(MaxCompleteness, ReplacesOnlyForAStrictlyMoreCompleteArrival) {
+  Scenario base{
+      {{0, 0, Side::Left}, {1, 0, Side::Left}, {2, 0, Side::Right}, {3, 0, Side::Left}, {4, 0, Side::Right}},
+      {.interval = {0, 9}, .memory = 1}};
+  base.completeness = {0.5, 0.5, 0, 0.75, 0};
+  for (const Scenario& scenario : in_every_model(base))
+    EXPECT_EQ(pairs_of("max-completeness", scenario), (Pairs{{0, 2}, {3, 4}}));
+}
+
+// One key, so P(x) is 1 on both sides. The lone left tuple has more partners coming than any right one.
+TEST(Kang, GivesTheMemoryToTheSlowerStream) {
+  const Scenario scenario{{{0, 0, Side::Right},
+                           {1, 0, Side::Right},
+                           {2, 0, Side::Left},
+                           {3, 0, Side::Right},
+                           {4, 0, Side::Right}},
+                          {.interval = {-9, 9}, .memory = 1}};
+  EXPECT_EQ(pairs_of("kang", scenario), (Pairs{{2, 1}, {2, 3}, {2, 4}}));
+  EXPECT_EQ(pairs_of("prob", scenario), (Pairs{{2, 1}, {2, 3}}));
+}
+
+// In each round, 100 keys all want one slot at once.
+TEST(Universe, KeepsWholeKeysAndFollowsTheLimitDownAndUp) {
+  const auto join = find_join_policy("universe")->make({{.interval = {1, 100}}});
+  Time time = 0;
+  const auto keys_matched_in_a_round = [&] {
+    std::vector<TraceEvent> round;
+    for (std::uint32_t key = 0; key < 100; ++key) round.push_back({time, key, Side::Left});
+    for (std::uint32_t key = 0; key < 100; ++key) round.push_back({time + 50, key, Side::Right});
+    time += 200;
+    JoinLog log{.wants_pairs = true};
+    join->push(hashed(round), &log);
+    std::set<std::uint64_t> keys;
+    for (const JoinLog::Pair& pair : log.pairs) keys.insert(pair.left % 200);
+    return keys;
+  };
+  join->resize(40, nullptr);
+  const std::set<std::uint64_t> first = keys_matched_in_a_round();
+  join->resize(10, nullptr);
+  const std::set<std::uint64_t> narrowed = keys_matched_in_a_round();
+  join->resize(70, nullptr);
+  const std::set<std::uint64_t> widened = keys_matched_in_a_round();
+  EXPECT_EQ(first.size(), 40U);
+  EXPECT_EQ(narrowed.size(), 10U);
+  EXPECT_EQ(widened.size(), 70U);
+  EXPECT_TRUE(std::ranges::includes(first, narrowed));
+  EXPECT_TRUE(std::ranges::includes(widened, first));
+}
+
+TEST(AgeCurve, GivesTheSteepestLineToAnyLaterAge) {
+  EXPECT_TRUE(rc::check([] {
+    AgeCurve curve(static_cast<Age>(any_between(0, 300)));
+    AgeCurve::ByBin rates{};
+    for (double& rate : rates) rate = any_between(0, any_between(0, 9));
+    curve.set_rates(rates);
+    for (Age age = 0; age <= curve.lifetime(); ++age) {
+      double results = 0;
+      double steepest = 0;
+      for (Age last = age; last < curve.lifetime(); ++last) {
+        results += rates.at(curve.bin_of(last));
+        steepest = std::max(steepest, results / static_cast<double>(last + 1 - age));
+      }
+      RC_ASSERT(std::abs(curve.best_rate(age) - steepest) < 1e-9);
+    }
+  }));
+}
+
+// At each time, `per_tick` left tuples with keys of their own. Each has one partner, `delay_at(time)` later.
+Scenario with_delays(Time ticks, int per_tick, Time (*delay_at)(Time), const JoinConfig& config) {
+  Scenario scenario{{}, config};
+  std::uint32_t key = 0;
+  for (Time time = 0; time < ticks; ++time) {
+    for (int made = 0; made < per_tick; ++made, ++key) {
+      scenario.events.push_back({time, key, Side::Left});
+      scenario.events.push_back({time + delay_at(time), key, Side::Right});
+    }
+  }
+  std::ranges::stable_sort(scenario.events, {}, &TraceEvent::time);
+  return scenario;
+}
+
+// A quarter of the partners come at age 3 and the rest at 39, while one tuple in five or so is a probe.
+TEST(AgeLearner, LearnsAKnownCurveFromASample) {
+  for (const StepRule step : {StepRule::Tuple, StepRule::Tick}) {
+    const Scenario scenario = with_delays(4000, 8, [](Time time) -> Time { return time % 4 == 0 ? 3 : 39; },
+                                          {.interval = {0, 49}, .step = step});
+    AgeLearner learner(scenario.config, 64);
+    const Attributes plain;
+    for (const TraceEvent& event : scenario.events)
+      learner.observe({event.time, mix(event.key), 0, event.side, plain});
+    learner.refresh();
+    const AgeCurve& curve = learner.curve(Side::Left);
+    const Age ahead = step == StepRule::Tick ? 1 : 0;  // a tick's own age is behind it
+    EXPECT_NEAR(curve.best_rate(3 - ahead), 0.25, 0.03);
+    EXPECT_NEAR(curve.best_rate(39 - ahead), 0.75, 0.03);
+    EXPECT_NEAR(curve.best_rate(30 - ahead), 0.075, 0.003);
+    EXPECT_EQ(curve.best_rate(40 - ahead), 0);
+  }
+}
+
+// At best, a slot makes one result per delay.
+TEST(Srivastava, HoldsOnForLatePartnersInAMemorySmallerThanABin) {
+  const Scenario base =
+      with_delays(20'000, 1, [](Time /*time*/) -> Time { return 900; }, {.interval = {0, 1000}, .memory = 8});
+  const double best = 8 * 20'000 / 900.0;
+  EXPECT_GT(static_cast<double>(pairs_of("srivastava", base).size()), 0.9 * best);
+  EXPECT_LE(pairs_of("fifo", base).size(), 8U);
+}
+
+// A learner that saw only held tuples would settle on dropping them after age 2, and stay there.
+TEST(Srivastava, FindsPartnersThatMoveToAgesItHadGivenUp) {
+  Scenario scenario = with_delays(20'000, 1, [](Time time) -> Time { return time < 200 ? 2 : 40; },
+                                  {.interval = {0, 60}, .memory = 10});
+  scenario.counted_from = 10'000;
+  EXPECT_GT(worth(scenario, pairs_of("srivastava", scenario)), 0.9 * 10 * 10'000 / 40);
+}
+
+// A fifth of the tuples fit, and half are complete.
+TEST(HybridSrivastava, SpendsItsMemoryOnTheCompleteTuples) {
+  Scenario scenario =
+      with_delays(10'000, 4, [](Time /*time*/) -> Time { return 40; }, {.interval = {0, 60}, .memory = 32});
+  scenario.scores_integrity = true;
+  for (const TraceEvent& event : scenario.events)
+    scenario.completeness.push_back(event.key % 2 == 0 ? 0.25 : 1);
+  const double best = 32 * 10'000 / 40.0;
+  EXPECT_GT(worth(scenario, pairs_of("hybrid-srivastava", scenario)), 0.9 * best);
 }
 
 TEST(Ttl, AgreesWithAScan) {
@@ -203,6 +362,8 @@ TEST(Baselines, RefuseASetupThatTheyCannotUse) {
   JoinSetup setup;
   setup.parameters.durations["half-life"] = 0;
   EXPECT_THROW(find_join_policy("prob-decayed")->make(setup), std::invalid_argument);
+  setup.parameters.numbers["probes"] = 0;
+  EXPECT_THROW(find_join_policy("srivastava")->make(setup), std::invalid_argument);
 }
 
 // How often each of nine tuples, five of them left ones, is the first to go.

@@ -100,6 +100,18 @@ inline Scenario weighted(Scenario scenario, Weights kind) {
   return scenario;
 }
 
+// In quarters, by default, so that sums and products are exact and ranks often tie.
+inline Scenario with_completeness(Scenario scenario, int parts = 4) {
+  scenario.completeness.resize(scenario.events.size());
+  for (double& share : scenario.completeness) share = static_cast<double>(any_between(0, parts)) / parts;
+  return scenario;
+}
+
+inline Scenario for_integrity(Scenario scenario, int parts = 4) {
+  scenario.scores_integrity = true;
+  return with_completeness(scenario, parts);
+}
+
 // Shown if the property fails. The last line is the case that did.
 inline void log_case(std::string_view what, const Scenario& scenario) {
   RC_LOG() << what << ": " << scenario << '\n';

@@ -29,8 +29,7 @@ inline double exhaustive_optimum(const Scenario& scenario) {
       const Set present = held | 1U << now;
       double results = before;
       for (Set met = held & partners; met != 0; met &= met - 1)
-        results +=
-            std::min(scenario.weight(now), scenario.weight(static_cast<std::size_t>(std::countr_zero(met))));
+        results += scenario.worth_of(now, static_cast<std::size_t>(std::countr_zero(met)));
       if (!ends_step(scenario, now)) {
         best[present] = results;
         continue;

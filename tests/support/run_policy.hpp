@@ -37,7 +37,7 @@ inline Outcome run_policy(const JoinPolicyEntry& policy, const Scenario& scenari
   JoinLog log{.wants_pairs = true};
   PerSide<std::size_t> held;
   for (std::size_t at = 0; at < events.size(); ++at) {
-    const Attributes attributes{.weight = scenario.weight(at)};
+    const Attributes attributes{.weight = scenario.weight(at), .completeness = scenario.completeness_of(at)};
     events[at].attributes = &attributes;
     join->push({&events[at], 1}, &log);
     ++held[events[at].side];
@@ -55,7 +55,12 @@ inline Outcome run_policy(const JoinPolicyEntry& policy, const Scenario& scenari
 
 // The counts from one batch with no log and no ticks ended by hand, which is the path that is timed.
 inline JoinCounts count_with(const JoinPolicyEntry& policy, const Scenario& scenario) {
-  const std::vector<JoinEvent> events = hashed(scenario.events);
+  std::vector<JoinEvent> events = hashed(scenario.events);
+  std::vector<Attributes> attributes(events.size());
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    attributes[at] = {.weight = scenario.weight(at), .completeness = scenario.completeness_of(at)};
+    events[at].attributes = &attributes[at];
+  }
   const KeyCounts future = key_counts(events);
   const auto join =
       policy.make({scenario.config, scenario.parameters, policy.info.sees_future ? &future : nullptr});

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include <spillway/core/support/random.hpp>
 #include <spillway/tests/support/scenario.hpp>
 
 namespace spillway::test {
@@ -22,6 +24,7 @@ class ScanningJoin {
       if (!ends_step(scenario, now_)) continue;
       std::erase_if(held_, [&](std::size_t tuple) { return lifetime_left(tuple) <= 0; });
       shed();
+      first_of_step_ = now_ + 1;
     }
     std::ranges::sort(pairs_);
   }
@@ -81,7 +84,21 @@ class ScanningJoin {
   [[nodiscard]] Fraction rank(std::size_t tuple) const {
     if (policy_ == "fifo" || policy_ == "ttl") return {0};
     if (policy_ == "drop-newest") return {-static_cast<double>(tuple)};
+    // An arrival loses a tie: the amount is less than any two shares differ by.
+    if (policy_ == "max-completeness")
+      return {scenario_.completeness_of(tuple) - (tuple >= first_of_step_ ? 1e-6 : 0)};
+    if (policy_ == "universe") {
+      const std::uint64_t place = mix(mix(events_[tuple].key) ^ Random(config_.seed).next());
+      return {-static_cast<double>(place)};
+    }
     Fraction rank = share(tuple);
+    if (policy_.ends_with("kang")) {
+      const auto seen = std::span(events_).first(now_ + 1);
+      rank.above *=
+          static_cast<double>(std::ranges::count(seen, other(events_[tuple].side), &TraceEvent::side));
+      rank.below *= static_cast<double>(age(0) + 1);
+    }
+    if (policy_ == "hybrid-kang") rank.above *= scenario_.completeness_of(tuple);
     if (policy_.starts_with("life")) rank.above *= static_cast<double>(lifetime_left(tuple));
     if (policy_ == "importance") rank.above *= scenario_.weight(tuple);
     return rank;
@@ -128,6 +145,7 @@ class ScanningJoin {
   JoinConfig config_;
   std::vector<std::size_t> held_;
   std::size_t now_ = 0;
+  std::size_t first_of_step_ = 0;
   Pairs pairs_;
   bool stopped_at_tie_ = false;
 };

@@ -18,10 +18,19 @@ struct Scenario {
   std::vector<TraceEvent> events;
   JoinConfig config;
   Parameters parameters{};
-  std::vector<double> weights{};  // by event, or none
-  Time counted_from = kEarliest;  // for the bounds
+  std::vector<double> weights{};       // by event, or none
+  Time counted_from = kEarliest;       // for the bounds
+  std::vector<double> completeness{};  // by event, or none
+  bool scores_integrity = false;       // rather than results or importance
 
   [[nodiscard]] double weight(std::size_t event) const { return weights.empty() ? 1 : weights[event]; }
+  [[nodiscard]] double completeness_of(std::size_t event) const {
+    return completeness.empty() ? 1 : completeness[event];
+  }
+  [[nodiscard]] double worth_of(std::size_t one, std::size_t two) const {
+    return scores_integrity ? (completeness_of(one) + completeness_of(two)) / 2
+                            : std::min(weight(one), weight(two));
+  }
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
@@ -36,6 +45,8 @@ inline std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
   if (scenario.counted_from != kEarliest) out << ", counted from " << scenario.counted_from;
   if (!scenario.weights.empty()) out << ", weights";
   for (const double weight : scenario.weights) out << ' ' << weight;
+  if (!scenario.completeness.empty()) out << ", completeness";
+  for (const double share : scenario.completeness) out << ' ' << share;
   return out;
 }
 
@@ -77,7 +88,7 @@ inline double worth(const Scenario& scenario, const Pairs& pairs) {
   double sum = 0;
   for (const auto& [left, right] : pairs) {
     if (scenario.events[std::max(left, right)].time < scenario.counted_from) continue;
-    sum += std::min(scenario.weight(left), scenario.weight(right));
+    sum += scenario.worth_of(left, right);
   }
   return sum;
 }

@@ -12,6 +12,10 @@
 namespace spillway::test {
 
 inline offline::Problem problem_of(const Scenario& scenario) {
+  if (scenario.scores_integrity) {
+    return offline::make_problem(scenario.events, scenario.config.interval, scenario.config.step,
+                                 scenario.counted_from, scenario.completeness, offline::PairWorth::Mean);
+  }
   return offline::make_problem(scenario.events, scenario.config.interval, scenario.config.step,
                                scenario.counted_from, scenario.weights);
 }

@@ -80,7 +80,7 @@ TEST_F(Manual, EveryListedPolicyRunsAndIsDocumented) {
   EXPECT_GE(policies.size(), 9U);
   for (const auto& policy : policies) {
     const std::string name = policy["name"];
-    EXPECT_EQ(json("compare join t.csv --window 3 --weight time --memory 100% --policies " +
+    EXPECT_EQ(json("compare join t.csv --window 3 --weight time --cadence 1 --memory 100% --policies " +
                    name)["runs"][0]["results"],
               7)
         << name;
