@@ -30,7 +30,9 @@ Json integrity_json(const Range& complete_results, const ExactJoin& exact, doubl
 }
 
 std::string spell_amount(double amount) {
-  const bool is_whole = amount < 0x1p63 && amount == static_cast<double>(rounded(amount));
+  constexpr double kFractionsMatterBelow = 10'000;
+  const bool is_whole =
+      amount < 0x1p63 && (amount >= kFractionsMatterBelow || amount == static_cast<double>(rounded(amount)));
   return is_whole ? with_commas(rounded(amount)) : fmt::format("{:.9g}", amount);
 }
 
