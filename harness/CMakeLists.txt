@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-foreach(package absl Boost CLI11 FastFloat fmt hwy nlohmann_json simdjson TBB Threads ZLIB)
+foreach(package absl Boost CLI11 FastFloat fmt hwy nlohmann_json simdjson TBB Threads tomlplusplus ZLIB)
   find_package(${package} REQUIRED GLOBAL)
 endforeach()
 foreach(package hwloc libxxhash libzstd)

@@ -3,64 +3,18 @@
 #include <vector>
 
 #include <spillway/harness/cli/join_flags.hpp>
+#include <spillway/harness/cli/timing_flags.hpp>
 #include <spillway/harness/experiment/bench_join.hpp>
-#include <spillway/harness/input/duration.hpp>
 #include <spillway/harness/report/bench_report.hpp>
-#include <spillway/harness/support/error.hpp>
-#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
 
 constexpr std::string_view kDefaultMemory = "10%";
-constexpr std::uint64_t kMostThreads = 1024;  // of each kind
-constexpr std::uint64_t kMostRepetitions = 10'000;
-constexpr double kLeastRate = 1e-9;
-constexpr double kMostRate = 1e12;
-constexpr double kMostSeconds = 3600;
-
-FlagGroup timing_flags() {
-  return {
-      "Pipeline and timing",
-      {{"feed", "queue|direct",
-        "queue (default): source threads feed the workers; direct: each reads its own partition"},
-       {"sources", "N", "source threads (default 1)"},
-       {"repetitions", "N", "throughput runs per policy and memory size (default 5)"},
-       {"run-time", "D", "how long each lasts, by looping a short trace (default 120ms)"},
-       {"rate", "R", "events per second while latency is measured, such as 2M (default half of the peak)"}}};
-}
-
-Layout read_layout(const Options& flags) {
-  const Layout layout{.workers = flags.count("partitions", 1, 1, kMostThreads),
-                      .sources = flags.count("sources", 1, 1, kMostThreads),
-                      .feed = flags.choice<Feed>("feed", {{"queue", Feed::Queue}, {"direct", Feed::Direct}})};
-  if (layout.feed == Feed::Direct && flags.has("sources")) {
-    refuse("--sources: --feed direct has no source threads. Leave out one of the two");
-  }
-  return layout;
-}
-
-double read_run_time(const std::string& text) {
-  const Duration duration = parse_duration(text, "--run-time");
-  const double seconds = static_cast<double>(duration.billionths) / kNanosecondsPerSecond;
-  if (!duration.has_unit || seconds <= 0 || seconds > kMostSeconds) {
-    refuse("--run-time: {} is not a time above zero and up to 1h. Give it with a unit, such as 500ms",
-           in_quotes(text));
-  }
-  return seconds;
-}
-
-BenchMethod read_method(const Options& flags) {
-  BenchMethod method;
-  method.repetitions = flags.count("repetitions", method.repetitions, 1, kMostRepetitions);
-  if (flags.has("run-time")) method.seconds = read_run_time(flags.text("run-time"));
-  if (flags.has("rate")) method.rate = flags.number("rate", 0, kLeastRate, kMostRate);
-  return method;
-}
 
 void run(const Call& call) {
   const JoinSpec join = read_join_spec(call, kDefaultMemory);
-  const BenchSpec spec{read_layout(call.flags), read_method(call.flags), join.seed};
+  const BenchSpec spec = read_bench_spec(call.flags);
   print(call, bench_report(bench_join(prepare_join(join, call.console), spec, call.console)));
 }
 

@@ -48,7 +48,9 @@ std::string result_file(const Call& call, std::string_view flag);
 void print(const Call& call, const Report& report);
 
 Command compare_join_command();
+Command compare_aggregate_command();
 Command bench_join_command();
+Command bench_aggregate_command();
 Command bound_join_command();
 Command bound_static_command();
 Command inspect_command();

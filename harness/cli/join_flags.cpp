@@ -32,19 +32,6 @@ FlagGroup completeness_flags() {
            {"quality-window", "N", "how many tuples of a source share one completeness (default 8)"}}};
 }
 
-void forbid(const Options& flags, std::initializer_list<std::string_view> names, std::string_view why) {
-  for (const std::string_view name : names) {
-    if (flags.has(name)) refuse("{} {}; leave it out", flags.label(name), why);
-  }
-}
-
-std::optional<Duration> read_length(const Options& flags, std::string_view name) {
-  if (!flags.has(name)) return std::nullopt;
-  Duration length = parse_duration(flags.text(name), flags.label(name));
-  if (length.billionths < 0) refuse("{} is negative; give a length from 0 up", length.origin);
-  return length;
-}
-
 WindowSpec read_window(const Options& flags) {
   if (flags.has("window") == flags.has("between")) {
     refuse(

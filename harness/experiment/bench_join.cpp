@@ -8,14 +8,9 @@
 #include <spillway/harness/pipeline/pipeline.hpp>
 #include <spillway/harness/pipeline/time_loop.hpp>
 #include <spillway/harness/support/error.hpp>
-#include <spillway/harness/support/machine.hpp>
-#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
-
-// More than any run can play, and far from overflowing a count.
-constexpr std::uint64_t kMostEvents = std::uint64_t{1} << 48U;
 
 // Laps lie a window apart, so none meets the one before and each does the work of the trace itself.
 TimeLoop loop_of(const JoinJob& job, std::uint64_t laps) {
@@ -75,9 +70,7 @@ struct JoinRig {
   RunSetup setup;
 
   [[nodiscard]] PipelineRun<PassTotals> play(std::span<const Phase> phases) const {
-    std::uint64_t events = 0;
-    for (const Phase& phase : phases) events += phase.events;
-    const JoinStream stream{job, layout.workers, loop_of(job, (events - 1) / job.trace.events.size() + 1)};
+    const JoinStream stream{job, layout.workers, loop_of(job, laps_in(phases, job.trace.events.size()))};
     return run_pipeline(topology, layout, stream, phases, [&](std::size_t partition) {
       return JoinWorker(job.make_join(setup, partition), job.counted_from);
     });
@@ -86,7 +79,7 @@ struct JoinRig {
   [[nodiscard]] Subject subject() const {
     const std::size_t lap_size = job.trace.events.size();
     return {
-        lap_size, loop_of(job, kMostEvents / lap_size).laps(),
+        lap_size, loop_of(job, kMostBenchEvents / lap_size).laps(),
         [rig = *this](std::span<const Phase> phases) { return std::move(rig.play(phases).phases.back()); }};
   }
 };
@@ -106,29 +99,7 @@ void require_runnable(const JoinJob& job, const Layout& layout) {
   if (job.trace.events.empty()) {
     refuse("the trace has no events, so there is nothing to time. Check the input, --key and --sides");
   }
-  const std::size_t needed = feed_bytes<JoinStream>(layout, job.trace.events.size());
-  if (needed <= available_memory()) return;
-  const std::string size = spell_bytes(static_cast<double>(needed));
-  if (layout.feed == Feed::Direct) {
-    refuse("--feed direct: a copy of the trace takes {}, which is not free. Use --feed queue", size);
-  }
-  refuse("the queues take {}, which is not free. Use fewer --sources or --partitions", size);
-}
-
-void warn_of_weak_timing(const Timing& timing, const Subject& subject, Console& console) {
-  constexpr std::uint64_t kEventsForP999 = 1000;
-  if (timing.throughput.laps == subject.most_laps) {
-    console.warn(
-        "64-bit times leave too little room to loop this trace and window for the whole --run-time, so the "
-        "timings rest on fewer events");
-  }
-  if (timing.latency.rate > timing.throughput.median) {
-    console.warn(
-        "--rate is above a policy's peak, so its latency is that of a backlog that grows with the run");
-  } else if (timing.latency.events < kEventsForP999) {
-    console.note(
-        "latency was measured on fewer than 1,000 events, too few for a p99.9. Raise --rate or --run-time");
-  }
+  require_room_to_feed(layout, feed_bytes<JoinStream>(layout, job.trace.events.size()));
 }
 
 }  // namespace
@@ -138,7 +109,7 @@ JoinBench bench_join(const JoinJob& job, const BenchSpec& spec, Console& console
   const Topology topology = Topology::of_this_process();
   warn_if_crowded(spec.layout, topology, console);
 
-  JoinBench bench{job.summary(), spec};
+  JoinBench bench{job.summary(), {spec}};
   std::vector<Subject> subjects;
   bool was_pinned = true;
   console.begin("counting results", job.memories.size() * job.policies.size());
@@ -153,18 +124,9 @@ JoinBench bench_join(const JoinJob& job, const BenchSpec& spec, Console& console
     }
   }
 
-  if (was_pinned) {
-    for (std::size_t thread = 0; thread < spec.layout.threads(); ++thread)
-      bench.cpus.push_back(topology.cpu_for(thread).id);
-  } else {
-    console.warn("the threads could not be pinned, so the system may move them and timings will vary more");
-  }
-
-  const std::vector<Timing> timings = time_subjects(subjects, spec.method, console);
-  for (std::size_t at = 0; at < timings.size(); ++at) {
-    bench.runs[at].timing = timings[at];
-    warn_of_weak_timing(timings[at], subjects[at], console);
-  }
+  bench.setting = setting_of(spec, topology, was_pinned, console);
+  const std::vector<Timing> timings = time_with_warnings(subjects, spec.method, console);
+  for (std::size_t at = 0; at < timings.size(); ++at) bench.runs[at].timing = timings[at];
   return bench;
 }
 

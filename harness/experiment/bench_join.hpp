@@ -6,18 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <spillway/harness/experiment/bench_stage.hpp>
 #include <spillway/harness/experiment/join_job.hpp>
-#include <spillway/harness/pipeline/layout.hpp>
-#include <spillway/harness/pipeline/method.hpp>
-#include <spillway/harness/support/console.hpp>
 
 namespace spillway {
-
-struct BenchSpec {
-  Layout layout{};  // one worker per partition
-  BenchMethod method{};
-  std::uint64_t seed = 1;
-};
 
 // What one pass over the trace made and held, in one partition or summed over all.
 struct PassTotals {
@@ -37,8 +29,7 @@ struct BenchRun {
 
 struct JoinBench {
   JoinSummary summary;
-  BenchSpec spec;
-  std::vector<unsigned> cpus{};  // by thread, workers first; empty if they could not be pinned
+  BenchSetting setting;
   std::vector<BenchRun> runs{};
 };
 

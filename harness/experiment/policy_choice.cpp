@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <spillway/harness/experiment/policy_choice.hpp>
+#include <spillway/harness/experiment/policy_parameters.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/options.hpp>
@@ -10,33 +11,14 @@ namespace spillway {
 namespace {
 
 const JoinPolicyEntry& entry_for(const NamedOptions& named) {
-  const JoinPolicyEntry* entry =
-      named.name == exact_join().info.name ? &exact_join() : find_join_policy(named.name);
-  std::vector<std::string> known;
-  if (entry == nullptr) {
-    for (const JoinPolicyEntry& policy : join_policies()) known.emplace_back(policy.info.name);
-    refuse("--policies: there is no policy {}; {}", in_quotes(named.name),
-           suggest(named.name, known, "policies"));
-  }
-  for (const ParameterInfo& parameter : entry->info.parameters) known.emplace_back(parameter.name);
-  require_known(named.options, known);
-  return *entry;
+  return entry_named(named.name == exact_join().info.name ? std::span(&exact_join(), 1) : join_policies(),
+                     named);
 }
 
 PolicyChoice choose(const std::string& label, const TimeAxis& axis) {
   const NamedOptions named = parse_named_options(label);
-  PolicyChoice choice{label, &entry_for(named)};
-  for (const ParameterInfo& parameter : choice.entry->info.parameters) {
-    const std::string name(parameter.name);
-    if (!named.options.has(name)) continue;
-    if (parameter.kind == ParameterKind::Number) {
-      choice.parameters.numbers[name] = named.options.number(name, 0, -1e18, 1e18);
-      continue;
-    }
-    const Duration duration = parse_duration(named.options.text(name), named.options.label(name));
-    if (duration.billionths < 0) refuse("{} is negative; give an age from 0 up", duration.origin);
-    choice.parameters.durations[name] = static_cast<Age>(axis.ticks(duration));
-  }
+  const JoinPolicyEntry& entry = entry_for(named);
+  PolicyChoice choice{label, &entry, read_parameters(entry.info.parameters, named.options, axis)};
   // Only the policy knows which values it can take.
   const KeyCounts no_events;
   try {

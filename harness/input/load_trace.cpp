@@ -22,7 +22,8 @@ Selection selection_of(const TraceColumns& columns) {
 
 const NumberColumn* first_broken(std::span<const NumberColumn> columns, std::span<const double> values) {
   for (std::size_t at = 0; at < columns.size(); ++at) {
-    if (!columns[at].rule.allows(values[at])) return &columns[at];
+    const NumberRule& rule = columns[at].rule;
+    if (!rule.allows(values[at]) && !(rule.lapses_with_first && std::isnan(values[0]))) return &columns[at];
   }
   return nullptr;
 }

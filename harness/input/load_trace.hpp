@@ -18,7 +18,8 @@ struct NumberRule {
   double least = -1e100;
   double most = 1e100;
   bool may_be_missing = false;
-  const char* broken = "";  // what to say of any other value
+  const char* broken = "";         // what to say of any other value
+  bool lapses_with_first = false;  // it does not apply to a row whose first number is missing
 
   [[nodiscard]] bool allows(double value) const {
     return (value >= least && value <= most) || (may_be_missing && std::isnan(value));

@@ -2,31 +2,40 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/policies/join_policies.hpp>
+#include <spillway/harness/policies/samplers.hpp>
 #include <spillway/harness/report/list_report.hpp>
 #include <spillway/harness/report/table.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
+namespace {
+
+template <class Info>
+void add_policy(const Info& info, const char* operator_name, bool sees_future, Table& table, Json& json) {
+  table.add(
+      {std::string(info.name), fmt::format("{}{}", info.summary, sees_future ? " (sees the future)" : "")});
+  Json parameters = Json::array();
+  for (const ParameterInfo& parameter : info.parameters) {
+    const char* kind = parameter.kind == ParameterKind::Duration ? "DURATION" : "NUMBER";
+    table.add({"", fmt::format("  :{}={}  {}", parameter.name, kind, parameter.meaning)});
+    parameters.push_back({{"name", parameter.name}, {"meaning", parameter.meaning}});
+  }
+  json["policies"].push_back({{"name", info.name},
+                              {"operator", operator_name},
+                              {"summary", info.summary},
+                              {"sees_future", sees_future},
+                              {"parameters", parameters}});
+}
+
+}  // namespace
 
 Report list_report() {
   Json json{{"policies", Json::array()}, {"workloads", Json::array()}};
   Table policies({"name", "what it does"}, 2);
-  for (const JoinPolicyEntry& entry : join_policies()) {
-    const JoinPolicyInfo& info = entry.info;
-    policies.add({std::string(info.name),
-                  fmt::format("{}{}", info.summary, info.sees_future ? " (sees the future)" : "")});
-    Json parameters = Json::array();
-    for (const ParameterInfo& parameter : info.parameters) {
-      const char* kind = parameter.kind == ParameterKind::Duration ? "DURATION" : "NUMBER";
-      policies.add({"", fmt::format("  :{}={}  {}", parameter.name, kind, parameter.meaning)});
-      parameters.push_back({{"name", parameter.name}, {"meaning", parameter.meaning}});
-    }
-    json["policies"].push_back({{"name", info.name},
-                                {"operator", "join"},
-                                {"summary", info.summary},
-                                {"sees_future", info.sees_future},
-                                {"parameters", parameters}});
-  }
+  for (const JoinPolicyEntry& entry : join_policies())
+    add_policy(entry.info, "join", entry.info.sees_future, policies, json);
+  Table sampling({"name", "what it does"}, 2);
+  for (const SamplerEntry& entry : samplers()) add_policy(entry.info, "aggregate", false, sampling, json);
   Table generators({"name", "what it makes"}, 2);
   for (const Workload& workload : all_workloads()) {
     generators.add({std::string(workload.name), std::string(workload.summary)});
@@ -41,6 +50,7 @@ Report list_report() {
         {{"name", workload.name}, {"summary", workload.summary}, {"parameters", parameters}});
   }
   return {"Join policies, for --policies fifo,ttl:left=20m:right=5m\n" + policies.text() +
+              "\nSamplers, for compare aggregate --policies uniform,balanced\n" + sampling.text() +
               "\nWorkloads, for generate and --workload zipf:events=1M:skew=1.2\n" + generators.text(),
           std::make_shared<Json>(std::move(json)), "policies"};
 }

@@ -21,6 +21,23 @@ std::vector<std::string> Options::all(std::string_view name) const {
   return found == values_.end() ? std::vector<std::string>{} : found->second;
 }
 
+std::string Options::label(std::string_view name) const {
+  const auto found = labels_.find(name);
+  return found != labels_.end() ? found->second : prefix_ + std::string(name);
+}
+
+std::vector<double> Options::numbers(std::string_view name, std::string_view otherwise, double least,
+                                     double most) const {
+  std::vector<double> values;
+  for (std::string& item : list(name, otherwise)) {
+    Options one("");
+    one.add(label(name), std::move(item));
+    const double value = one.number(label(name), 0, least, most);
+    if (std::ranges::find(values, value) == values.end()) values.push_back(value);
+  }
+  return values;
+}
+
 std::string Options::text(std::string_view name, std::string_view otherwise) const {
   const std::vector<std::string> values = all(name);
   if (values.size() > 1) refuse("{} is given {} times; give it once", label(name), values.size());

@@ -22,7 +22,9 @@ class Options {
 
   [[nodiscard]] bool has(std::string_view name) const { return values_.contains(name); }
   [[nodiscard]] std::vector<std::string> names() const;
-  [[nodiscard]] std::string label(std::string_view name) const { return prefix_ + std::string(name); }
+  [[nodiscard]] std::string label(std::string_view name) const;
+  // How messages name an option that has a place of its own, such as a line.
+  void set_label(const std::string& name, std::string label) { labels_[name] = std::move(label); }
 
   [[nodiscard]] std::string text(std::string_view name, std::string_view otherwise = {}) const;
   // Each time that it was given.
@@ -34,6 +36,10 @@ class Options {
                                     std::uint64_t most = UINT64_MAX) const;
   // Also as 5%, 1/8 or 2.5M.
   [[nodiscard]] double number(std::string_view name, double otherwise, double least, double most) const;
+
+  // A list of those, without repeats.
+  [[nodiscard]] std::vector<double> numbers(std::string_view name, std::string_view otherwise, double least,
+                                            double most) const;
 
   // The first choice is the default.
   template <class Value>
@@ -49,6 +55,7 @@ class Options {
                                             const std::vector<std::string>& spellings) const;
 
   std::string prefix_;
+  std::map<std::string, std::string, std::less<>> labels_;
   std::map<std::string, std::vector<std::string>, std::less<>> values_;
 };
 

@@ -48,8 +48,9 @@ TEST_F(Manual, TheReadmeShowsWhatTheDemoPrints) {
 
 TEST_F(Manual, EveryCommandsHelpHasAnExample) {
   const std::string overview = run("--help").out;
-  for (const std::string command : {"compare join", "bench join", "bound join", "bound static", "inspect",
-                                    "generate", "list", "topology"}) {
+  for (const std::string command :
+       {"compare join", "compare aggregate", "bench join", "bench aggregate", "bound join", "bound static",
+        "inspect", "generate", "list", "topology"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     EXPECT_THAT(run(command + " --help").out, HasSubstr("Example:\n  spillway " + command));
   }
@@ -60,7 +61,8 @@ TEST_F(Manual, NoFlagCrashesOnAWrongValue) {
   const std::regex flag_with_value(R"(\n  (--[a-z-]+) [^ ])");
   for (const std::string call :
        {"compare join t.csv --window 3", "bound join t.csv --window 3", "inspect t.csv",
-        "bound static t.csv t.csv", "bench join t.csv --window 3 --policies none"}) {
+        "bound static t.csv t.csv", "compare aggregate t.csv --value key --every 2",
+        "bench aggregate t.csv --value key --policies none", "bench join t.csv --window 3 --policies none"}) {
     const std::string help = run(call + " --help").out;
     int flags = 0;
     for (std::sregex_iterator flag(help.begin(), help.end(), flag_with_value), end; flag != end;
@@ -80,6 +82,14 @@ TEST_F(Manual, EveryListedPolicyRunsAndIsDocumented) {
   EXPECT_GE(policies.size(), 9U);
   for (const auto& policy : policies) {
     const std::string name = policy["name"];
+    if (policy["operator"] == "aggregate") {
+      EXPECT_EQ(json("compare aggregate t.csv --value key --accuracy 1% --load 1 --policies " +
+                     name)["runs"][0]["error"],
+                0)
+          << name;
+      EXPECT_THAT(read_file(SPILLWAY_SOURCE_DIR "/docs/aggregates.md"), HasSubstr("`" + name + "`"));
+      continue;
+    }
     EXPECT_EQ(json("compare join t.csv --window 3 --weight time --cadence 1 --memory 100% --policies " +
                    name)["runs"][0]["results"],
               7)

@@ -1,0 +1,70 @@
+// Swinging-door compression, as process historians do: two doors hinge a tolerance above and below the last
+// kept reading, and swing to take in each later one. When no straight line fits between them, the reading
+// before stays. The series is rebuilt by lines between the kept readings.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include <spillway/baselines/aggregate/tolerance.hpp>
+#include <spillway/core/aggregate/sampler.hpp>
+#include <spillway/core/support/bytes.hpp>
+
+namespace spillway {
+
+class SwingingDoor {
+ public:
+  static constexpr SamplerInfo kInfo{.name = "swinging-door",
+                                     .summary = "keeps a reading when a straight line would miss by too much",
+                                     .design = Design::Linear};
+
+  explicit SwingingDoor(const SamplerSetup& setup) : tolerance_(setup.rate) {}
+
+  Verdict offer(const Reading& reading, Pane /*pane*/) {
+    std::optional<Doors>& doors = grown_to(doors_, reading.source);
+    if (!doors || tolerance_.keeps_all()) {
+      if (!tolerance_.allows(true)) return {};
+      doors = Doors{reading.value, reading.value};
+      return {1};
+    }
+    const double previous = doors->last;
+    tolerance_.see_change(reading.value - previous);
+    if (!tolerance_.allows(!doors->take_in(reading.value, tolerance_.value()))) return {};
+    doors = Doors{previous, previous};
+    doors->take_in(reading.value, tolerance_.value());
+    return {.keeps_previous = true};
+  }
+
+  bool end_series(std::uint32_t source) {
+    doors_[source].reset();
+    return tolerance_.allows_extra();
+  }
+
+  void set_rate(double rate) { tolerance_.set_rate(rate); }
+
+ private:
+  // Slopes are per reading, since the rebuilt readings are evenly spaced.
+  struct Doors {
+    double hinge;
+    double last;
+    double readings = 0;
+    double least_slope = -std::numeric_limits<double>::infinity();
+    double most_slope = std::numeric_limits<double>::infinity();
+
+    // Returns whether a line still fits.
+    bool take_in(double value, double tolerance) {
+      last = value;
+      ++readings;
+      least_slope = std::max(least_slope, (value - hinge - tolerance) / readings);
+      most_slope = std::min(most_slope, (value - hinge + tolerance) / readings);
+      return least_slope <= most_slope;
+    }
+  };
+
+  Tolerance tolerance_;
+  std::vector<std::optional<Doors>> doors_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include <spillway/core/aggregate/estimator.hpp>
+#include <spillway/core/aggregate/sliding_summary.hpp>
+#include <spillway/core/support/bytes.hpp>
+
+namespace spillway {
+
+// The aggregate operator. It takes weighted tuples in time order, and answers each window when time has
+// passed it. A tuple whose time goes back counts in the pane that is open.
+class Aggregate {
+ public:
+  Aggregate(Function function, Windows windows, Design design = Design::Independent)
+      : function_(function), design_(design), windows_(std::move(windows)) {}
+
+  // Comes before a tuple of this time is added, and appends the answers of the windows that have ended.
+  void advance(Time time, std::vector<Answer>& answers) {
+    if (!cursor_.holds(time)) [[unlikely]] {
+      change_pane(time, answers);
+    }
+  }
+
+  // The weight is 1 / the probability with which the tuple was kept.
+  void add(const Reading& reading, double weight = 1) {
+    Summary& summary = summary_of(reading.group);
+    const double value = counted(reading.value);
+    summary.add_kept(value, weight);
+    if (design_ == Design::Spread) summary.add_change(value, weight);
+    if (reading.quality != nullptr) summary.quality.add(*reading.quality);
+  }
+
+  // A value that stands in for a dropped tuple's.
+  void add_rebuilt(std::uint32_t group, double value) { summary_of(group).add_value(counted(value), 1); }
+
+  // The group is to have no answer in any window that holds this pane.
+  void make_void(std::uint32_t group) { summary_of(group).is_void = true; }
+
+  // The stream has ended.
+  void finish(std::vector<Answer>& answers) {
+    close_panes_before(Int128{cursor_.pane()} + windows_.panes_per_window(), answers);
+    sliding_.clear();
+    cursor_ = {};
+  }
+
+  [[nodiscard]] const Windows& windows() const { return windows_; }
+  [[nodiscard]] const PaneCursor& cursor() const { return cursor_; }
+  // The groups for which it holds a summary.
+  [[nodiscard]] std::size_t open_groups() const { return open_.size() + sliding_.size(); }
+
+ private:
+  struct Open {
+    std::uint32_t group;
+    Summary summary;
+  };
+
+  [[nodiscard]] double counted(double value) const { return function_ == Function::Count ? 1 : value; }
+
+  Summary& summary_of(std::uint32_t group) {
+    std::uint32_t& place = grown_to(places_, group);
+    if (place == 0) [[unlikely]] {
+      place = open(group);
+    }
+    return open_[place - 1].summary;
+  }
+
+  [[gnu::noinline]] std::uint32_t open(std::uint32_t group) {
+    open_.push_back({group, {}});
+    return static_cast<std::uint32_t>(open_.size());
+  }
+
+  [[gnu::noinline]] void change_pane(Time time, std::vector<Answer>& answers) {
+    PaneCursor next = cursor_;
+    next.move_to(time, windows_);
+    if (next.pane() != cursor_.pane()) close_panes_before(next.pane(), answers);
+    cursor_ = next;
+  }
+
+  void close_panes_before(Int128 end, std::vector<Answer>& answers) {
+    const Pane pane = cursor_.pane();
+    const Time start = open_.empty() || windows_.slides() ? 0 : windows_.start_of(pane);
+    for (const auto& [group, summary] : open_) {
+      places_[group] = 0;
+      windows_.slides() ? sliding_[group].push(pane, summary) : answer(start, group, summary, answers);
+    }
+    open_.clear();
+    if (sliding_.empty()) return;
+    for (Int128 window = windows_.first_window_of(pane);
+         !sliding_.empty() && windows_.last_pane(window) < end; ++window) {
+      close_sliding(window, answers);
+    }
+  }
+
+  void close_sliding(Int128 window, std::vector<Answer>& answers) {
+    const Time start = windows_.start_of(window);
+    for (auto entry = sliding_.begin(); entry != sliding_.end();) {
+      auto& [group, panes] = *entry;
+      answer(start, group, panes.whole(), answers);
+      panes.drop_before(windows_.first_pane(window + 1));
+      entry = panes.is_empty() ? sliding_.erase(entry) : std::next(entry);
+    }
+  }
+
+  void answer(Time start, std::uint32_t group, const Summary& summary, std::vector<Answer>& answers) const {
+    if (!summary.is_void) answers.push_back(answer_of(start, group, summary, function_, design_));
+  }
+
+  Function function_;
+  Design design_;
+  Windows windows_;
+  PaneCursor cursor_;
+  std::vector<Open> open_;
+  std::vector<std::uint32_t> places_;  // by group: its place in open_, counted from 1
+  std::map<std::uint32_t, SlidingSummary> sliding_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,77 @@
+// A sampler and the aggregate operator behind one virtual call per batch.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <spillway/core/aggregate/aggregate.hpp>
+#include <spillway/core/aggregate/sampler.hpp>
+
+namespace spillway {
+
+// What some calls brought about. Readings are named by how many came before them.
+struct AggregateLog {
+  struct Kept {
+    std::uint64_t reading;
+    double weight;  // for a series, the readings since the last kept one, with itself
+  };
+
+  bool wants_kept = false;
+  std::vector<Kept> kept{};
+  std::vector<Answer> answers{};
+};
+
+struct SampleCounts {
+  std::uint64_t offered = 0;
+  std::uint64_t kept = 0;
+};
+
+class BatchAggregate {
+ public:
+  BatchAggregate() = default;
+  BatchAggregate(const BatchAggregate&) = delete;
+  BatchAggregate& operator=(const BatchAggregate&) = delete;
+  virtual ~BatchAggregate() = default;
+
+  // These append to the log.
+  virtual void push(std::span<const Reading> readings, AggregateLog& log) = 0;
+  virtual void finish(AggregateLog& log) = 0;
+
+  virtual void set_rate(double rate) = 0;
+  [[nodiscard]] virtual SampleCounts counts() const = 0;
+};
+
+// For a sampler whose weights make up for what it drops.
+template <Sampler Type>
+class WeightedAggregate final : public BatchAggregate {
+ public:
+  explicit WeightedAggregate(const SamplerSetup& setup)
+      : sampler_(setup), aggregate_(setup.function, setup.windows, Type::kInfo.design) {}
+
+  [[gnu::flatten]] void push(std::span<const Reading> readings, AggregateLog& log) override {
+    for (const Reading& reading : readings) {
+      aggregate_.advance(reading.time, log.answers);
+      const Verdict verdict = sampler_.offer(reading, aggregate_.cursor().pane());
+      if (verdict) {
+        aggregate_.add(reading, verdict.weight);
+        ++counts_.kept;
+        if (log.wants_kept) log.kept.push_back({counts_.offered, verdict.weight});
+      } else if (verdict.voids_window) {
+        aggregate_.make_void(reading.group);
+      }
+      ++counts_.offered;
+    }
+  }
+
+  void finish(AggregateLog& log) override { aggregate_.finish(log.answers); }
+  void set_rate(double rate) override { sampler_.set_rate(rate); }
+  [[nodiscard]] SampleCounts counts() const override { return counts_; }
+
+ private:
+  Type sampler_;
+  Aggregate aggregate_;
+  SampleCounts counts_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,84 @@
+// From a summary of weighted tuples to an answer. docs/aggregates.md gives the formulas.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <spillway/core/aggregate/model.hpp>
+#include <spillway/core/aggregate/summary.hpp>
+#include <spillway/core/support/distributions.hpp>
+
+namespace spillway {
+
+// Eq. 1 of Klein et al., after Haas: the 95% error of the mean of `kept` tuples out of `count`.
+inline double sampling_error(double variance, double kept, double count) {
+  return kept < 1 ? 0 : kNormal95 * std::sqrt(variance / kept * std::max(1 - kept / count, 0.0));
+}
+
+// The variance of the weighted sum of (value - origin - centre) where the tuples are evenly spread:
+// successive differences show the noise, and the two ends show the trend, which a late start shifts as a
+// whole.
+inline double spread_variance(const Summary& summary, double centre) {
+  const auto chosen = static_cast<double>(summary.chosen);
+  const double trend = (summary.last.a - summary.first.a) - centre * (summary.last.b - summary.first.b);
+  return summary.changes.about(centre) * chosen / (2 * (chosen - 1)) + trend * trend / 6;
+}
+
+inline std::optional<double> margin_of(const Summary& summary, Function function, Design design) {
+  if (rebuilds_series(design) || function == Function::Min || function == Function::Max) return std::nullopt;
+  if (summary.sampling.bb == 0) return 0.0;
+  if (summary.kept < 2) return std::nullopt;
+
+  const auto kept = static_cast<double>(summary.kept);
+  const bool is_mean = function == Function::Avg;
+  const double centre = (is_mean ? summary.total.value() / summary.count.value() : 0) - summary.origin;
+  double variance = summary.sampling.about(centre) * (is_mean ? kept / (kept - 1) : 1);
+  constexpr std::uint64_t kEnoughForChanges = 4;
+  if (design == Design::Spread && summary.chosen >= kEnoughForChanges) {
+    // The pane may also end just before or just after a kept tuple, which is worth about one of them. Only a
+    // mean of equal weights is spared that.
+    const bool has_equal_weights = summary.chosen == summary.kept && summary.changes.bb == 0;
+    double one_tuple = has_equal_weights ? 0 : variance / static_cast<double>(summary.chosen);
+    if (!is_mean) one_tuple = std::pow(summary.total.value() / kept, 2);
+    variance = std::min(variance, spread_variance(summary, centre) + one_tuple);
+  }
+  return student_95(summary.kept - 1) * std::sqrt(variance) / (is_mean ? summary.count.value() : 1);
+}
+
+// Eq. 2, with Eq. 1 added in quadrature. A count has no error but that of sampling.
+inline Quality quality_of(const Summary& summary, Function function, std::optional<double> margin) {
+  const auto kept = static_cast<double>(summary.kept);
+  const double count = summary.count.value();
+  const double variance = summary.kept < 2 ? 0 : summary.plain.about(summary.plain.ab / kept) / (kept - 1);
+  const double error = sampling_error(variance, kept, count);
+  const double scale = function == Function::Sum ? count : 1;
+  Quality quality = summary.quality.mean();
+  quality.accuracy = function == Function::Count ? 0 : scale * quality.accuracy;
+  quality.confidence = function == Function::Count
+                           ? margin.value_or(0)
+                           : scale * std::sqrt(quality.confidence * quality.confidence + error * error);
+  return quality;
+}
+
+inline double value_of(const Summary& summary, Function function) {
+  if (function == Function::Min) return summary.least;
+  if (function == Function::Max) return summary.most;
+  if (function != Function::Avg) return summary.total.value();
+  // Rounding must not carry a mean outside its values.
+  return std::clamp(summary.total.value() / summary.count.value(), summary.least, summary.most);
+}
+
+inline Answer answer_of(Time window, std::uint32_t group, const Summary& summary, Function function,
+                        Design design) {
+  const std::optional<double> margin = margin_of(summary, function, design);
+  return {window,
+          group,
+          summary.kept,
+          summary.count.value(),
+          value_of(summary, function),
+          margin,
+          quality_of(summary, function, margin)};
+}
+
+}  // namespace spillway

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include <spillway/core/aggregate/series_aggregate.hpp>
+
+namespace spillway {
+
+template <Sampler Type>
+std::unique_ptr<BatchAggregate> make_batch_aggregate(const SamplerSetup& setup) {
+  if constexpr (rebuilds_series(Type::kInfo.design)) {
+    return std::make_unique<SeriesAggregate<Type>>(setup);
+  } else {
+    return std::make_unique<WeightedAggregate<Type>>(setup);
+  }
+}
+
+// All that the harness needs to know of a sampler.
+struct SamplerEntry {
+  SamplerInfo info;
+  std::unique_ptr<BatchAggregate> (*make)(const SamplerSetup&);
+};
+
+template <Sampler Type>
+constexpr SamplerEntry sampler_entry() {
+  return {Type::kInfo, &make_batch_aggregate<Type>};
+}
+
+}  // namespace spillway

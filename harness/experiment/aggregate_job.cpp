@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <tuple>
+
+#include <oneapi/tbb/task_arena.h>
+
+#include <spillway/harness/experiment/aggregate_job.hpp>
+#include <spillway/harness/experiment/policy_parameters.hpp>
+#include <spillway/harness/input/zoned_windows.hpp>
+#include <spillway/harness/policies/samplers.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/machine.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+namespace {
+
+const SamplerEntry& entry_for(const NamedOptions& named, bool has_quality) {
+  const SamplerEntry& entry = entry_named(samplers(), named);
+  if (entry.info.needs_quality && !has_quality) {
+    refuse(
+        "--policies {}: it ranks by quality, and none is given; add --accuracy, --confidence, "
+        "--completeness, --cadence or --quality",
+        named.name);
+  }
+  return entry;
+}
+
+// Every run holds a set of answers, and sliding windows can make many more of them than there are tuples.
+void require_room_for_answers(const Query& query) {
+  const Windows& windows = query.windows;
+  const double most =
+      windows.slides() ? static_cast<double>(windows.over()) / static_cast<double>(windows.every()) : 1;
+  std::vector<std::optional<Time>> last_times;
+  double answers = 0;
+  for (const Reading& reading : query.readings.tuples) {
+    std::optional<Time>& last = grown_to(last_times, reading.group);
+    if (!last) {
+      answers += most;
+    } else if (!windows.is_unbounded()) {
+      answers += std::min(
+          most, static_cast<double>(elapsed(*last, reading.time)) / static_cast<double>(windows.every()));
+    }
+    last = reading.time;
+  }
+  const double bytes = answers * sizeof(Answer) * 2 * (tbb::this_task_arena::max_concurrency() + 1);
+  if (bytes > static_cast<double>(available_memory())) {
+    refuse(
+        "about {:.3g} answers would take {}, which is not free; lengthen --every, or use fewer groups or "
+        "--threads",
+        answers, spell_bytes(bytes));
+  }
+}
+
+void answer_exactly(Query& query) {
+  require_room_for_answers(query);
+  Aggregate aggregate(query.spec.function, query.windows);
+  for (const Reading& reading : query.readings.tuples) {
+    aggregate.advance(reading.time, query.exact);
+    aggregate.add(reading);
+  }
+  aggregate.finish(query.exact);
+  sort_answers(query.exact);
+}
+
+void account_for_rows(const Query& query, Console& console) {
+  const Readings& readings = query.readings;
+  const std::string whose = query.spec.name.empty() ? "" : "query " + in_quotes(query.spec.name) + ": ";
+  if (readings.empty_label > 0)
+    console.note(whose + "skipped " + count_of(readings.empty_label, "row") +
+                 " with an empty group or source");
+  if (readings.empty_value > 0)
+    console.note(whose + "skipped " + count_of(readings.empty_value, "row") + " with no value");
+  if (readings.filled > 0) console.note(whose + "filled in " + count_of(readings.filled, "missing reading"));
+  if (readings.tuples.empty()) {
+    refuse("{}no row has a value and a group{}; check the columns' names", whose,
+           query.spec.where.empty() ? "" : " and meets its where");
+  }
+}
+
+// The length whose unit says whether times are plain numbers.
+Duration guiding_length(const AggregateSpec& spec) {
+  for (const QuerySpec& query : spec.queries) {
+    if (query.every) return *query.every;
+  }
+  return spec.quality.cadence.value_or(Duration{});
+}
+
+}  // namespace
+
+std::string Query::group_name(std::uint32_t group) const {
+  std::string name(group_names != nullptr ? group_names->text(group) : "");
+  std::ranges::replace(name, kKeyPartSeparator, ',');
+  return name;
+}
+
+std::unique_ptr<BatchAggregate> AggregateJob::make_aggregate(const Query& query, const SamplerChoice& policy,
+                                                             double rate, std::uint64_t seed) const {
+  return policy.entry->make(
+      {rate, seed, query.spec.function, query.windows, spec.quality.scale, policy.parameters});
+}
+
+std::vector<SamplerChoice> choose_samplers(const AggregateSpec& spec, const TimeAxis& axis) {
+  const bool has_quality = spec.quality.is_given();
+  std::vector<SamplerChoice> choices;
+  for (const std::string& label : spec.policies) {
+    if (std::ranges::find(choices, label, &SamplerChoice::label) != choices.end()) continue;
+    const NamedOptions named = parse_named_options(label);
+    const SamplerEntry& entry = entry_for(named, has_quality);
+    choices.push_back({label, &entry, read_parameters(entry.info.parameters, named.options, axis)});
+  }
+  if (!choices.empty()) return choices;
+  for (const SamplerEntry& entry : samplers()) {
+    if (has_quality || !entry.info.needs_quality) choices.push_back({std::string(entry.info.name), &entry});
+  }
+  return choices;
+}
+
+void sort_answers(std::vector<Answer>& answers) {
+  const auto is_before = [](const Answer& a, const Answer& b) {
+    return std::tie(a.window, a.group) < std::tie(b.window, b.group);
+  };
+  if (!std::ranges::is_sorted(answers, is_before)) std::ranges::sort(answers, is_before);
+}
+
+AggregateJob prepare_aggregate(const AggregateSpec& spec, Console& console) {
+  for (const std::string& label : spec.policies)
+    entry_for(parse_named_options(label), spec.quality.is_given());
+  AggregateJob job{spec, columns_of(spec), nullptr};
+  TraceSpec wanted = spec.trace;
+  wanted.columns[Side::Left] = job.columns.wanted;
+  wanted.has_sides = false;
+  wanted.window = guiding_length(spec);
+  job.trace = std::make_unique<Trace>(load_trace(wanted, console));
+  const Trace& trace = *job.trace;
+  job.policies = choose_samplers(spec, trace.axis);
+
+  console.begin("finding the exact answers", spec.queries.size());
+  for (std::size_t at = 0; at < spec.queries.size(); ++at) {
+    const QuerySpec& asked = spec.queries[at];
+    Query query{asked, windows_on(trace.axis, asked.every, asked.over, spec.trace.read.calendar.zone),
+                readings_of(trace, spec, job.columns, at)};
+    if (const std::optional<std::size_t> group = job.columns.queries[at].group)
+      query.group_names = &trace.labels[*group].names;
+    account_for_rows(query, console);
+    answer_exactly(query);
+    if (spec.quality.is_given()) {
+      QualityMoments moments(spec.quality.scale);
+      for (const Quality& quality : query.readings.qualities) moments.add(quality);
+      query.theta = moments.theta();
+    }
+    job.queries.push_back(std::move(query));
+    console.advance();
+  }
+  return job;
+}
+
+}  // namespace spillway

@@ -1,0 +1,26 @@
+// Throughput and latency of each sampler and load on the pinned pipeline.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <spillway/harness/experiment/answer_score.hpp>
+#include <spillway/harness/experiment/bench_stage.hpp>
+
+namespace spillway {
+
+struct AggregateBenchRun {
+  std::string policy;
+  double load = 1;
+  AnswerScore score{};  // of one pass over the trace
+  Timing timing{};
+};
+
+struct AggregateBench {
+  BenchSetting setting;
+  std::vector<AggregateBenchRun> runs{};
+};
+
+AggregateBench bench_aggregate(const AggregateJob& job, const BenchSpec& spec, Console& console);
+
+}  // namespace spillway

@@ -1,0 +1,48 @@
+// From a policy's name and parameters as typed, to what the policy takes. Joins and aggregates share it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <spillway/core/parameters.hpp>
+#include <spillway/harness/input/duration.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/options.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+
+// Throws UserError for an unknown name or parameter.
+template <class Entry>
+const Entry& entry_named(std::span<const Entry> entries, const NamedOptions& named) {
+  std::vector<std::string> known;
+  for (const Entry& entry : entries) {
+    if (entry.info.name != named.name) continue;
+    for (const ParameterInfo& parameter : entry.info.parameters) known.emplace_back(parameter.name);
+    require_known(named.options, known);
+    return entry;
+  }
+  for (const Entry& entry : entries) known.emplace_back(entry.info.name);
+  refuse("--policies: there is no policy {}; {}", in_quotes(named.name),
+         suggest(named.name, known, "policies"));
+}
+
+inline Parameters read_parameters(std::span<const ParameterInfo> accepted, const Options& given,
+                                  const TimeAxis& axis) {
+  Parameters parameters;
+  for (const ParameterInfo& parameter : accepted) {
+    const std::string name(parameter.name);
+    if (!given.has(name)) continue;
+    if (parameter.kind == ParameterKind::Number) {
+      parameters.numbers[name] = given.number(name, 0, -1e18, 1e18);
+      continue;
+    }
+    const Duration duration = parse_duration(given.text(name), given.label(name));
+    if (duration.billionths < 0) refuse("{} is negative; give an age from 0 up", duration.origin);
+    parameters.durations[name] = static_cast<Age>(axis.ticks(duration));
+  }
+  return parameters;
+}
+
+}  // namespace spillway

@@ -1,0 +1,37 @@
+#include <array>
+
+#include <spillway/algorithms/aggregate/balanced.hpp>
+#include <spillway/algorithms/aggregate/max_dq.hpp>
+#include <spillway/algorithms/aggregate/max_dq_compensate.hpp>
+#include <spillway/algorithms/aggregate/max_dq_paper.hpp>
+#include <spillway/baselines/aggregate/babcock.hpp>
+#include <spillway/baselines/aggregate/deadband.hpp>
+#include <spillway/baselines/aggregate/stratified.hpp>
+#include <spillway/baselines/aggregate/swinging_door.hpp>
+#include <spillway/baselines/aggregate/systematic.hpp>
+#include <spillway/baselines/aggregate/uniform.hpp>
+#include <spillway/baselines/aggregate/window_drop.hpp>
+#include <spillway/harness/policies/samplers.hpp>
+
+namespace spillway {
+
+std::span<const SamplerEntry> samplers() {
+  // clang-format off
+  static constexpr std::array kSamplers{
+      sampler_entry<Uniform>(),
+      sampler_entry<Systematic>(),
+      sampler_entry<Stratified>(),
+      sampler_entry<Deadband>(),
+      sampler_entry<SwingingDoor>(),
+      sampler_entry<WindowDrop>(),
+      sampler_entry<Babcock>(),
+      sampler_entry<MaxDqPaper>(),
+      sampler_entry<MaxDq>(),
+      sampler_entry<MaxDqCompensate>(),
+      sampler_entry<Balanced>(),
+  };
+  // clang-format on
+  return kSamplers;
+}
+
+}  // namespace spillway

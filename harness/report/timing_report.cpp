@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <spillway/harness/report/table.hpp>
+#include <spillway/harness/report/timing_report.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+namespace {
+
+std::string spell_latency(std::uint64_t nanoseconds) {
+  return spell_nanoseconds(static_cast<double>(nanoseconds));
+}
+
+}  // namespace
+
+std::string spell_rate(double per_second) {
+  if (per_second >= 1e6) return fmt::format("{:.1f}M", per_second / 1e6);
+  if (per_second >= 1e3) return fmt::format("{:.1f}k", per_second / 1e3);
+  return fmt::format("{:.4g}", per_second);
+}
+
+std::string pipeline_line(const BenchSetting& setting) {
+  const Layout& layout = setting.spec.layout;
+  const std::string workers = count_of(layout.workers, "worker");
+  const std::string threads =
+      layout.feed == Feed::Direct
+          ? workers + " with direct feed (no source thread)"
+          : fmt::format("{} -> lock-free queues -> {}", count_of(layout.sources, "source thread"), workers);
+  if (setting.cpus.empty()) return fmt::format("Pipeline: {}, not pinned.\n", threads);
+  return fmt::format("Pipeline: {}, pinned to CPU{} {}.\n", threads, setting.cpus.size() == 1 ? "" : "s",
+                     fmt::join(setting.cpus, ", "));
+}
+
+Json pipeline_json(const BenchSetting& setting) {
+  const Layout& layout = setting.spec.layout;
+  return {{"feed", layout.feed == Feed::Queue ? "queue" : "direct"},
+          {"sources", layout.source_threads()},
+          {"workers", layout.workers},
+          {"pinned", !setting.cpus.empty()},
+          {"cpus", setting.cpus}};
+}
+
+std::vector<std::string> with_timing_heading(std::vector<std::string> heading) {
+  heading.insert(heading.end(),
+                 {"peak events/s", "spread", "offered/s", "latency p50", "p99", "p99.9", "max"});
+  return heading;
+}
+
+std::vector<std::string> with_timing_cells(std::vector<std::string> row, const Timing& timing) {
+  const auto& [peak, latency] = timing;
+  row.insert(
+      row.end(),
+      {spell_rate(peak.median), peak.repetitions.size() > 1 ? fmt::format("{:.0f}%", 100 * peak.spread) : "-",
+       (latency.kept_schedule() ? "" : "! ") + spell_rate(latency.rate), spell_latency(latency.p50),
+       spell_latency(latency.p99), spell_latency(latency.p999), spell_latency(latency.max)});
+  return row;
+}
+
+Json with_timing(Json run, const Timing& timing, const Layout& layout) {
+  const auto& [peak, latency] = timing;
+  const bool has_source = layout.feed == Feed::Queue;
+  run.update(
+      Json{{"ns_per_event", peak.ns_per_event},
+           {"events_per_second", peak.median},
+           {"spread", peak.spread},
+           {"repetitions", peak.repetitions},
+           {"laps", peak.laps},
+           {"rate", latency.rate},
+           {"latency_events", latency.events},
+           {"latency_ns",
+            {{"p50", latency.p50}, {"p99", latency.p99}, {"p999", latency.p999}, {"max", latency.max}}},
+           {"late_at_source", has_source ? Json(latency.late_at_source) : Json()},
+           {"kept_schedule", has_source ? Json(latency.kept_schedule()) : Json()}});
+  return run;
+}
+
+std::string timing_legend(const BenchMethod& method, bool any_fell_behind) {
+  std::string legend = fmt::format(
+      "peak      events per second at full speed, the median of {}; spread is their range over that median\n"
+      "latency   from when an event was due until it was processed, at the offered rate ({});\n"
+      "          p99 is the time that 99% of events stayed within\n",
+      count_of(method.repetitions, "run"), method.rate ? "--rate" : "half of the peak");
+  if (any_fell_behind) {
+    legend +=
+        "!         the source could not keep its schedule: over 1% of events left more than 1 ms late, "
+        "which\n"
+        "          the latency includes. Try a lower --rate or a quieter machine\n";
+  }
+  return legend;
+}
+
+}  // namespace spillway
