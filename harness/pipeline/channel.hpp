@@ -4,15 +4,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <vector>
 
 #include <boost/lockfree/spsc_queue.hpp>
+
+#include <spillway/harness/pipeline/layout.hpp>
 
 namespace spillway {
 
 // Two lines, since CPUs fetch them in pairs.
 inline constexpr std::size_t kCacheAlignment = 128;
-inline constexpr std::size_t kBatchEvents = 512;
-inline constexpr std::size_t kBatchesPerChannel = 16;
 
 template <class Event>
 struct alignas(kCacheAlignment) Batch {
@@ -29,31 +30,49 @@ struct alignas(kCacheAlignment) Batch {
 template <class Event>
 class Channel {
  public:
-  Channel() {
-    for (Batch<Event>& batch : batches_) spare_.push(&batch);
+  explicit Channel(std::size_t depth = kBatchesPerChannel) : sent_(depth), returned_(depth), batches_(depth) {
+    spare_.reserve(depth);
+    for (Batch<Event>& batch : batches_) spare_.push_back(&batch);
   }
 
-  // The sender's end. Null while every batch is in use.
-  Batch<Event>* take_spare() { return pop(spare_); }
-  [[nodiscard]] bool has_spare() const { return spare_.read_available() > 0; }
+  // The sender's end. It reuses the batch that came back last, so a deep channel stays in cache while it is
+  // nearly empty.
+  bool has_spare() {
+    collect();
+    return !spare_.empty();
+  }
+  // Requires has_spare().
+  Batch<Event>* take_spare() {
+    Batch<Event>* batch = spare_.back();
+    spare_.pop_back();
+    return batch;
+  }
+  // Those that were taken and have not come back.
+  std::size_t batches_out() {
+    collect();
+    return batches_.size() - spare_.size();
+  }
   void send(Batch<Event>* batch) { sent_.push(batch); }
 
   // The receiver's end. Null while nothing waits.
-  Batch<Event>* receive() { return pop(sent_); }
-  void give_back(Batch<Event>* batch) { spare_.push(batch); }
+  Batch<Event>* receive() {
+    Batch<Event>* batch = nullptr;
+    sent_.pop(batch);
+    return batch;
+  }
+  void give_back(Batch<Event>* batch) { returned_.push(batch); }
 
  private:
-  using Queue = boost::lockfree::spsc_queue<Batch<Event>*, boost::lockfree::capacity<kBatchesPerChannel>>;
+  using Queue = boost::lockfree::spsc_queue<Batch<Event>*>;
 
-  static Batch<Event>* pop(Queue& queue) {
-    Batch<Event>* batch = nullptr;
-    queue.pop(batch);
-    return batch;
+  void collect() {
+    returned_.consume_all([&](Batch<Event>* batch) { spare_.push_back(batch); });
   }
 
   alignas(kCacheAlignment) Queue sent_;
-  alignas(kCacheAlignment) Queue spare_;
-  std::array<Batch<Event>, kBatchesPerChannel> batches_;
+  alignas(kCacheAlignment) Queue returned_;
+  alignas(kCacheAlignment) std::vector<Batch<Event>*> spare_;
+  std::vector<Batch<Event>> batches_;
 };
 
 }  // namespace spillway

@@ -39,12 +39,12 @@ class DirectFeed {
   template <class Consume>
   void play(const Schedule& schedule, Consume consume) {
     while (!entries_.empty() && position(next_) < schedule.end()) {
-      std::uint64_t due = 0;
+      std::int64_t now = 0;
       crew_.wait_until([&] {
-        due = schedule.due_by(now_ns());
-        return due > position(next_);
+        now = now_ns();
+        return schedule.due_ns(position(next_)) <= now;
       });
-      fill_batch(due);
+      fill_batch(schedule.due_by(now, position(next_) + 1, schedule.end()));
       consume(*batch_);
       crew_.check();
     }

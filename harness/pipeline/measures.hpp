@@ -6,7 +6,7 @@
 
 #include <spillway/harness/pipeline/channel.hpp>
 #include <spillway/harness/pipeline/histogram.hpp>
-#include <spillway/harness/pipeline/schedule.hpp>
+#include <spillway/harness/pipeline/stream.hpp>
 
 namespace spillway {
 
@@ -41,14 +41,20 @@ void process_and_measure(Worker& worker, const Batch<Event>& batch, const Schedu
                          PhaseMeasures& measures) {
   if (batch.size == 0) return;
   const std::int64_t began = now_ns();
-  worker.process(std::span(batch.events).first(batch.size));
+  const auto events = std::span(batch.events).first(batch.size);
+  const auto positions = std::span(batch.positions).first(batch.size);
+  if constexpr (TimedWorker<Worker, Event>) {
+    worker.process(events, positions, schedule);
+  } else {
+    worker.process(events);
+  }
   const std::int64_t done = now_ns();
 
   measures.events += batch.size;
   measures.busy_ns += done - began;
   measures.elapsed_ns = done - schedule.start_ns();
-  if (!schedule.is_paced()) return;
-  for (const std::uint64_t position : std::span(batch.positions).first(batch.size)) {
+  if (!schedule.is_paced() || TimedWorker<Worker, Event>) return;
+  for (const std::uint64_t position : positions) {
     measures.latency_ns.record(
         static_cast<std::uint64_t>(std::max<std::int64_t>(done - schedule.due_ns(position), 0)));
   }

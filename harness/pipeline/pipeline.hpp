@@ -31,7 +31,7 @@ template <EventStream Stream>
 std::size_t feed_bytes(const Layout& layout, std::size_t lap_size) {
   return layout.feed == Feed::Direct
              ? lap_size * sizeof(typename DirectFeed<Stream>::Entry)
-             : layout.sources * layout.workers * sizeof(Channel<typename Stream::Event>);
+             : layout.sources * layout.workers * layout.depth * sizeof(Batch<typename Stream::Event>);
 }
 
 // One thread's part in every phase, in step with the others.

@@ -49,10 +49,10 @@ class Source {
       crew_.wait_until([&] {
         send_unfilled();
         now = now_ns();
-        return schedule.due_by(now) > next;
+        return schedule.due_ns(next) <= now;
       });
-      const std::uint64_t due = std::min(schedule.due_by(now), end);
-      measures.late_at_source += std::clamp(schedule.due_by(now - kLateNs), next, due) - next;
+      const std::uint64_t due = schedule.due_by(now, next + 1, end);
+      measures.late_at_source += schedule.due_by(now - kLateNs, next, due) - next;
       route<true>(next, due);
       next = due;
     }
@@ -76,11 +76,11 @@ class Source {
     }
   }
 
-  // An idle source holds nothing back, except its last batch for a worker that is behind: that one can
-  // go on filling, where sending it would block the source.
+  // An idle source holds nothing back, except from a worker that is well behind: that batch can go on
+  // filling, where sending it would soon block the source.
   void send_unfilled() {
     for (std::size_t worker = 0; worker < outboxes_.size(); ++worker) {
-      if (outboxes_[worker].size > 0 && board_.channel(index_, worker).has_spare())
+      if (outboxes_[worker].size > 0 && board_.channel(index_, worker).batches_out() < kBatchesPerChannel)
         send(worker, /*ends_turn=*/false);
     }
   }

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include <spillway/harness/pipeline/schedule.hpp>
+
 namespace spillway {
 
 // A trace that can be played in laps. All threads read it at once.
@@ -18,10 +20,18 @@ concept EventStream = requires(const Stream stream, typename Stream::Event event
   { stream.in_lap(event, lap) } -> std::same_as<typename Stream::Event>;
 };
 
+// A worker that needs to know when its events were due, and then measures their latency itself.
+template <class Worker, class Event>
+concept TimedWorker = requires(Worker worker, std::span<const Event> events,
+                               std::span<const std::uint64_t> positions, const Schedule& schedule) {
+  worker.process(events, positions, schedule);
+};
+
 // It is given its events in stream order and never an empty span. What `finish` returns is its result.
 template <class Worker, class Event>
-concept EventWorker = requires(Worker worker, std::span<const Event> events) {
-  worker.process(events);
+concept EventWorker = (TimedWorker<Worker, Event> ||
+                       requires(Worker worker, std::span<const Event> events) { worker.process(events); }) &&
+                      requires(Worker worker) {
   { worker.finish() } -> std::semiregular;
 };
 

@@ -16,12 +16,15 @@ template <class Event>
 class Switchboard {
  public:
   explicit Switchboard(const Layout& layout)
-      : sources_(layout.source_threads()), workers_(layout.workers), channels_(sources_ * workers_) {}
+      : sources_(layout.source_threads()),
+        workers_(layout.workers),
+        depth_(layout.depth),
+        channels_(sources_ * workers_) {}
 
   // Each worker calls this for itself, so that its batches lie in memory near it.
   void connect(std::size_t worker) {
     for (std::size_t source = 0; source < sources_; ++source) {
-      channels_[source * workers_ + worker] = std::make_unique<Channel<Event>>();
+      channels_[source * workers_ + worker] = std::make_unique<Channel<Event>>(depth_);
     }
   }
 
@@ -37,6 +40,7 @@ class Switchboard {
  private:
   std::size_t sources_;
   std::size_t workers_;
+  std::size_t depth_;
   std::vector<std::unique_ptr<Channel<Event>>> channels_;
 };
 

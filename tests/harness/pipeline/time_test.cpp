@@ -36,10 +36,10 @@ TEST(TimeLoop, GivesOnlyTheLapsThatFit) {
 TEST(Schedule, SpacesEventsEvenlyFromTheStart) {
   const Schedule schedule({.events = 10, .rate = 1e6}, 100, 5'000);
   EXPECT_EQ(schedule.due_ns(103), 8'000);
-  EXPECT_EQ(schedule.due_by(0), 100);
-  EXPECT_EQ(schedule.due_by(5'000), 101);
-  EXPECT_EQ(schedule.due_by(7'999), 103);
-  EXPECT_EQ(schedule.due_by(1'000'000), 110);
+  EXPECT_EQ(schedule.due_by(0, 100, 110), 100);
+  EXPECT_EQ(schedule.due_by(5'000, 100, 110), 101);
+  EXPECT_EQ(schedule.due_by(7'999, 100, 110), 103);
+  EXPECT_EQ(schedule.due_by(1'000'000, 100, 110), 110);
 }
 
 }  // namespace
