@@ -50,6 +50,10 @@ void read_scale(const Options& flags, QualitySpec& quality) {
       refuse("--quality names over {} dimensions; combine some", kNamedDimensions);
     const NamedOptions named = parse_named_options(text);
     require_known(named.options, {"better", "weight"});
+    if (std::ranges::any_of(quality.named,
+                            [&](const Wanted& known) { return known.columns[0] == named.name; }))
+      refuse("--quality names {} twice; give it once, with :weight=2 if it counts double",
+             in_quotes(named.name));
     quality.named.push_back({{named.name}, "--quality"});
     scale.dimensions.at(scale.used++) = {
         named.options.number("weight", 1, 0, kMostWeight),
@@ -107,6 +111,8 @@ AggregateSpec read_aggregate_spec(const Call& call, std::string_view default_loa
   if (call.operands.empty()) refuse("{} needs a file, or - for standard input", call.command);
   if (std::ranges::count(call.operands, "-") + (flags.text("queries") == "-" ? 1 : 0) > 1)
     refuse("standard input can be read only once; give - once");
+  if (flags.has("answers") && flags.text("format") == "csv")
+    refuse("--answers cannot be written as CSV, whose one table holds the runs; use --format json or table");
   AggregateSpec spec;
   spec.trace.operands = call.operands;
   spec.trace.read = read_options(flags);
@@ -123,7 +129,7 @@ AggregateSpec read_aggregate_spec(const Call& call, std::string_view default_loa
 
   // Without windows or a plan, the order of the rows is all that matters.
   const bool needs_time =
-      spec.quality.cadence || spec.trace.lateness ||
+      spec.quality.cadence || spec.trace.lateness || spec.trace.time_unit || flags.has("time-format") ||
       std::ranges::any_of(spec.queries, [](const QuerySpec& query) { return query.every.has_value(); });
   spec.trace.columns[Side::Left].time = wanted_by(flags, "time", {{"time"}, "--time", !needs_time});
   spec.loads = flags.numbers("load", default_loads, 1, kMostLoad);

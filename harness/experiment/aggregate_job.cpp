@@ -71,10 +71,38 @@ void account_for_rows(const Query& query, Console& console) {
   if (readings.empty_value > 0)
     console.note(whose + "skipped " + count_of(readings.empty_value, "row") + " with no value");
   if (readings.filled > 0) console.note(whose + "filled in " + count_of(readings.filled, "missing reading"));
-  if (readings.tuples.empty()) {
-    refuse("{}no row has a value and a group{}; check the columns' names", whose,
-           query.spec.where.empty() ? "" : " and meets its where");
+  if (!readings.tuples.empty()) return;
+  if (readings.empty_value > 0) {
+    refuse("{}column {} has no value in any row that is left; name another with {}", whose,
+           in_quotes(query.spec.value.columns[0]), query.spec.value.flag);
   }
+  if (readings.empty_label > 0)
+    refuse("{}every row has an empty group or source; name other columns, or leave them out", whose);
+  refuse("{}no row meets its where; check the conditions' values, in which case matters", whose);
+}
+
+// Rows with no time would all be sorted to time 0, among the others.
+TraceWatcher same_clock_watcher(const Wanted& time) {
+  if (!time.is_optional) return {};
+  return {.read = [name = time.columns[0], with = std::string(), without = std::string()](
+                      std::size_t, const RecordReader& reader, const RecordBlock& block) mutable {
+    if (block.records.empty()) return;
+    (reader.decoder().has_time() ? with : without) = reader.name();
+    if (!with.empty() && !without.empty()) {
+      refuse(
+          "{} has no column {}, though {} has, so their rows cannot be put in order; give the files the same "
+          "columns",
+          without, in_quotes(name), with);
+    }
+  }};
+}
+
+// As in CSV, so that different groups of several columns have different names.
+std::string quoted_part(std::string_view part) {
+  if (part.find_first_of(",\"") == std::string_view::npos) return std::string(part);
+  std::string text = "\"";
+  for (const char letter : part) text.append(letter == '"' ? 2 : 1, letter);
+  return text + '"';
 }
 
 // The length whose unit says whether times are plain numbers.
@@ -88,9 +116,13 @@ Duration guiding_length(const AggregateSpec& spec) {
 }  // namespace
 
 std::string Query::group_name(std::uint32_t group) const {
-  std::string name(group_names != nullptr ? group_names->text(group) : "");
-  std::ranges::replace(name, kKeyPartSeparator, ',');
-  return name;
+  std::string_view rest = group_names != nullptr ? group_names->text(group) : "";
+  if (spec.group.columns.size() < 2) return std::string(rest);
+  std::string name;
+  for (std::size_t end = 0; (end = rest.find(kKeyPartSeparator)) != std::string_view::npos;
+       rest.remove_prefix(end + 1))
+    name += quoted_part(rest.substr(0, end)) + ',';
+  return name + quoted_part(rest);
 }
 
 std::unique_ptr<BatchAggregate> AggregateJob::make_aggregate(const Query& query, const SamplerChoice& policy,
@@ -119,7 +151,7 @@ void sort_answers(std::vector<Answer>& answers) {
   const auto is_before = [](const Answer& a, const Answer& b) {
     return std::tie(a.window, a.group) < std::tie(b.window, b.group);
   };
-  if (!std::ranges::is_sorted(answers, is_before)) std::ranges::sort(answers, is_before);
+  if (!std::ranges::is_sorted(answers, is_before)) std::ranges::stable_sort(answers, is_before);
 }
 
 AggregateJob prepare_aggregate(const AggregateSpec& spec, Console& console) {
@@ -130,8 +162,13 @@ AggregateJob prepare_aggregate(const AggregateSpec& spec, Console& console) {
   wanted.columns[Side::Left] = job.columns.wanted;
   wanted.has_sides = false;
   wanted.window = guiding_length(spec);
-  job.trace = std::make_unique<Trace>(load_trace(wanted, console));
+  job.trace =
+      std::make_unique<Trace>(load_trace(wanted, console, same_clock_watcher(job.columns.wanted.time)));
   const Trace& trace = *job.trace;
+  if (trace.axis.is_whole && spec.trace.read.calendar.zone != absl::UTCTimeZone())
+    console.note(
+        "--zone does not move the windows, since the times are taken as plain numbers; for Unix times, write "
+        "--every with a unit, as in 1d");
   job.policies = choose_samplers(spec, trace.axis);
 
   console.begin("finding the exact answers", spec.queries.size());

@@ -18,16 +18,30 @@ std::optional<Duration> read_length(const Options& options, std::string_view nam
   return length;
 }
 
+// As options, these would count as not given.
+void require_value(const TomlNode& item) {
+  if (item.kind != TomlNode::Kind::List) return;
+  if (std::ranges::find(item.items, TomlNode::Kind::Table, &TomlNode::kind) != item.items.end())
+    refuse("{}: {} takes no table; write {} = and a value", item.place, item.key, item.key);
+  if (item.items.empty() && item.key != "group" && item.key != "where")
+    refuse("{}: {} is an empty list; give it a value, or leave it out", item.place, item.key);
+}
+
 QuerySpec read_listed_query(const TomlNode& table, std::size_t number, absl::TimeZone zone) {
   table.require_keys({"name", "function", "value", "group", "every", "over", "where"});
+  std::ranges::for_each(table.items, require_value);
   const Options options = table.options();
   QuerySpec query = read_query(options);
   query.name = options.text("name", std::to_string(number));
+  if (query.name.empty()) refuse("{} is empty; give one, or leave it out", options.label("name"));
   for (const std::string& condition : options.all("where")) {
     try {
       query.where.emplace_back(condition, zone);
     } catch (const UserError& error) {
-      refuse("{}: {}", options.label("where"), error.what());
+      constexpr std::string_view kFlag = "--where";
+      const std::string_view why = error.what();
+      refuse("{}{}", options.label("where"),
+             why.starts_with(kFlag) ? std::string(why.substr(kFlag.size())) : fmt::format(": {}", why));
     }
   }
   return query;
@@ -50,7 +64,11 @@ QuerySpec read_query(const Options& options) {
   query.group = {options.list("group"), options.label("group")};
   query.every = read_length(options, "every");
   query.over = read_length(options, "over");
-  if (query.over && !query.every) refuse("{} needs a step too, such as every 1h", options.label("over"));
+  if (query.over && !query.every) {
+    const std::string label = options.label("over");
+    refuse("{} needs a step too; add one such as {}", label,
+           label == "--over" ? "--every 1h" : "every = \"1h\"");
+  }
   return query;
 }
 
@@ -66,6 +84,7 @@ void read_query_file(const std::string& path, AggregateSpec& spec) {
     spec.queries.push_back(std::move(query));
   }
   if (spec.queries.empty()) refuse("{} has no queries; start each with a line [[query]]", path);
+  if (const TomlNode* cost = file.find("filter-cost")) require_value(*cost);
   spec.filter_cost = file.options().number("filter-cost", 0, 0, 1e6);
 }
 

@@ -89,7 +89,9 @@ AnswerScore score_answers(const Query& query, AggregateLog& log, std::uint64_t k
   auto next = log.answers.begin();
   for (const Answer& exact : query.exact) {
     while (next != log.answers.end() && place(*next) < place(exact)) ++next;
-    scorer.add(exact, next != log.answers.end() && place(*next) == place(exact) ? &*next : nullptr);
+    // Two windows share a start where a zone skipped a day, or before the earliest time; each answer serves
+    // once.
+    scorer.add(exact, next != log.answers.end() && place(*next) == place(exact) ? &*next++ : nullptr);
   }
   AnswerScore score = scorer.finish(
       std::ranges::any_of(log.answers, [](const Answer& answer) { return answer.margin.has_value(); }));

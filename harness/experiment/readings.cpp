@@ -44,10 +44,11 @@ void for_each_span(const std::vector<Spot>& spots, Visit visit) {
   }
 }
 
-double between(const Spot& from, const Spot& to, Time time) {
-  if (from.time == to.time) return (from.value + to.value) / 2;
-  const double share =
-      static_cast<double>(elapsed(from.time, time)) / static_cast<double>(elapsed(from.time, to.time));
+// Where the times do not differ, as without a time column, `share_of_rows` says how far along the spot is.
+double between(const Spot& from, const Spot& to, Time time, double share_of_rows) {
+  const double share = from.time == to.time ? share_of_rows
+                                            : static_cast<double>(elapsed(from.time, time)) /
+                                                  static_cast<double>(elapsed(from.time, to.time));
   return from.value + share * (to.value - from.value);
 }
 
@@ -66,15 +67,16 @@ void fill_linearly(std::vector<Spot>& spots, Age cadence) {
     const Spot from = spots[chain.front()];
     const Spot to = spots[chain.back()];
     for (std::size_t link = 1; link < chain.size(); ++link) {
+      const double share_of_rows = static_cast<double>(link) / static_cast<double>(chain.size() - 1);
       const Time start = spots[chain[link - 1]].time;
       const Age gap = elapsed(start, spots[chain[link]].time);
       const std::uint64_t missed = missed_before(chain, link);
       for (std::uint64_t nth = 1; nth <= missed; ++nth) {
         const Time time = after(start, static_cast<Age>(Uint128{gap} * nth / (missed + 1)));
-        spots.push_back({time, between(from, to, time), to.row, to.row, to.source, false});
+        spots.push_back({time, between(from, to, time, share_of_rows), to.row, to.row, to.source, false});
       }
       Spot& spot = spots[chain[link]];
-      if (!spot.is_measured) spot.value = between(from, to, spot.time);
+      if (!spot.is_measured) spot.value = between(from, to, spot.time, share_of_rows);
       spot.measured_row = to.row;
     }
   });
@@ -109,6 +111,10 @@ class ReadingMaker {
     require_room(static_cast<double>(trace_.events.size()), "read less with --where");
     const Age cadence =
         spec_.cadence ? static_cast<Age>(trace_.axis.ticks(*spec_.cadence, TimeAxis::Round::Up)) : 0;
+    if (spec_.cadence && trace_.axis.is_whole &&
+        trace_.axis.ticks(*spec_.cadence) != static_cast<Time>(cadence))
+      refuse("{} is no whole number, and the times are all whole; round it, or set --time-unit",
+             spec_.cadence->origin);
     std::vector<Spot> spots = spots_of_rows();
     if (spec_.fills) fill_linearly(spots, cadence);
     const auto derived =

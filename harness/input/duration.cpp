@@ -92,7 +92,7 @@ Time TimeAxis::ticks(const Duration& duration, Round round) const {
   if (duration.billionths == 0) return 0;
   if (duration.has_unit && is_whole) {
     refuse(
-        "{} has a unit, but the times are being taken as plain numbers; give the window a unit too, or set "
+        "{} has a unit, but the times are being taken as plain numbers; give every length a unit, or set "
         "--time-unit",
         duration.origin);
   }

@@ -9,7 +9,8 @@ namespace spillway {
 std::uint64_t hash_key(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
 std::uint32_t KeyTable::add(std::string_view text, std::uint64_t hash) {
-  if (size() == kFree) refuse("the trace has 2^32 distinct keys, which is the limit; use --sample-keys");
+  if (size() == kFree)
+    refuse("the trace has 2^32 distinct keys or groups, which is the limit; read less with --where");
   const auto key = static_cast<std::uint32_t>(size());
   if (2 * size() >= cells_.size()) {
     cells_.assign(2 * cells_.size(), Cell{});

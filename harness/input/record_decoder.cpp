@@ -28,8 +28,9 @@ std::vector<std::size_t> find_columns(const TableFile& file, const Wanted& wante
           dialect.has_header && std::ranges::any_of(dialect.columns, [](const auto& cell) {
             return !cell.empty() && is_digit(cell.front());
           });
-      refuse("{} has no column {}; {}. Name the right one with {}{}", name, in_quotes(column),
-             suggest(column, std::span(dialect.columns).first(dialect.named_columns), "columns"), wanted.flag,
+      refuse("{} has no column {}; {}. Name the right one {} {}{}", name, in_quotes(column),
+             suggest(column, std::span(dialect.columns).first(dialect.named_columns), "columns"),
+             std::string_view(wanted.flag).starts_with('-') ? "with" : "in", wanted.flag,
              looks_like_data ? ", or if the first row is data give --no-header and column numbers" : "");
     }
   }
@@ -81,7 +82,7 @@ RecordDecoder::RecordDecoder(const TableFile& file, const std::string& path, con
     (filter.compares_numbers() || filter.compares_dates() ? typed : used).push_back(*column);
   }
   for (const Filter& condition : selection.conditions) {
-    for (const std::size_t column : find_columns(file, {{condition.column()}, "the query's where"})) {
+    for (const std::size_t column : find_columns(file, {{condition.column()}, "the where of --queries"})) {
       conditions_.push_back({condition, column, calendar_});
       (condition.compares_numbers() || condition.compares_dates() ? typed : used).push_back(column);
     }

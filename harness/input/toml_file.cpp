@@ -12,6 +12,7 @@ namespace spillway {
 namespace {
 
 constexpr std::size_t kMostBytes = 1U << 20U;
+constexpr std::ptrdiff_t kMostDots = 4000;
 
 std::string text_of(const toml::node& value) {
   if (const auto* text = value.as_string()) return text->get();
@@ -22,7 +23,7 @@ std::string text_of(const toml::node& value) {
   return text.str();
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the parser limits how deep values nest.
+// NOLINTNEXTLINE(misc-no-recursion): the parser and kMostDots limit how deep values nest.
 TomlNode converted(const toml::node& from, std::string_view key, const std::string& file) {
   TomlNode node{.key = std::string(key), .place = fmt::format("{}: line {}", file, from.source().begin.line)};
   if (const toml::table* table = from.as_table()) {
@@ -97,12 +98,17 @@ Options TomlNode::options() const {
 TomlNode read_toml(const std::string& path, std::uint64_t newest_format) {
   const TextSource source = open_text(path);
   const std::string text = whole_text(source);
+  // The parser recurses on each part of a dotted key, with no limit of its own.
+  if (std::ranges::count(text, '.') > kMostDots)
+    refuse("{} has over 4,000 dots, too many for a TOML file of settings; check that it is the right file",
+           source.name);
   TomlNode root;
   try {
     root = converted(toml::parse(text), "", source.name);
   } catch (const toml::parse_error& error) {
-    refuse("{}: line {}, column {}: this is not TOML: {}", source.name, error.source().begin.line,
-           error.source().begin.column, error.description());
+    refuse(
+        "{}: line {}, column {}: this is not TOML: {}. Write key = value, with text in quotes, as in \"1h\"",
+        source.name, error.source().begin.line, error.source().begin.column, error.description());
   }
   if (const TomlNode* format = root.find("format")) {
     const std::optional<std::uint64_t> version = parse_count(format->text);

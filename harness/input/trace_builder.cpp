@@ -72,14 +72,13 @@ void TraceBuilder::leave_whole_numbers() {
 }
 
 void TraceBuilder::check_size(std::string_view name) const {
-  const std::size_t bytes =
-      trace_.events.size() * (sizeof(TraceEvent) + trace_.numbers.size() * sizeof(double) +
-                              trace_.labels.size() * sizeof(std::uint32_t));
+  std::size_t bytes = trace_.events.size() * (sizeof(TraceEvent) + trace_.numbers.size() * sizeof(double) +
+                                              trace_.labels.size() * sizeof(std::uint32_t));
+  for (const LabelColumn& column : trace_.labels) bytes += column.names.bytes();
   if (bytes + trace_.keys.bytes() > most_bytes_) {
-    refuse(
-        "{}: after {} the trace takes {}, half of the memory that is free; read less with --sample-keys or "
-        "--where",
-        name, count_of(trace_.counts.events, "event"), spell_bytes(static_cast<double>(most_bytes_)));
+    refuse("{}: after {} the trace takes {}, half of the memory that is free; read less with {}", name,
+           count_of(trace_.counts.events, "event"), spell_bytes(static_cast<double>(most_bytes_)),
+           trace_.keys.size() > 1 ? "--sample-keys or --where" : "--where");
   }
 }
 

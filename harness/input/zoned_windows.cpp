@@ -27,7 +27,7 @@ LocalClock clock_of(absl::TimeZone zone) {
 Time length_on(const TimeAxis& axis, const Duration& length) {
   const Time ticks = axis.ticks(length);
   if (ticks != axis.ticks(length, TimeAxis::Round::Up)) {
-    refuse("{} is no whole number, and the times are all whole; round it", length.origin);
+    refuse("{} is no whole number, and the times are all whole; round it, or set --time-unit", length.origin);
   }
   return ticks;
 }
@@ -44,7 +44,7 @@ Windows windows_on(const TimeAxis& axis, const std::optional<Duration>& every,
   if (over && length / step > kMostStepsPerWindow)
     refuse("{} is over 100,000 steps, and each tuple would be in as many answers; lengthen the step",
            over->origin);
-  const bool follows_zone = every->has_unit && step % kDay == 0 && zone != absl::UTCTimeZone();
+  const bool follows_zone = !axis.is_whole && step % kDay == 0 && zone != absl::UTCTimeZone();
   return Windows(step, length, follows_zone ? clock_of(zone) : LocalClock{});
 }
 
