@@ -8,6 +8,7 @@
 
 #include <spillway/harness/cli/command_line.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/interrupt.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -22,6 +23,7 @@ void run(const std::vector<std::string>& arguments) {
   const ParsedLine line = parse_command_line(commands, arguments);
   if (line.command == nullptr) return write_whole("-", line.text);
 
+  if (line.command->name.starts_with("bench ")) exit_on_interrupt();
   read_format(line.flags);  // so that a wrong one fails before the work, not after it
   constexpr std::uint64_t kMostThreads = 1024;
   const std::uint64_t threads = line.flags.count(
@@ -31,6 +33,7 @@ void run(const std::vector<std::string>& arguments) {
   tbb::task_arena(static_cast<int>(threads)).execute([&] {
     line.command->run({line.command->name, line.operands, line.flags, arguments, console});
   });
+  check_interrupt();
 }
 
 int fail(std::string_view message, int status) {
@@ -50,6 +53,9 @@ int main(int count, char** words) {
     return 0;
   } catch (const spillway::PipeClosed&) {
     return 0;
+  } catch (const spillway::Interrupted& interrupted) {
+    return spillway::fail("interrupted; only the runs that had finished were written",
+                          interrupted.exit_status());
   } catch (const spillway::UserError& error) {
     return spillway::fail(error.what(), 2);
   } catch (const std::bad_alloc&) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include <spillway/harness/pipeline/topology.hpp>
+#include <spillway/harness/support/interrupt.hpp>
 
 namespace spillway {
 
@@ -22,12 +23,13 @@ class Crew {
   void run(const std::function<void(std::size_t)>& job);
   [[nodiscard]] bool was_pinned() const { return was_pinned_; }
 
-  // The rest is for the threads, and unwinds the caller once another has failed.
+  // The rest is for the threads, and unwinds the caller once another has failed or the user has interrupted.
 
   void check() const {
     if (has_failed_.load(std::memory_order_relaxed)) [[unlikely]] {
       throw Abandoned{};
     }
+    check_interrupt();
   }
 
   template <class Condition>
