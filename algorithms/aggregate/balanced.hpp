@@ -48,13 +48,15 @@ class Balanced {
     gain_.steer(budget_);
     group.learn(reading.value, distance);
     if (group.plan == Plan::ByChance) return by_chance(probability, random_.unit());
-    return {group.spacers[band].keeps(probability) ? 1 / probability : 0};
+    return {.weight = group.spacers[band].keeps(probability) ? 1 / probability : 0,
+            .line = static_cast<std::uint8_t>(band)};
   }
 
   void set_rate(double rate) { budget_.set_rate(rate); }
 
  private:
   static constexpr std::size_t kBands = 4;
+  static_assert(kBands <= kLines);
   static constexpr double kMemory = 512;     // tuples over which a group's statistics fade
   static constexpr double kPriorTuples = 8;  // what earlier panes count for in guessing this one's mean
   static constexpr double kMostTilt = 0.8;   // so that no weight is over five times the usual

@@ -87,6 +87,9 @@ class MaxDqCompensate {
   }
 
   void set_rate(double rate) {
+    // What was saved at one rate must not pay for exceeding another.
+    const double savings = allowed_ - kept_;
+    if (rate != rate_ && savings > kMostCarriedOver) fade(kMostCarriedOver / savings);
     rate_ = rate;
     fallback_.set_rate(rate);
   }
@@ -94,6 +97,7 @@ class MaxDqCompensate {
  private:
   // Savings from long ago must not pay for a burst now.
   static constexpr double kLongestMemory = 1 << 17;
+  static constexpr double kMostCarriedOver = 256;
 
   struct Group {
     std::optional<Pane> pane;
@@ -102,10 +106,13 @@ class MaxDqCompensate {
 
   void count_arrival() {
     allowed_ += rate_;
-    if (++seen_ < kLongestMemory) return;
-    seen_ /= 2;
-    allowed_ /= 2;
-    kept_ /= 2;
+    if (++seen_ >= kLongestMemory) fade(0.5);
+  }
+
+  void fade(double factor) {
+    seen_ *= factor;
+    allowed_ *= factor;
+    kept_ *= factor;
   }
 
   double rate_;

@@ -28,11 +28,11 @@ class Aggregate {
   }
 
   // The weight is 1 / the probability with which the tuple was kept.
-  void add(const Reading& reading, double weight = 1) {
+  void add(const Reading& reading, double weight = 1, std::uint8_t line = 0) {
     Summary& summary = summary_of(reading.group);
     const double value = counted(reading.value);
     summary.add_kept(value, weight);
-    if (design_ == Design::Spread) summary.add_change(value, weight);
+    if (follows_spread()) spreads_[places_[reading.group] - 1].add(line, value - summary.origin, weight);
     if (reading.quality != nullptr) summary.quality.add(*reading.quality);
   }
 
@@ -62,6 +62,9 @@ class Aggregate {
 
   [[nodiscard]] double counted(double value) const { return function_ == Function::Count ? 1 : value; }
 
+  // Each pane has its own random starts, so a window of several goes by the formula for independent draws.
+  [[nodiscard]] bool follows_spread() const { return design_ == Design::Spread && !windows_.slides(); }
+
   Summary& summary_of(std::uint32_t group) {
     std::uint32_t& place = grown_to(places_, group);
     if (place == 0) [[unlikely]] {
@@ -72,6 +75,7 @@ class Aggregate {
 
   [[gnu::noinline]] std::uint32_t open(std::uint32_t group) {
     open_.push_back({group, {}});
+    if (follows_spread()) spreads_.emplace_back();
     return static_cast<std::uint32_t>(open_.size());
   }
 
@@ -86,10 +90,13 @@ class Aggregate {
     const Pane pane = cursor_.pane();
     const Time start = open_.empty() || windows_.slides() ? 0 : windows_.start_of(pane);
     for (const auto& [group, summary] : open_) {
+      const Spread* spread = follows_spread() ? &spreads_[places_[group] - 1] : nullptr;
       places_[group] = 0;
-      windows_.slides() ? sliding_[group].push(pane, summary) : answer(start, group, summary, answers);
+      windows_.slides() ? sliding_[group].push(pane, summary)
+                        : answer(start, group, summary, spread, answers);
     }
     open_.clear();
+    spreads_.clear();
     if (sliding_.empty()) return;
     for (Int128 window = windows_.first_window_of(pane);
          !sliding_.empty() && windows_.last_pane(window) < end; ++window) {
@@ -101,14 +108,15 @@ class Aggregate {
     const Time start = windows_.start_of(window);
     for (auto entry = sliding_.begin(); entry != sliding_.end();) {
       auto& [group, panes] = *entry;
-      answer(start, group, panes.whole(), answers);
+      answer(start, group, panes.whole(), nullptr, answers);
       panes.drop_before(windows_.first_pane(window + 1));
       entry = panes.is_empty() ? sliding_.erase(entry) : std::next(entry);
     }
   }
 
-  void answer(Time start, std::uint32_t group, const Summary& summary, std::vector<Answer>& answers) const {
-    if (!summary.is_void) answers.push_back(answer_of(start, group, summary, function_, design_));
+  void answer(Time start, std::uint32_t group, const Summary& summary, const Spread* spread,
+              std::vector<Answer>& answers) const {
+    if (!summary.is_void) answers.push_back(answer_of(start, group, summary, function_, design_, spread));
   }
 
   Function function_;
@@ -116,6 +124,7 @@ class Aggregate {
   Windows windows_;
   PaneCursor cursor_;
   std::vector<Open> open_;
+  std::vector<Spread> spreads_;        // beside open_, if it follows them
   std::vector<std::uint32_t> places_;  // by group: its place in open_, counted from 1
   std::map<std::uint32_t, SlidingSummary> sliding_;
 };

@@ -54,7 +54,7 @@ class WeightedAggregate final : public BatchAggregate {
       aggregate_.advance(reading.time, log.answers);
       const Verdict verdict = sampler_.offer(reading, aggregate_.cursor().pane());
       if (verdict) {
-        aggregate_.add(reading, verdict.weight);
+        aggregate_.add(reading, verdict.weight, verdict.line);
         ++counts_.kept;
         if (log.wants_kept) log.kept.push_back({counts_.offered, verdict.weight});
       } else if (verdict.voids_window) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <spillway/core/aggregate/model.hpp>
+#include <spillway/core/aggregate/spread.hpp>
 #include <spillway/core/aggregate/summary.hpp>
 #include <spillway/core/support/distributions.hpp>
 
@@ -16,16 +17,9 @@ inline double sampling_error(double variance, double kept, double count) {
   return kept < 1 ? 0 : kNormal95 * std::sqrt(variance / kept * std::max(1 - kept / count, 0.0));
 }
 
-// The variance of the weighted sum of (value - origin - centre) where the tuples are evenly spread:
-// successive differences show the noise, and the two ends show the trend, which a late start shifts as a
-// whole.
-inline double spread_variance(const Summary& summary, double centre) {
-  const auto chosen = static_cast<double>(summary.chosen);
-  const double trend = (summary.last.a - summary.first.a) - centre * (summary.last.b - summary.first.b);
-  return summary.changes.about(centre) * chosen / (2 * (chosen - 1)) + trend * trend / 6;
-}
-
-inline std::optional<double> margin_of(const Summary& summary, Function function, Design design) {
+// `spread` is null unless the summary is of one pane, over which its tuples are evenly spread.
+inline std::optional<double> margin_of(const Summary& summary, Function function, Design design,
+                                       const Spread* spread) {
   if (rebuilds_series(design) || function == Function::Min || function == Function::Max) return std::nullopt;
   if (summary.sampling.bb == 0) return 0.0;
   if (summary.kept < 2) return std::nullopt;
@@ -35,13 +29,13 @@ inline std::optional<double> margin_of(const Summary& summary, Function function
   const double centre = (is_mean ? summary.total.value() / summary.count.value() : 0) - summary.origin;
   double variance = summary.sampling.about(centre) * (is_mean ? kept / (kept - 1) : 1);
   constexpr std::uint64_t kEnoughForChanges = 4;
-  if (design == Design::Spread && summary.chosen >= kEnoughForChanges) {
+  if (spread != nullptr && spread->chosen() >= kEnoughForChanges) {
     // The pane may also end just before or just after a kept tuple, which is worth about one of them. Only a
     // mean of equal weights is spared that.
-    const bool has_equal_weights = summary.chosen == summary.kept && summary.changes.bb == 0;
-    double one_tuple = has_equal_weights ? 0 : variance / static_cast<double>(summary.chosen);
+    const bool has_equal_weights = spread->chosen() == summary.kept && spread->is_even();
+    double one_tuple = has_equal_weights ? 0 : variance / static_cast<double>(spread->chosen());
     if (!is_mean) one_tuple = std::pow(summary.total.value() / kept, 2);
-    variance = std::min(variance, spread_variance(summary, centre) + one_tuple);
+    variance = std::min(variance, spread->variance(centre) + one_tuple);
   }
   return student_95(summary.kept - 1) * std::sqrt(variance) / (is_mean ? summary.count.value() : 1);
 }
@@ -70,8 +64,8 @@ inline double value_of(const Summary& summary, Function function) {
 }
 
 inline Answer answer_of(Time window, std::uint32_t group, const Summary& summary, Function function,
-                        Design design) {
-  const std::optional<double> margin = margin_of(summary, function, design);
+                        Design design, const Spread* spread) {
+  const std::optional<double> margin = margin_of(summary, function, design, spread);
   return {window,
           group,
           summary.kept,

@@ -27,6 +27,9 @@ enum class Design : std::uint8_t {
   Linear,       // as corners of a series of straight lines; there is no interval
 };
 
+// The lines along which a spread design may space a group's tuples, each independently of the others.
+inline constexpr std::uint8_t kLines = 4;
+
 constexpr bool rebuilds_series(Design design) { return design == Design::Held || design == Design::Linear; }
 
 // One group's result in one window.

@@ -36,6 +36,7 @@ struct Verdict {
   double weight = 0;            // 1 / the probability that it had of staying, or 0 if it goes
   bool keeps_previous = false;  // the source's reading before this one stays after all; for a series only
   bool voids_window = false;    // no weight makes up for this one, so its windows get no answer
+  std::uint8_t line = 0;        // on which a spread design laid it; below kLines
 
   explicit operator bool() const { return weight > 0; }
 };

@@ -47,17 +47,12 @@ struct Squares {
   }
 };
 
-// All that an answer needs of one group's weighted tuples. Squares are taken about the first value, so that a
-// large offset cancels before it can swamp them.
+// All that an answer needs of one group's weighted tuples. Squares are taken about the first value that
+// counts in them, so that a large offset cancels before it can swamp them.
 struct Summary {
-  // One tuple's part in the error of the estimate is a - centre × b.
-  struct Part {
-    double a = 0;
-    double b = 0;
-  };
-
   std::uint64_t kept = 0;
-  double origin = 0;
+  double plain_origin = 0;
+  double origin = 0;  // of the other squares, in which a tuple that was sure to stay has no part
   AccurateSum count;
   AccurateSum total;
   double least = std::numeric_limits<double>::infinity();
@@ -66,12 +61,6 @@ struct Summary {
   Squares sampling;  // each by w(w - 1), the variance of its draw
   QualitySum quality;
   bool is_void = false;  // it lacks tuples that no weight makes up for
-
-  // Of the tuples that chance chose, in order. They describe one pane, and merging clears them.
-  std::uint64_t chosen = 0;
-  Squares changes;
-  Part first;
-  Part last;
 
   // A value that counts towards the answer, whether or not a tuple had it.
   void add_value(double value, double weight) {
@@ -82,33 +71,25 @@ struct Summary {
   }
 
   void add_kept(double value, double weight) {
-    if (kept++ == 0) origin = value;
+    if (kept++ == 0) plain_origin = value;
+    if (sampling.bb == 0) origin = value;
     add_value(value, weight);
-    plain.add_weighted(value - origin, 1);
+    plain.add_weighted(value - plain_origin, 1);
     sampling.add_weighted(value - origin, weight * (weight - 1));
   }
 
-  void add_change(double value, double weight) {
-    if (weight <= 1) return;
-    const double scale = std::sqrt(weight * (weight - 1));
-    const Part part{scale * (value - origin), scale};
-    if (chosen++ == 0) first = last = part;
-    changes.add(part.a - last.a, part.b - last.b);
-    last = part;
-  }
-
   void merge(const Summary& other) {
-    if (kept == 0) origin = other.origin;
+    if (kept == 0) plain_origin = other.plain_origin;
+    if (sampling.bb == 0) origin = other.origin;
     kept += other.kept;
     count.merge(other.count);
     total.merge(other.total);
     least = std::min(least, other.least);
     most = std::max(most, other.most);
-    plain.merge(other.plain, other.origin - origin);
+    plain.merge(other.plain, other.plain_origin - plain_origin);
     sampling.merge(other.sampling, other.origin - origin);
     quality.merge(other.quality);
     is_void = is_void || other.is_void;
-    chosen = 0;
   }
 };
 

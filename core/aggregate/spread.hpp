@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include <spillway/core/aggregate/model.hpp>
+#include <spillway/core/aggregate/summary.hpp>
+
+namespace spillway {
+
+// What one pane's kept tuples show of their error, where they are evenly spaced along a few lines that each
+// have their own random start.
+class Spread {
+ public:
+  // Distances are from the summary's origin. A tuple that was sure to stay adds no error.
+  void add(std::uint8_t line_number, double distance, double weight) {
+    if (weight <= 1) return;
+    // Where most tuples stay, it is the dropped ones that are spaced out, and their error does not fade as
+    // that of independent draws does.
+    const Part part{weight * distance, weight, std::max(1 - 1 / weight, 0.5)};
+    Line& line = lines_[line_number];
+    if (line.chosen++ == 0) line.first = line.last = part;
+    const double scale = std::sqrt((part.doubt + line.last.doubt) / 2);
+    line.changes.add(scale * (part.a - line.last.a), scale * (part.b - line.last.b));
+    line.last = part;
+    ++chosen_;
+  }
+
+  [[nodiscard]] std::uint64_t chosen() const { return chosen_; }
+
+  // Whether it is a single line on which all weights are alike.
+  [[nodiscard]] bool is_even() const {
+    return std::ranges::any_of(
+        lines_, [&](const Line& line) { return line.chosen == chosen_ && line.changes.bb == 0; });
+  }
+
+  // The variance of the weighted sum of (distance - centre). Successive differences show the noise. A line's
+  // two ends show its trend, which a late start shifts as a whole, and what one tuple more or less would do.
+  [[nodiscard]] double variance(double centre) const {
+    double variance = 0;
+    for (const Line& line : lines_) {
+      const auto chosen = static_cast<double>(line.chosen);
+      const double first = line.first.a - centre * line.first.b;
+      const double last = line.last.a - centre * line.last.b;
+      if (line.chosen > 1) variance += line.changes.about(centre) * chosen / (2 * (chosen - 1));
+      const double ends = (last - first) * (last - first) / 6 + std::max(first * last, 0.0) / 2;
+      variance += ends * (line.first.doubt + line.last.doubt) / 2;
+    }
+    return variance;
+  }
+
+ private:
+  // One tuple's part in the error of the estimate is a - centre × b.
+  struct Part {
+    double a = 0;
+    double b = 0;
+    double doubt = 0;  // the share of its square that is variance
+  };
+
+  struct Line {
+    std::uint64_t chosen = 0;
+    Squares changes;
+    Part first;
+    Part last;
+  };
+
+  std::array<Line, kLines> lines_{};
+  std::uint64_t chosen_ = 0;
+};
+
+}  // namespace spillway
