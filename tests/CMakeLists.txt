@@ -22,6 +22,7 @@ spillway_tests(baselines baselines spillway_offline spillway_policies spillway_w
 spillway_tests(input harness/input spillway_input PkgConfig::libzstd TBB::tbb ZLIB::ZLIB)
 spillway_tests(workloads harness/workloads spillway_workloads)
 spillway_tests(pipeline harness/pipeline spillway_pipeline)
+spillway_tests(experiment harness/experiment spillway_experiment)
 spillway_tests(cli harness/cli spillway_support nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests spillway)
 target_compile_definitions(cli_tests PRIVATE SPILLWAY_PROGRAM="$<TARGET_FILE:spillway>")

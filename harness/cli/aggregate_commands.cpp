@@ -3,7 +3,10 @@
 
 #include <spillway/harness/cli/aggregate_flags.hpp>
 #include <spillway/harness/cli/timing_flags.hpp>
+#include <spillway/harness/cli/overload_flags.hpp>
 #include <spillway/harness/report/aggregate_report.hpp>
+#include <spillway/harness/report/aggregate_summary.hpp>
+#include <spillway/harness/report/overload_report.hpp>
 
 namespace spillway {
 namespace {
@@ -21,10 +24,13 @@ void compare(const Call& call) {
 }
 
 void bench(const Call& call) {
-  const AggregateSpec spec = read_aggregate_spec(call, kTimedLoad);
-  const BenchSpec timing = read_bench_spec(call.flags);
+  BenchSpec timing = read_bench_spec(call.flags);
+  const std::optional<OverloadSpec> overload = read_overload_spec(call.flags, false, timing);
+  AggregateSpec spec = read_aggregate_spec(call, kTimedLoad);
+  if (overload && spec.policies.empty()) spec.policies = {"uniform", "balanced"};
   const AggregateJob job = prepare_aggregate(spec, call.console);
-  print(call, aggregate_bench_report(job, bench_aggregate(job, timing, call.console)));
+  print(call, overload ? overload_report(aggregate_summary(job, false), overload_aggregate(job, *overload, timing, call.console))
+                       : aggregate_bench_report(job, bench_aggregate(job, timing, call.console)));
 }
 
 }  // namespace
@@ -50,8 +56,9 @@ Command compare_aggregate_command() {
 Command bench_aggregate_command() {
   std::vector<FlagGroup> groups = aggregate_flags();
   FlagGroup sampling = sampling_flags(kTimedLoad);
-  sampling.flags.push_back({"partitions", "N", "split the groups by hash (default 1)"});
-  groups.insert(groups.end(), {sampling, timing_flags(), output_flags()});
+  sampling.flags.push_back(
+      {"partitions", "N[,N]", "split the groups by hash (default 1); a list gives a scaling table"});
+  groups.insert(groups.end(), {sampling, timing_flags(), overload_flags(false), output_flags()});
   return {.name = "bench aggregate",
           .summary = "Measure each sampler's throughput and latency on pinned threads",
           .operands = kAggregateOperands,

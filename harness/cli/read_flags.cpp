@@ -37,7 +37,7 @@ FlagGroup time_flags() {
       "Times",
       {{"time-unit", "s|ms|us|ns", "what numeric times count (default: told by their size)"},
        {"time-format", "FORMAT", "how dates are written, as for strptime: '%d/%m/%Y %H:%M'"},
-       {"zone", "ZONE", "for times without an offset: America/New_York, +05:30 (default UTC)"},
+       {"zone", "ZONE", "for days, and times without an offset: America/New_York, +05:30 (default UTC)"},
        {"lateness", "D", "replay as a live system would: drop rows more than D behind, rather than sort"}}};
 }
 

@@ -5,6 +5,10 @@
 
 namespace spillway {
 
+FlagGroup placement_flags();
+CpuChoice read_cpu_choice(const Options& flags);
+
+// Those too.
 FlagGroup timing_flags();
 BenchSpec read_bench_spec(const Options& flags);
 

@@ -1,4 +1,4 @@
-#include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/cli/timing_flags.hpp>
 #include <spillway/harness/report/topology_report.hpp>
 
 namespace spillway {
@@ -7,9 +7,11 @@ Command topology_command() {
   return {.name = "topology",
           .summary = "Show the CPUs open to this process, in the order in which bench uses them",
           .operands = "",
-          .example = "topology",
-          .groups = {output_flags()},
-          .run = [](const Call& call) { print(call, topology_report(Topology::of_this_process())); }};
+          .example = "topology --placement spread",
+          .groups = {placement_flags(), output_flags()},
+          .run = [](const Call& call) {
+            print(call, topology_report(Topology::of_this_process(read_cpu_choice(call.flags))));
+          }};
 }
 
 }  // namespace spillway

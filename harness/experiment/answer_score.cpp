@@ -82,19 +82,23 @@ class Scorer {
 
 }  // namespace
 
-AnswerScore score_answers(const Query& query, AggregateLog& log, std::uint64_t kept) {
-  sort_answers(log.answers);
+AnswerScore compare_answers(std::span<const Answer> exact_answers, std::vector<Answer>& answers) {
+  sort_answers(answers);
   const auto place = [](const Answer& answer) { return std::tie(answer.window, answer.group); };
   Scorer scorer;
-  auto next = log.answers.begin();
-  for (const Answer& exact : query.exact) {
-    while (next != log.answers.end() && place(*next) < place(exact)) ++next;
+  auto next = answers.begin();
+  for (const Answer& exact : exact_answers) {
+    while (next != answers.end() && place(*next) < place(exact)) ++next;
     // Two windows share a start where a zone skipped a day, or before the earliest time; each answer serves
     // once.
-    scorer.add(exact, next != log.answers.end() && place(*next) == place(exact) ? &*next++ : nullptr);
+    scorer.add(exact, next != answers.end() && place(*next) == place(exact) ? &*next++ : nullptr);
   }
-  AnswerScore score = scorer.finish(
-      std::ranges::any_of(log.answers, [](const Answer& answer) { return answer.margin.has_value(); }));
+  return scorer.finish(
+      std::ranges::any_of(answers, [](const Answer& answer) { return answer.margin.has_value(); }));
+}
+
+AnswerScore score_answers(const Query& query, AggregateLog& log, std::uint64_t kept) {
+  AnswerScore score = compare_answers(query.exact, log.answers);
   score.measures[Measure::Kept] =
       static_cast<double>(kept) / static_cast<double>(query.readings.tuples.size());
   if (query.theta) {

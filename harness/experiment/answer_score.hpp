@@ -47,7 +47,10 @@ struct AnswerScore {
   std::uint64_t intervals_that_hold = 0;
 };
 
-// It sorts the log's answers. Theta's gain needs the log to list what was kept.
+// The measures that the answers alone give. The exact ones are sorted, and it sorts the others.
+AnswerScore compare_answers(std::span<const Answer> exact_answers, std::vector<Answer>& answers);
+
+// Those, and the measures of what was kept. Theta's gain needs the log to list what was kept.
 AnswerScore score_answers(const Query& query, AggregateLog& log, std::uint64_t kept);
 
 // What keeping the best share in hindsight would gain. Nothing without quality.

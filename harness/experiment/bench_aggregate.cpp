@@ -1,11 +1,14 @@
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <utility>
 
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/experiment/bench_aggregate.hpp>
+#include <spillway/harness/experiment/busy_work.hpp>
 #include <spillway/harness/experiment/reading_stream.hpp>
 #include <spillway/harness/pipeline/pipeline.hpp>
+#include <spillway/harness/support/interrupt.hpp>
 
 namespace spillway {
 namespace {
@@ -17,11 +20,12 @@ struct Pass {
 
 class AggregateWorker {
  public:
-  AggregateWorker(std::unique_ptr<BatchAggregate> aggregate, bool keeps_answers)
-      : aggregate_(std::move(aggregate)), keeps_answers_(keeps_answers) {}
+  AggregateWorker(std::unique_ptr<BatchAggregate> aggregate, bool keeps_answers, std::int64_t cost_ns) : aggregate_(std::move(aggregate)), keeps_answers_(keeps_answers), cost_ns_(cost_ns) {}
 
   void process(std::span<const Reading> readings) {
+    const std::uint64_t kept = aggregate_->counts().kept;
     aggregate_->push(readings, log_);
+    busy_work_for(aggregate_->counts().kept - kept, cost_ns_);
     if (!keeps_answers_) log_.answers.clear();
   }
 
@@ -33,6 +37,7 @@ class AggregateWorker {
  private:
   std::unique_ptr<BatchAggregate> aggregate_;
   bool keeps_answers_;
+  std::int64_t cost_ns_;
   AggregateLog log_;
 };
 
@@ -43,15 +48,15 @@ struct AggregateRig {
   const BenchSpec& spec;
   const SamplerChoice& policy;
   double load;
+  Layout layout;
 
   [[nodiscard]] const Query& query() const { return job.queries.front(); }
   [[nodiscard]] std::size_t lap_size() const { return query().readings.tuples.size(); }
 
   [[nodiscard]] PipelineRun<Pass> play(std::span<const Phase> phases, bool keeps_answers) const {
-    const ReadingStream stream(query(), spec.layout.workers, laps_in(phases, lap_size()));
-    return run_pipeline(topology, spec.layout, stream, phases, [&](std::size_t partition) {
-      return AggregateWorker(job.make_aggregate(query(), policy, 1 / load, derive_seed(spec.seed, partition)),
-                             keeps_answers);
+    const ReadingStream stream(query(), layout.workers, laps_in(phases, lap_size()));
+    return run_pipeline(topology, layout, stream, phases, [&](std::size_t partition) {
+      return AggregateWorker(job.make_aggregate(query(), policy, 1 / load, derive_seed(spec.seed, partition)), keeps_answers, spec.cost_ns);
     });
   }
 
@@ -78,30 +83,47 @@ AnswerScore score_of(const Query& query, std::span<const Pass> partitions) {
 AggregateBench bench_aggregate(const AggregateJob& job, const BenchSpec& spec, Console& console) {
   const Query& query = job.queries.front();
   require_room_to_feed(spec.layout, feed_bytes<ReadingStream>(spec.layout, query.readings.tuples.size()));
-  const Topology topology = Topology::of_this_process();
+  const Topology topology = Topology::of_this_process(spec.cpus);
   warn_if_crowded(spec.layout, topology, console);
   if (spec.layout.workers > (query.group_names != nullptr ? query.group_names->size() : 1)) {
     console.warn("there are more partitions than groups, so some workers have nothing to do");
   }
 
-  std::vector<AggregateBenchRun> runs;
-  std::vector<Subject> subjects;
-  bool was_pinned = true;
-  console.begin("scoring the answers", job.spec.loads.size() * job.policies.size());
-  for (const double load : job.spec.loads) {
+  std::vector<AggregateBenchRun> finished;
+  bool was_pinned = topology.pins();
+  const auto bench_policies = [&](double load) {
+    std::vector<AggregateBenchRun> runs;
+    std::vector<Subject> subjects;
+    console.begin("scoring the answers", job.policies.size());
     for (const SamplerChoice& policy : job.policies) {
-      const AggregateRig rig{job, topology, spec, policy, load};
-      const PipelineRun<Pass> pass = rig.play(std::array{Phase{rig.lap_size()}}, true);
-      was_pinned = was_pinned && pass.was_pinned;
-      runs.push_back({policy.label, load, score_of(query, pass.results)});
-      subjects.push_back(rig.subject());
+      const auto rig_on = [&](const Layout& layout) {
+        return AggregateRig{job, topology, spec, policy, load, layout};
+      };
+      const auto score_on = [&](const Layout& layout) {
+        const PipelineRun<Pass> pass =
+            rig_on(layout).play(std::array{Phase{query.readings.tuples.size()}}, true);
+        was_pinned = was_pinned && pass.was_pinned;
+        return AggregateBenchRun{.policy = policy.label,
+                                 .load = load,
+                                 .score = score_of(query, pass.results),
+                                 .skew = skew_of(pass.phases.front().threads)};
+      };
+      const AggregateBenchRun unsplit = score_on(spec.unsplit());
+      for (const Layout& layout : spec.layouts()) {
+        runs.push_back(layout.workers == 1 ? unsplit : score_on(layout));
+        runs.back().unsplit_error = unsplit.score.measures[Measure::Error];
+        subjects.push_back(rig_on(layout).subject());
+      }
       console.advance();
     }
-  }
+    time_policies(subjects, spec, topology, console, [&](std::size_t at, const Performance& performance) {
+      finished.emplace_back(runs[at]).performance = performance;
+    });
+  };
+  const bool is_whole = run_until_interrupted([&] { std::ranges::for_each(job.spec.loads, bench_policies); });
 
-  AggregateBench bench{setting_of(spec, topology, was_pinned, console), std::move(runs)};
-  const std::vector<Timing> timings = time_with_warnings(subjects, spec.method, console);
-  for (std::size_t at = 0; at < timings.size(); ++at) bench.runs[at].timing = timings[at];
+  AggregateBench bench{setting_of(spec, topology, was_pinned, console), std::move(finished)};
+  bench.setting.is_partial = !is_whole;
   return bench;
 }
 

@@ -1,6 +1,7 @@
 // Throughput and latency of each sampler and load on the pinned pipeline.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,10 @@ namespace spillway {
 struct AggregateBenchRun {
   std::string policy;
   double load = 1;
-  AnswerScore score{};  // of one pass over the trace
-  Timing timing{};
+  AnswerScore score{};                    // of one pass over the trace
+  std::optional<double> unsplit_error{};  // in one partition
+  double skew = 1;
+  Performance performance{};
 };
 
 struct AggregateBench {
@@ -21,6 +24,7 @@ struct AggregateBench {
   std::vector<AggregateBenchRun> runs{};
 };
 
+// After an interrupt it holds the runs that had finished.
 AggregateBench bench_aggregate(const AggregateJob& job, const BenchSpec& spec, Console& console);
 
 }  // namespace spillway

@@ -5,61 +5,28 @@
 #include <utility>
 
 #include <spillway/harness/experiment/bench_join.hpp>
+#include <spillway/harness/experiment/busy_work.hpp>
+#include <spillway/harness/experiment/join_stream.hpp>
 #include <spillway/harness/pipeline/pipeline.hpp>
-#include <spillway/harness/pipeline/time_loop.hpp>
-#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/interrupt.hpp>
 
 namespace spillway {
 namespace {
 
-// Laps lie a window apart, so none meets the one before and each does the work of the trace itself.
-TimeLoop loop_of(const JoinJob& job, std::uint64_t laps) {
-  return {job.trace.events.front().time, job.trace.events.back().time, job.interval.window(), laps};
-}
-
-struct JoinStream {
-  using Event = JoinEvent;
-
-  const JoinJob& job;
-  std::size_t partitions;
-  TimeLoop loop;
-
-  [[nodiscard]] std::size_t lap_size() const { return job.trace.events.size(); }
-  [[nodiscard]] Event event(std::size_t index) const { return job.event(index); }
-  [[nodiscard]] std::size_t worker_of(const Event& event) const {
-    return partition_of(event.hash, partitions);
-  }
-  [[nodiscard]] Event in_lap(Event event, std::uint64_t lap) const {
-    event.time = loop.in_lap(event.time, lap);
-    return event;
-  }
-};
-
-class JoinWorker {
- public:
-  JoinWorker(std::unique_ptr<BatchJoin> join, Time counted_from)
-      : join_(std::move(join)), counted_from_(counted_from) {}
+struct JoinWorker {
+  CountingJoin join;
+  std::int64_t cost_ns;
 
   void process(std::span<const JoinEvent> events) {
-    if (events.front().time < counted_from_) {
-      const auto counted = std::ranges::lower_bound(events, counted_from_, {}, &JoinEvent::time);
-      join_->push({events.begin(), counted}, nullptr);
-      uncounted_ = join_->counts().results;
-      events = {counted, events.end()};
-    }
-    join_->push(events, nullptr);
+    join.push(events);
+    busy_work_for(events.size(), cost_ns);
   }
 
   PassTotals finish() {
-    join_->end_tick(nullptr);
-    const JoinCounts& counts = join_->counts();
-    return {counts.results - uncounted_, counts.peak_memory, counts.mean_memory(), join_->statistics_bytes()};
+    BatchJoin& inner = join.inner();
+    inner.end_tick(nullptr);
+    return {join.results(), inner.counts().peak_memory, inner.counts().mean_memory(), inner.statistics_bytes()};
   }
-
- private:
-  std::unique_ptr<BatchJoin> join_;
-  Time counted_from_;
-  std::uint64_t uncounted_ = 0;
 };
 
 // One policy and memory size on the pipeline.
@@ -68,11 +35,12 @@ struct JoinRig {
   const Topology& topology;
   Layout layout;
   RunSetup setup;
+  std::int64_t cost_ns;
 
   [[nodiscard]] PipelineRun<PassTotals> play(std::span<const Phase> phases) const {
     const JoinStream stream{job, layout.workers, loop_of(job, laps_in(phases, job.trace.events.size()))};
     return run_pipeline(topology, layout, stream, phases, [&](std::size_t partition) {
-      return JoinWorker(job.make_join(setup, partition), job.counted_from);
+      return JoinWorker{{job.make_join(setup, partition), job.counted_from}, cost_ns};
     });
   }
 
@@ -95,38 +63,43 @@ PassTotals sum_of(std::span<const PassTotals> partitions) {
   return sum;
 }
 
-void require_runnable(const JoinJob& job, const Layout& layout) {
-  if (job.trace.events.empty()) {
-    refuse("the trace has no events, so there is nothing to time. Check the input, --key and --sides");
-  }
-  require_room_to_feed(layout, feed_bytes<JoinStream>(layout, job.trace.events.size()));
-}
-
 }  // namespace
 
 JoinBench bench_join(const JoinJob& job, const BenchSpec& spec, Console& console) {
-  require_runnable(job, spec.layout);
-  const Topology topology = Topology::of_this_process();
+  require_events(job);
+  require_room_to_feed(spec.layout, feed_bytes<JoinStream>(spec.layout, job.trace.events.size()));
+  const Topology topology = Topology::of_this_process(spec.cpus);
   warn_if_crowded(spec.layout, topology, console);
 
-  JoinBench bench{job.summary(), {spec}};
-  std::vector<Subject> subjects;
-  bool was_pinned = true;
-  console.begin("counting results", job.memories.size() * job.policies.size());
-  for (const std::size_t memory : job.memories) {
+  std::vector<BenchRun> finished;
+  bool was_pinned = topology.pins();
+  const auto bench_policies = [&](std::size_t memory) {
+    std::vector<BenchRun> runs;
+    std::vector<Subject> subjects;
+    console.begin("counting results", job.policies.size());
     for (const PolicyChoice& policy : job.policies) {
-      const JoinRig rig{job, topology, spec.layout, {&policy, memory, spec.layout.workers, spec.seed}};
-      const PipelineRun<PassTotals> pass = rig.play(std::array{Phase{job.trace.events.size()}});
-      was_pinned = was_pinned && pass.was_pinned;
-      bench.runs.push_back({policy.label, policy.entry->info.sees_future, memory, sum_of(pass.results)});
-      subjects.push_back(rig.subject());
+      const auto rig_on = [&](const Layout& layout) {
+        return JoinRig{job, topology, layout, {&policy, memory, layout.workers, spec.seed}, spec.cost_ns};
+      };
+      const std::array one_pass{Phase{job.trace.events.size()}};
+      const PipelineRun<PassTotals> unsplit = rig_on(spec.unsplit()).play(one_pass);
+      for (const Layout& layout : spec.layouts()) {
+        const PipelineRun<PassTotals> pass = layout.workers == 1 ? unsplit : rig_on(layout).play(one_pass);
+        was_pinned = was_pinned && pass.was_pinned;
+        runs.push_back({policy.label, policy.entry->info.sees_future, memory, sum_of(pass.results),
+                        unsplit.results.front().results, skew_of(pass.phases.front().threads)});
+        subjects.push_back(rig_on(layout).subject());
+      }
       console.advance();
     }
-  }
+    time_policies(subjects, spec, topology, console, [&](std::size_t at, const Performance& performance) {
+      finished.emplace_back(runs[at]).performance = performance;
+    });
+  };
+  const bool is_whole = run_until_interrupted([&] { std::ranges::for_each(job.memories, bench_policies); });
 
-  bench.setting = setting_of(spec, topology, was_pinned, console);
-  const std::vector<Timing> timings = time_with_warnings(subjects, spec.method, console);
-  for (std::size_t at = 0; at < timings.size(); ++at) bench.runs[at].timing = timings[at];
+  JoinBench bench{job.summary(), setting_of(spec, topology, was_pinned, console), std::move(finished)};
+  bench.setting.is_partial = !is_whole;
   return bench;
 }
 

@@ -24,7 +24,9 @@ struct BenchRun {
   bool sees_future = false;
   std::size_t memory = 0;
   PassTotals pass{};
-  Timing timing{};
+  std::uint64_t unsplit_results = 0;  // with all the memory in one partition
+  double skew = 1;
+  Performance performance{};
 };
 
 struct JoinBench {
@@ -33,6 +35,7 @@ struct JoinBench {
   std::vector<BenchRun> runs{};
 };
 
+// After an interrupt it holds the runs that had finished.
 JoinBench bench_join(const JoinJob& job, const BenchSpec& spec, Console& console);
 
 }  // namespace spillway

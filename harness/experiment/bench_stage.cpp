@@ -24,6 +24,12 @@ void warn_of_weak_timing(const Timing& timing, const Subject& subject, Console& 
 
 }  // namespace
 
+std::vector<Layout> BenchSpec::layouts() const {
+  std::vector<Layout> all(fewer_partitions.size() + 1, layout);
+  for (std::size_t at = 0; at < fewer_partitions.size(); ++at) all[at].workers = fewer_partitions[at];
+  return all;
+}
+
 std::uint64_t laps_in(std::span<const Phase> phases, std::size_t lap_size) {
   std::uint64_t events = 0;
   for (const Phase& phase : phases) events += phase.events;
@@ -41,6 +47,7 @@ void require_room_to_feed(const Layout& layout, std::size_t bytes) {
 
 BenchSetting setting_of(const BenchSpec& spec, const Topology& topology, bool was_pinned, Console& console) {
   BenchSetting setting{spec};
+  if (topology.placement() == ThreadPlacement::None) return setting;
   if (!was_pinned) {
     console.warn("the threads could not be pinned, so the system may move them and timings will vary more");
     return setting;
@@ -50,11 +57,16 @@ BenchSetting setting_of(const BenchSpec& spec, const Topology& topology, bool wa
   return setting;
 }
 
-std::vector<Timing> time_with_warnings(std::span<const Subject> subjects, const BenchMethod& method,
-                                       Console& console) {
-  std::vector<Timing> timings = time_subjects(subjects, method, console);
-  for (std::size_t at = 0; at < timings.size(); ++at) warn_of_weak_timing(timings[at], subjects[at], console);
-  return timings;
+void time_policies(std::span<const Subject> subjects, const BenchSpec& spec, const Topology& topology,
+                   Console& console, const OnFinished& on_finished) {
+  const std::vector<Layout> layouts = spec.layouts();
+  RateOnLayout baseline;
+  time_subjects(subjects, spec.method, console, [&](std::size_t at, const Timing& timing) {
+    warn_of_weak_timing(timing, subjects[at], console);
+    const RateOnLayout run{layouts[at % layouts.size()], timing.throughput.median};
+    if (at % layouts.size() == 0) baseline = run;
+    on_finished(at, {run.layout, timing, scaling_of(run, baseline, topology)});
+  });
 }
 
 }  // namespace spillway

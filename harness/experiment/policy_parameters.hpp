@@ -13,9 +13,17 @@
 
 namespace spillway {
 
+// How messages speak of some entries.
+struct EntryWords {
+  std::string_view flag = "--policies";
+  std::string_view one = "policy";
+  std::string_view many = "policies";
+};
+
 // Throws UserError for an unknown name or parameter.
 template <class Entry>
-const Entry& entry_named(std::span<const Entry> entries, const NamedOptions& named) {
+const Entry& entry_named(std::span<const Entry> entries, const NamedOptions& named,
+                         const EntryWords& words = {}) {
   std::vector<std::string> known;
   for (const Entry& entry : entries) {
     if (entry.info.name != named.name) continue;
@@ -24,8 +32,8 @@ const Entry& entry_named(std::span<const Entry> entries, const NamedOptions& nam
     return entry;
   }
   for (const Entry& entry : entries) known.emplace_back(entry.info.name);
-  refuse("--policies: there is no policy {}; {}", in_quotes(named.name),
-         suggest(named.name, known, "policies"));
+  refuse("{}: there is no {} {}; {}", words.flag, words.one, in_quotes(named.name),
+         suggest(named.name, known, words.many));
 }
 
 inline Parameters read_parameters(std::span<const ParameterInfo> accepted, const Options& given,

@@ -34,7 +34,7 @@ void bare(benchmark::State& state) {
 void pinned(benchmark::State& state, Feed feed, std::size_t workers) {
   measure(state, [&](const JoinJob& job, Console& console) {
     const BenchSpec spec{.layout = {.workers = workers, .feed = feed}, .method = {.repetitions = 3}};
-    return 1 / bench_join(job, spec, console).runs.front().timing.throughput.median;
+    return 1 / bench_join(job, spec, console).runs.at(0).performance.timing.throughput.median;
   });
 }
 

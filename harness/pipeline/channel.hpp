@@ -50,8 +50,10 @@ class Channel {
   // Those that were taken and have not come back.
   std::size_t batches_out() {
     collect();
-    return batches_.size() - spare_.size();
+    return batches_last_seen_out();
   }
+  // The same without looking again, so it touches nothing that the receiver writes.
+  [[nodiscard]] std::size_t batches_last_seen_out() const { return batches_.size() - spare_.size(); }
   void send(Batch<Event>* batch) { sent_.push(batch); }
 
   // The receiver's end. Null while nothing waits.
@@ -60,6 +62,7 @@ class Channel {
     sent_.pop(batch);
     return batch;
   }
+  [[nodiscard]] std::size_t batches_waiting() const { return sent_.read_available(); }
   void give_back(Batch<Event>* batch) { returned_.push(batch); }
 
  private:

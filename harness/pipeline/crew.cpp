@@ -13,7 +13,7 @@ namespace spillway {
 void Crew::run(const std::function<void(std::size_t)>& job) {
   const auto work = [&](std::size_t thread) {
     try {
-      if (!topology_.pin(topology_.cpu_for(thread))) was_pinned_ = false;
+      if (!topology_.place(thread)) was_pinned_ = false;
       job(thread);
     } catch (...) {
       fail(std::current_exception());

@@ -7,6 +7,7 @@
 #include <functional>
 #include <thread>
 
+#include <spillway/harness/pipeline/schedule.hpp>
 #include <spillway/harness/pipeline/topology.hpp>
 #include <spillway/harness/support/interrupt.hpp>
 
@@ -17,7 +18,7 @@ namespace spillway {
 class Crew {
  public:
   Crew(const Topology& topology, std::size_t threads)
-      : topology_(topology), threads_(threads), is_crowded_(threads > topology.cores()) {}
+      : topology_(topology), threads_(threads), is_crowded_(!topology.has_cores_for(threads)) {}
 
   // Calls job(thread) on each thread once that is pinned, and waits for all. Rethrows the first exception.
   void run(const std::function<void(std::size_t)>& job);
@@ -42,6 +43,15 @@ class Crew {
         relax();
       }
     }
+  }
+
+  // Also adds the wait to `waited_ns`. A thread that need not wait does not read the clock.
+  template <class Condition>
+  void wait_until(Condition is_met, std::int64_t& waited_ns) const {
+    if (is_met()) return;
+    const std::int64_t began = now_ns();
+    wait_until(is_met);
+    waited_ns += now_ns() - began;
   }
 
   // Waits for all threads, and gives each the time at which the last one came.

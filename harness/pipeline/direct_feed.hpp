@@ -9,6 +9,7 @@
 #include <spillway/harness/pipeline/crew.hpp>
 #include <spillway/harness/pipeline/schedule.hpp>
 #include <spillway/harness/pipeline/stream.hpp>
+#include <spillway/harness/pipeline/thread_profile.hpp>
 
 namespace spillway {
 
@@ -27,23 +28,27 @@ class DirectFeed {
     // Counting first spares the copy a vector's slack.
     std::size_t count = 0;
     for (std::size_t index = 0; index < stream.lap_size(); ++index) {
+      if (index % kBatchEvents == 0) crew.check();
       if (stream.worker_of(stream.event(index)) == worker) ++count;
     }
     entries_.reserve(count);
     for (std::size_t index = 0; index < stream.lap_size(); ++index) {
+      if (index % kBatchEvents == 0) crew.check();
       const Event event = stream.event(index);
       if (stream.worker_of(event) == worker) entries_.push_back({event, index});
     }
   }
 
   template <class Consume>
-  void play(const Schedule& schedule, Consume consume) {
+  void play(const Schedule& schedule, ThreadProfile& profile, Consume consume) {
     while (!entries_.empty() && position(next_) < schedule.end()) {
       std::int64_t now = 0;
-      crew_.wait_until([&] {
-        now = now_ns();
-        return schedule.due_ns(position(next_)) <= now;
-      });
+      crew_.wait_until(
+          [&] {
+            now = now_ns();
+            return schedule.due_ns(position(next_)) <= now;
+          },
+          profile.starved_ns);
       fill_batch(schedule.due_by(now, position(next_) + 1, schedule.end()));
       consume(*batch_);
       crew_.check();

@@ -15,6 +15,15 @@ class Histogram {
     ++counts_[bucket_of(value)];
     max_ = std::max(max_, value);
   }
+  // The same as recording value_at(0) to value_at(size - 1), which must never rise. Values between two that
+  // share a bucket share it too, so most are never computed.
+  template <class ValueAt>
+  void record_falling(std::size_t size, ValueAt value_at) {
+    if (size == 0) return;
+    const std::uint64_t highest = value_at(0);
+    record(highest);
+    if (size > 1) count_after(0, bucket_of(highest), size - 1, bucket_of(value_at(size - 1)), value_at);
+  }
   void merge(const Histogram& from);
 
   [[nodiscard]] std::uint64_t count() const;
@@ -31,6 +40,24 @@ class Histogram {
     return dropped_bits * kPerOctave + (value >> dropped_bits);
   }
   static std::uint64_t highest_in(std::size_t bucket);
+
+  // Counts the values after `first`, up to and including `last`.
+  template <class ValueAt>
+  void count_after(std::size_t first, std::size_t first_bucket, std::size_t last, std::size_t last_bucket,
+                   ValueAt& value_at) {
+    // Halving pays only while a bucket holds several values.
+    constexpr std::size_t kValuesPerBucket = 8;
+    if (first_bucket == last_bucket) {
+      counts_[last_bucket] += last - first;
+    } else if (last - first <= kValuesPerBucket * (first_bucket - last_bucket)) {
+      for (std::size_t at = first + 1; at <= last; ++at) ++counts_[bucket_of(value_at(at))];
+    } else {
+      const std::size_t middle = first + (last - first) / 2;
+      const std::size_t middle_bucket = bucket_of(value_at(middle));
+      count_after(first, first_bucket, middle, middle_bucket, value_at);
+      count_after(middle, middle_bucket, last, last_bucket, value_at);
+    }
+  }
 
   std::vector<std::uint64_t> counts_ = std::vector<std::uint64_t>((65 - kPrecisionBits) * kPerOctave);
   std::uint64_t max_ = 0;

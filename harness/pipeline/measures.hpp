@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include <spillway/harness/pipeline/channel.hpp>
 #include <spillway/harness/pipeline/histogram.hpp>
 #include <spillway/harness/pipeline/stream.hpp>
+#include <spillway/harness/pipeline/thread_profile.hpp>
 
 namespace spillway {
 
@@ -22,12 +24,15 @@ struct PhaseMeasures {
   std::uint64_t late_at_source = 0;
   Histogram latency_ns{};  // from when an event was due until its batch was done
 
+  std::vector<ThreadProfile> threads{};  // workers first
+
   void merge(const PhaseMeasures& from) {
     events += from.events;
     elapsed_ns = std::max(elapsed_ns, from.elapsed_ns);
     busy_ns += from.busy_ns;
     late_at_source += from.late_at_source;
     latency_ns.merge(from.latency_ns);
+    threads.insert(threads.end(), from.threads.begin(), from.threads.end());
   }
 
   [[nodiscard]] double seconds() const {
@@ -35,6 +40,14 @@ struct PhaseMeasures {
   }
   [[nodiscard]] double events_per_second() const { return static_cast<double>(events) / seconds(); }
 };
+
+// The positions rise, so their latencies fall.
+inline void record_latencies(std::span<const std::uint64_t> positions, const Schedule& schedule,
+                             std::int64_t done_ns, Histogram& latency_ns) {
+  latency_ns.record_falling(positions.size(), [&](std::size_t at) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(done_ns - schedule.due_ns(positions[at]), 0));
+  });
+}
 
 template <class Worker, class Event>
 void process_and_measure(Worker& worker, const Batch<Event>& batch, const Schedule& schedule,
@@ -54,10 +67,7 @@ void process_and_measure(Worker& worker, const Batch<Event>& batch, const Schedu
   measures.busy_ns += done - began;
   measures.elapsed_ns = done - schedule.start_ns();
   if (!schedule.is_paced() || TimedWorker<Worker, Event>) return;
-  for (const std::uint64_t position : positions) {
-    measures.latency_ns.record(
-        static_cast<std::uint64_t>(std::max<std::int64_t>(done - schedule.due_ns(position), 0)));
-  }
+  record_latencies(positions, schedule, done, measures.latency_ns);
 }
 
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include <spillway/harness/pipeline/method.hpp>
 
@@ -57,46 +58,62 @@ Latency measure_latency(const Subject& subject, const Throughput& peak, const Be
           .p50 = measures.latency_ns.quantile(0.5),
           .p99 = measures.latency_ns.quantile(0.99),
           .p999 = measures.latency_ns.quantile(0.999),
-          .max = measures.latency_ns.max()};
+          .max = measures.latency_ns.max(),
+          .achieved_rate = measures.events_per_second()};
+}
+
+struct Repetition {
+  double events_per_second;
+  double ns_per_event;
+  std::vector<ThreadProfile> threads;
+};
+
+Repetition repeat(const Subject& subject, std::uint64_t laps) {
+  PhaseMeasures measures = run_laps(subject, laps);
+  return {measures.events_per_second(),
+          static_cast<double>(measures.busy_ns) / static_cast<double>(measures.events),
+          std::move(measures.threads)};
+}
+
+Throughput throughput_of(std::vector<Repetition> repetitions, std::uint64_t laps) {
+  Throughput peak{.laps = laps};
+  std::vector<double> ns_per_event;
+  for (const Repetition& repetition : repetitions) {
+    peak.repetitions.push_back(repetition.events_per_second);
+    ns_per_event.push_back(repetition.ns_per_event);
+  }
+  std::ranges::sort(repetitions, {}, &Repetition::events_per_second);
+  peak.median = median(peak.repetitions);
+  peak.spread = (repetitions.back().events_per_second - repetitions.front().events_per_second) / peak.median;
+  peak.ns_per_event = median(ns_per_event);
+  peak.threads = std::move(repetitions[repetitions.size() / 2].threads);
+  return peak;
 }
 
 }  // namespace
 
-std::vector<Timing> time_subjects(std::span<const Subject> subjects, const BenchMethod& method,
-                                  Console& console) {
-  std::vector<Timing> timings(subjects.size());
-  const auto for_each_subject = [&](auto step) {
-    for (std::size_t at = 0; at < subjects.size(); ++at) {
-      step(at, timings[at].throughput);
-      console.advance();
-    }
-  };
-
+void time_subjects(std::span<const Subject> subjects, const BenchMethod& method, Console& console,
+                   const OnTimed& on_timed) {
   console.begin("warming up", subjects.size());
-  for_each_subject(
-      [&](std::size_t at, Throughput& peak) { peak.laps = laps_to_last(method.seconds, subjects[at]); });
-
-  console.begin("measuring throughput", subjects.size() * method.repetitions);
-  std::vector<std::vector<double>> ns_per_event(subjects.size());
-  for (std::size_t repetition = 0; repetition < method.repetitions; ++repetition) {
-    for_each_subject([&](std::size_t at, Throughput& peak) {
-      const PhaseMeasures measures = run_laps(subjects[at], peak.laps);
-      peak.repetitions.push_back(measures.events_per_second());
-      ns_per_event[at].push_back(static_cast<double>(measures.busy_ns) /
-                                 static_cast<double>(measures.events));
-    });
+  std::vector<std::uint64_t> laps;
+  for (const Subject& subject : subjects) {
+    laps.push_back(laps_to_last(method.seconds, subject));
+    console.advance();
   }
 
-  console.begin("measuring latency", subjects.size());
-  for_each_subject([&](std::size_t at, Throughput& peak) {
-    const auto [lowest, highest] = std::ranges::minmax(peak.repetitions);
-    peak.median = median(peak.repetitions);
-    peak.spread = (highest - lowest) / peak.median;
-    peak.ns_per_event = median(ns_per_event[at]);
-    timings[at].latency = measure_latency(subjects[at], peak, method);
-  });
+  console.begin("measuring", subjects.size() * method.repetitions);
+  std::vector<std::vector<Repetition>> repetitions(subjects.size());
+  for (std::size_t round = 1; round <= method.repetitions; ++round) {
+    for (std::size_t at = 0; at < subjects.size(); ++at) {
+      repetitions[at].push_back(repeat(subjects[at], laps[at]));
+      if (round == method.repetitions) {
+        const Throughput peak = throughput_of(repetitions[at], laps[at]);
+        on_timed(at, {peak, measure_latency(subjects[at], peak, method)});
+      }
+      console.advance();
+    }
+  }
   console.clear_progress();
-  return timings;
 }
 
 }  // namespace spillway

@@ -31,8 +31,9 @@ struct Throughput {
   std::vector<double> repetitions{};  // events per second, in the order run
   std::uint64_t laps = 0;             // in each repetition
   double median = 0;
-  double spread = 0;        // (highest - lowest) / median
-  double ns_per_event = 0;  // inside the workers; the repetitions' median
+  double spread = 0;                     // (highest - lowest) / median
+  double ns_per_event = 0;               // inside the workers; the repetitions' median
+  std::vector<ThreadProfile> threads{};  // in the median repetition
 };
 
 struct Latency {
@@ -43,6 +44,7 @@ struct Latency {
   std::uint64_t p99 = 0;
   std::uint64_t p999 = 0;
   std::uint64_t max = 0;
+  double achieved_rate = 0;
 
   // More late events than this would reach into the 99th percentile.
   [[nodiscard]] bool kept_schedule() const { return late_at_source * 100 <= events; }
@@ -53,8 +55,11 @@ struct Timing {
   Latency latency;
 };
 
-// Repetitions take the subjects in turn, so that a change in the machine's speed touches all alike.
-std::vector<Timing> time_subjects(std::span<const Subject> subjects, const BenchMethod& method,
-                                  Console& console);
+using OnTimed = std::function<void(std::size_t subject, const Timing&)>;
+
+// Repetitions take the subjects in turn, so that a change in the machine's speed touches all alike. Each is
+// finished and handed over straight after its last one, so that an interrupt loses as few as can be.
+void time_subjects(std::span<const Subject> subjects, const BenchMethod& method, Console& console,
+                   const OnTimed& on_timed);
 
 }  // namespace spillway

@@ -38,9 +38,14 @@ std::size_t feed_bytes(const Layout& layout, std::size_t lap_size) {
 template <class Play>
 std::vector<PhaseMeasures> play_phases(Crew& crew, std::span<const Phase> phases, Play play) {
   std::vector<PhaseMeasures> measures(phases.size());
+  ThreadMeter meter;
   std::uint64_t begin = 0;
   for (std::size_t phase = 0; phase < phases.size(); ++phase) {
-    play(Schedule(phases[phase], begin, crew.meet()), measures[phase]);
+    ThreadProfile& profile = measures[phase].threads.emplace_back();
+    const Schedule schedule(phases[phase], begin, crew.meet());
+    meter.start();
+    play(schedule, measures[phase], profile);
+    meter.stop(schedule.start_ns(), profile);
     begin += phases[phase].events;
   }
   // Tidying up must not take a core from a thread that is still being timed.
@@ -65,10 +70,13 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
 
   const auto work = [&](std::size_t index, auto feed) {
     Worker worker = make_worker(index);
-    by_thread[index] = play_phases(crew, phases, [&](const Schedule& schedule, PhaseMeasures& measures) {
-      feed.play(schedule,
-                [&](const Batch<Event>& batch) { process_and_measure(worker, batch, schedule, measures); });
-    });
+    by_thread[index] = play_phases(
+        crew, phases, [&](const Schedule& schedule, PhaseMeasures& measures, ThreadProfile& profile) {
+          feed.play(schedule, profile, [&](const Batch<Event>& batch) {
+            process_and_measure(worker, batch, schedule, measures);
+          });
+          profile.events = measures.events;
+        });
     results[index] = worker.finish();
   };
   crew.run([&](std::size_t thread) {
@@ -78,9 +86,10 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
       work(thread, QueueFeed<Event>(board, crew, thread));
     } else {
       Source<Stream> source(stream, board, crew, thread - layout.workers);
-      by_thread[thread] = play_phases(crew, phases, [&](const Schedule& schedule, PhaseMeasures& measures) {
-        source.play(schedule, measures);
-      });
+      by_thread[thread] = play_phases(
+          crew, phases, [&](const Schedule& schedule, PhaseMeasures& measures, ThreadProfile& profile) {
+            source.play(schedule, measures, profile);
+          });
     }
   });
 
@@ -88,6 +97,7 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
   for (const std::vector<PhaseMeasures>& measures : by_thread) {
     for (std::size_t phase = 0; phase < phases.size(); ++phase) merged[phase].merge(measures[phase]);
   }
+  for (PhaseMeasures& phase : merged) complete_profiles(phase.threads, layout, topology, crew.was_pinned());
   return PipelineRun<Result>{std::move(results), std::move(merged), crew.was_pinned()};
 }
 

@@ -6,6 +6,7 @@
 #include <spillway/harness/pipeline/crew.hpp>
 #include <spillway/harness/pipeline/schedule.hpp>
 #include <spillway/harness/pipeline/switchboard.hpp>
+#include <spillway/harness/pipeline/thread_profile.hpp>
 
 namespace spillway {
 
@@ -19,22 +20,25 @@ class QueueFeed {
   }
 
   template <class Consume>
-  void play(const Schedule& schedule, Consume consume) {
+  void play(const Schedule& schedule, ThreadProfile& profile, Consume consume) {
     std::size_t source = 0;
     for (std::uint64_t block = schedule.begin(); block < schedule.end(); block += board_.block_size()) {
       Channel<Event>& channel = board_.channel(source, worker_);
       for (bool has_turn = true; has_turn;) {
         Batch<Event>* batch = nullptr;
-        crew_.wait_until([&] {
-          batch = channel.receive();
-          return batch != nullptr;
-        });
+        crew_.wait_until(
+            [&] {
+              batch = channel.receive();
+              return batch != nullptr;
+            },
+            profile.starved_ns);
+        profile.queue_depth.sample(channel.batches_waiting());
         consume(*batch);
         has_turn = !batch->ends_turn;
         channel.give_back(batch);
+        crew_.check();
       }
       source = (source + 1) % board_.sources();
-      crew_.check();
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <spillway/harness/pipeline/crew.hpp>
@@ -21,7 +22,7 @@ class Source {
   Source(const Stream& stream, Switchboard<Event>& board, const Crew& crew, std::size_t index)
       : stream_(stream), board_(board), crew_(crew), index_(index), outboxes_(board.workers()) {}
 
-  void play(const Schedule& schedule, PhaseMeasures& measures) {
+  void play(const Schedule& schedule, PhaseMeasures& measures, ThreadProfile& profile) {
     const std::uint64_t block = board_.block_size();
     for (std::uint64_t begin = schedule.begin() + index_ * block; begin < schedule.end();
          begin += board_.sources() * block) {
@@ -32,7 +33,9 @@ class Source {
         route<false>(begin, end);
       }
       for (std::size_t worker = 0; worker < outboxes_.size(); ++worker) send(worker, /*ends_turn=*/true);
+      profile_.events += end - begin;
     }
+    profile = std::exchange(profile_, {});
   }
 
  private:
@@ -46,11 +49,13 @@ class Source {
                       PhaseMeasures& measures) {
     while (next < end) {
       std::int64_t now = 0;
-      crew_.wait_until([&] {
-        send_unfilled();
-        now = now_ns();
-        return schedule.due_ns(next) <= now;
-      });
+      crew_.wait_until(
+          [&] {
+            send_unfilled();
+            now = now_ns();
+            return schedule.due_ns(next) <= now;
+          },
+          profile_.starved_ns);
       const std::uint64_t due = schedule.due_by(now, next + 1, end);
       measures.late_at_source += schedule.due_by(now - kLateNs, next, due) - next;
       route<true>(next, due);
@@ -97,7 +102,8 @@ class Source {
     Outbox& outbox = outboxes_[worker];
     if (outbox.batch == nullptr) [[unlikely]] {
       Channel<Event>& channel = board_.channel(index_, worker);
-      crew_.wait_until([&] { return channel.has_spare(); });
+      crew_.wait_until([&] { return channel.has_spare(); }, profile_.blocked_ns);
+      profile_.queue_depth.sample(channel.batches_last_seen_out());
       outbox.batch = channel.take_spare();
     }
     return outbox;
@@ -108,6 +114,7 @@ class Source {
   const Crew& crew_;
   std::size_t index_;
   std::vector<Outbox> outboxes_;
+  ThreadProfile profile_;  // of the phase being played
 };
 
 }  // namespace spillway

@@ -6,6 +6,7 @@
 #include <spillway/harness/report/aggregate_report.hpp>
 #include <spillway/harness/report/aggregate_summary.hpp>
 #include <spillway/harness/report/join_summary.hpp>
+#include <spillway/harness/report/profile_report.hpp>
 #include <spillway/harness/report/table.hpp>
 #include <spillway/harness/report/timing_report.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -13,6 +14,7 @@
 namespace spillway {
 namespace {
 
+constexpr double kRoundingNoise = 1e-9;
 constexpr std::string_view kKeptAndError =
     "load      one tuple in this many may be kept; kept is the share that was\n"
     "error     the root mean square of answer - exact answer\n";
@@ -28,7 +30,7 @@ std::vector<std::string> row_of(const AggregateJob& job, const AggregateRun& run
   if (job.spec.has_query_file) row.push_back(job.queries[run.query].spec.name);
   row.insert(row.end(),
              {spell_figure(run.load), percent(mean(Measure::Kept)),
-              spell_figure(mean(Measure::Error)) + (spread > 0 ? fmt::format(" ±{:.2g}", spread) : ""),
+              spell_figure(mean(Measure::Error)) + (spread > kRoundingNoise * mean(Measure::Error).value_or(0) ? fmt::format(" ±{:.2g}", spread) : ""),
               spell_figure(mean(Measure::Bias)), percent(mean(Measure::Missing)),
               (run.undercovers() ? "! " : "") + percent(mean(Measure::Coverage)),
               spell_figure(mean(Measure::Width))});
@@ -132,6 +134,26 @@ void add_placements(const AggregateComparison& comparison, Report& report) {
       shown.empty() ? "" : ", and the share of its tuples that each step takes under babcock", table.text());
 }
 
+// Negative where splitting happened to help.
+std::optional<double> error_added(const AggregateBenchRun& run) {
+  const std::optional<double> error = run.score.measures[Measure::Error];
+  return error && run.unsplit_error ? std::optional(*error - *run.unsplit_error) : std::nullopt;
+}
+
+std::string profile_of(const AggregateBench& bench) {
+  std::vector<ScaledRun> scaled;
+  std::vector<ProfiledRun> profiled;
+  for (const AggregateBenchRun& run : bench.runs) {
+    const auto& [layout, timing, scaling] = run.performance;
+    const std::string name = fmt::format("{}, load {}", run.policy, spell_figure(run.load));
+    scaled.push_back(
+        {name, layout.workers, timing.throughput.median, scaling, run.skew, spell_figure(error_added(run))});
+    profiled.push_back({name, timing.throughput.threads});
+  }
+  return scaling_text(scaled, "error added", "added     this run's error, less that in one partition\n") +
+         threads_text(profiled, "at peak");
+}
+
 }  // namespace
 
 Report aggregate_report(const AggregateJob& job, const AggregateComparison& comparison, bool lists_answers) {
@@ -148,23 +170,30 @@ Report aggregate_bench_report(const AggregateJob& job, const AggregateBench& ben
   const BenchSpec& spec = bench.setting.spec;
   Json& json = *report.json;
   json["pipeline"] = pipeline_json(bench.setting);
-  Table table(with_timing_heading({"policy", "load", "kept", "error"}));
+  const bool shows_partitions = !spec.fewer_partitions.empty();
+  std::vector<std::string> heading{"policy", "load", "kept", "error"};
+  if (shows_partitions) heading.insert(heading.begin() + 2, "partitions");
+  Table table(with_timing_heading(heading));
   bool any_fell_behind = false;
   for (const AggregateBenchRun& run : bench.runs) {
     const auto& measures = run.score.measures;
-    table.add(with_timing_cells({run.policy, spell_figure(run.load), percent(measures[Measure::Kept]),
-                                 spell_figure(measures[Measure::Error])},
-                                run.timing));
-    Json fields{
-        {"policy", run.policy}, {"load", count_or_mean(run.load)}, {"partitions", spec.layout.workers}};
+    const auto& [layout, timing, scaling] = run.performance;
+    std::vector<std::string> row{run.policy, spell_figure(run.load), percent(measures[Measure::Kept]),
+                                 spell_figure(measures[Measure::Error])};
+    if (shows_partitions) row.insert(row.begin() + 2, std::to_string(layout.workers));
+    table.add(with_timing_cells(row, timing));
+    Json fields{{"policy", run.policy}, {"load", count_or_mean(run.load)}, {"partitions", layout.workers}};
     for (const Measure measure :
          {Measure::Kept, Measure::Error, Measure::Bias, Measure::Missing, Measure::Coverage})
       fields[kMeasureNames.at(static_cast<std::size_t>(measure))] = nullable(measures[measure]);
-    json["runs"].push_back(with_timing(std::move(fields), run.timing, spec.layout));
-    any_fell_behind = any_fell_behind || !run.timing.latency.kept_schedule();
+    fields["error_added"] = nullable(error_added(run));
+    json["runs"].push_back(with_timing(std::move(fields), run.performance, run.skew));
+    any_fell_behind = any_fell_behind || !timing.latency.kept_schedule();
   }
   report.text += fmt::format("{}\n{}\n{}{}", pipeline_line(bench.setting), table.text(), kKeptAndError,
-                             timing_legend(spec.method, any_fell_behind));
+                             timing_legend(spec.method, any_fell_behind)) +
+                 profile_of(bench);
+  mark_partial(report, bench.setting);
   return report;
 }
 

@@ -7,6 +7,7 @@
 
 #include <spillway/harness/report/bench_report.hpp>
 #include <spillway/harness/report/join_summary.hpp>
+#include <spillway/harness/report/profile_report.hpp>
 #include <spillway/harness/report/table.hpp>
 #include <spillway/harness/report/timing_report.hpp>
 
@@ -17,17 +18,43 @@ std::optional<double> recall_of(const BenchRun& run, const JoinBench& bench) {
   return share(static_cast<double>(run.pass.results), static_cast<double>(bench.summary.exact.results));
 }
 
-bool fell_behind(const BenchRun& run) { return !run.timing.latency.kept_schedule(); }
+// Negative where splitting happened to help.
+std::optional<double> recall_lost(const BenchRun& run, const JoinBench& bench) {
+  return share(static_cast<double>(run.unsplit_results) - static_cast<double>(run.pass.results),
+               static_cast<double>(bench.summary.exact.results));
+}
+
+bool fell_behind(const BenchRun& run) { return !run.performance.timing.latency.kept_schedule(); }
 
 std::string table_of(const JoinBench& bench) {
-  Table table(with_timing_heading({"policy", "memory", "recall"}));
+  const bool shows_partitions = !bench.setting.spec.fewer_partitions.empty();
+  std::vector<std::string> heading{"policy", "memory", "recall"};
+  if (shows_partitions) heading.insert(heading.begin() + 2, "partitions");
+  Table table(with_timing_heading(heading));
   for (const BenchRun& run : bench.runs) {
-    table.add(
-        with_timing_cells({run.policy + (run.sees_future ? " *" : ""),
-                           spell_memory(run.memory, bench.summary.row_bytes), percent(recall_of(run, bench))},
-                          run.timing));
+    std::vector<std::string> row{run.policy + (run.sees_future ? " *" : ""),
+                                 spell_memory(run.memory, bench.summary.row_bytes),
+                                 percent(recall_of(run, bench))};
+    if (shows_partitions) row.insert(row.begin() + 2, std::to_string(run.performance.layout.workers));
+    table.add(with_timing_cells(row, run.performance.timing));
   }
   return table.text();
+}
+
+std::string profile_of(const JoinBench& bench) {
+  std::vector<ScaledRun> scaled;
+  std::vector<ProfiledRun> profiled;
+  for (const BenchRun& run : bench.runs) {
+    const auto& [layout, timing, scaling] = run.performance;
+    const std::string name =
+        fmt::format("{}, memory {}", run.policy, spell_memory(run.memory, bench.summary.row_bytes));
+    scaled.push_back({name, layout.workers, timing.throughput.median, scaling, run.skew,
+                      percent(recall_lost(run, bench))});
+    profiled.push_back({name, timing.throughput.threads});
+  }
+  return scaling_text(scaled, "recall lost",
+                      "lost      the recall with all memory in one partition, less this run's\n") +
+         threads_text(profiled, "at peak");
 }
 
 std::string legend_of(const JoinBench& bench) {
@@ -41,29 +68,31 @@ std::string legend_of(const JoinBench& bench) {
 }
 
 Json json_of(const BenchRun& run, const JoinBench& bench) {
-  const Layout& layout = bench.setting.spec.layout;
   return with_timing(Json{{"policy", run.policy},
                           {"sees_future", run.sees_future},
                           {"memory", run.memory},
-                          {"partitions", layout.workers},
+                          {"partitions", run.performance.layout.workers},
                           {"results", run.pass.results},
                           {"recall", nullable(recall_of(run, bench))},
+                          {"recall_lost", nullable(recall_lost(run, bench))},
                           {"peak_memory", run.pass.peak_memory},
                           {"mean_memory", run.pass.mean_memory},
                           {"statistics_bytes", run.pass.statistics_bytes}},
-                     run.timing, layout);
+                     run.performance, run.skew);
 }
 
 }  // namespace
 
 Report bench_report(const JoinBench& bench) {
   Report report = summary_report(bench.summary);
-  report.text += fmt::format("{}\n{}\n{}", pipeline_line(bench.setting), table_of(bench), legend_of(bench));
+  report.text += fmt::format("{}\n{}\n{}", pipeline_line(bench.setting), table_of(bench), legend_of(bench)) +
+                 profile_of(bench);
 
   Json& json = *report.json;
   json["pipeline"] = pipeline_json(bench.setting);
   json["runs"] = Json::array();
   for (const BenchRun& run : bench.runs) json["runs"].push_back(json_of(run, bench));
+  mark_partial(report, bench.setting);
   return report;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <spillway/harness/policies/controllers.hpp>
 #include <spillway/harness/policies/join_policies.hpp>
 #include <spillway/harness/policies/samplers.hpp>
 #include <spillway/harness/report/list_report.hpp>
@@ -11,7 +12,7 @@ namespace spillway {
 namespace {
 
 template <class Info>
-void add_policy(const Info& info, const char* operator_name, bool sees_future, Table& table, Json& json) {
+Json describe(const Info& info, const char* operator_name, bool sees_future, Table& table) {
   table.add(
       {std::string(info.name), fmt::format("{}{}", info.summary, sees_future ? " (sees the future)" : "")});
   Json parameters = Json::array();
@@ -20,11 +21,11 @@ void add_policy(const Info& info, const char* operator_name, bool sees_future, T
     table.add({"", fmt::format("  :{}={}  {}", parameter.name, kind, parameter.meaning)});
     parameters.push_back({{"name", parameter.name}, {"meaning", parameter.meaning}});
   }
-  json["policies"].push_back({{"name", info.name},
-                              {"operator", operator_name},
-                              {"summary", info.summary},
-                              {"sees_future", sees_future},
-                              {"parameters", parameters}});
+  return {{"name", info.name},
+          {"operator", operator_name},
+          {"summary", info.summary},
+          {"sees_future", sees_future},
+          {"parameters", parameters}};
 }
 
 }  // namespace
@@ -33,9 +34,13 @@ Report list_report() {
   Json json{{"policies", Json::array()}, {"workloads", Json::array()}};
   Table policies({"name", "what it does"}, 2);
   for (const JoinPolicyEntry& entry : join_policies())
-    add_policy(entry.info, "join", entry.info.sees_future, policies, json);
+    json["policies"].push_back(describe(entry.info, "join", entry.info.sees_future, policies));
   Table sampling({"name", "what it does"}, 2);
-  for (const SamplerEntry& entry : samplers()) add_policy(entry.info, "aggregate", false, sampling, json);
+  for (const SamplerEntry& entry : samplers())
+    json["policies"].push_back(describe(entry.info, "aggregate", false, sampling));
+  Table controlling({"name", "what it does"}, 2);
+  for (const ControllerEntry& entry : controllers())
+    json["controllers"].push_back(describe(entry.info, "any", false, controlling));
   Table generators({"name", "what it makes"}, 2);
   for (const Workload& workload : all_workloads()) {
     generators.add({std::string(workload.name), std::string(workload.summary)});
@@ -51,6 +56,7 @@ Report list_report() {
   }
   return {"Join policies, for --policies fifo,ttl:left=20m:right=5m\n" + policies.text() +
               "\nSamplers, for compare aggregate --policies uniform,balanced\n" + sampling.text() +
+              "\nControllers, for bench --offered-load 2 --controller codel,feedback\n" + controlling.text() +
               "\nWorkloads, for generate and --workload zipf:events=1M:skew=1.2\n" + generators.text(),
           std::make_shared<Json>(std::move(json)), "policies"};
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <spillway/harness/report/profile_report.hpp>
 #include <spillway/harness/report/table.hpp>
 #include <spillway/harness/report/timing_report.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -15,6 +16,7 @@ std::string spell_latency(std::uint64_t nanoseconds) {
 }  // namespace
 
 std::string spell_rate(double per_second) {
+  if (per_second >= 1e9) return fmt::format("{:.2f}G", per_second / 1e9);
   if (per_second >= 1e6) return fmt::format("{:.1f}M", per_second / 1e6);
   if (per_second >= 1e3) return fmt::format("{:.1f}k", per_second / 1e3);
   return fmt::format("{:.4g}", per_second);
@@ -22,7 +24,8 @@ std::string spell_rate(double per_second) {
 
 std::string pipeline_line(const BenchSetting& setting) {
   const Layout& layout = setting.spec.layout;
-  const std::string workers = count_of(layout.workers, "worker");
+  const std::string workers =
+      (setting.spec.fewer_partitions.empty() ? "" : "up to ") + count_of(layout.workers, "worker");
   const std::string threads =
       layout.feed == Feed::Direct
           ? workers + " with direct feed (no source thread)"
@@ -32,13 +35,28 @@ std::string pipeline_line(const BenchSetting& setting) {
                      fmt::join(setting.cpus, ", "));
 }
 
+Json latency_json(const Latency& latency) { return {{"p50", latency.p50}, {"p99", latency.p99}, {"p999", latency.p999}, {"max", latency.max}}; }
+
 Json pipeline_json(const BenchSetting& setting) {
   const Layout& layout = setting.spec.layout;
   return {{"feed", layout.feed == Feed::Queue ? "queue" : "direct"},
           {"sources", layout.source_threads()},
           {"workers", layout.workers},
+          {"placement", name_of(setting.spec.cpus.placement)},
           {"pinned", !setting.cpus.empty()},
           {"cpus", setting.cpus}};
+}
+
+void mark_partial(Report& report, const BenchSetting& setting) {
+  Json& json = *report.json;
+  json["partial"] = setting.is_partial;
+  if (!json.contains("runs")) json["runs"] = Json::array();
+  // CSV has only the runs.
+  for (Json& run : json["runs"]) run["partial"] = setting.is_partial;
+  if (setting.is_partial) {
+    report.text += fmt::format("\nInterrupted, so this result is partial: {} had finished.\n",
+                               count_of(json["runs"].size(), "run"));
+  }
 }
 
 std::vector<std::string> with_timing_heading(std::vector<std::string> heading) {
@@ -57,7 +75,8 @@ std::vector<std::string> with_timing_cells(std::vector<std::string> row, const T
   return row;
 }
 
-Json with_timing(Json run, const Timing& timing, const Layout& layout) {
+Json with_timing(Json run, const Performance& performance, double skew) {
+  const auto& [layout, timing, scaling] = performance;
   const auto& [peak, latency] = timing;
   const bool has_source = layout.feed == Feed::Queue;
   run.update(
@@ -69,10 +88,10 @@ Json with_timing(Json run, const Timing& timing, const Layout& layout) {
            {"rate", latency.rate},
            {"latency_events", latency.events},
            {"latency_ns",
-            {{"p50", latency.p50}, {"p99", latency.p99}, {"p999", latency.p999}, {"max", latency.max}}},
+            latency_json(latency)},
            {"late_at_source", has_source ? Json(latency.late_at_source) : Json()},
            {"kept_schedule", has_source ? Json(latency.kept_schedule()) : Json()}});
-  return run;
+  return with_threads(with_scaling(std::move(run), scaling, skew), peak.threads);
 }
 
 std::string timing_legend(const BenchMethod& method, bool any_fell_behind) {

@@ -94,14 +94,80 @@ TEST_F(Bench, RefusesWrongFlagsByName) {
   write("t.csv", kSlides);
   for (const std::string wrong :
        {"--rate 0", "--rate nan", "--sources 0", "--partitions 0", "--repetitions 0", "--feed pipe",
-        "--run-time 5", "--run-time 0s", "--sources 2 --feed direct"}) {
+        "--run-time 5", "--run-time 0s", "--sources 2 --feed direct", "--partitions 1,0", "--partitions 1,,2",
+        "--placement near", "--cpus 3-1", "--cpus 60000"}) {
     EXPECT_THAT(refusal("bench join t.csv --window 3 " + wrong), HasSubstr(wrong.substr(0, wrong.find(' '))));
   }
 }
 
+const std::string kZipf =
+    "join --workload zipf:events=30000:domain=100 --window 200 --memory 10% --policies prob ";
+
+TEST_F(Bench, ScalesOverAListOfPartitionsAndProfilesEachThread) {
+  const auto result = json("bench " + kZipf + "--partitions 4,2" + kBriefly);
+  EXPECT_EQ(result["partial"], false);
+  const double unsplit = json("compare " + kZipf + "--no-bound")["runs"][0]["recall"];
+  const std::size_t cores = json("topology")["cores"];
+  ASSERT_EQ(result["runs"].size(), 2U);
+  std::size_t partitions = 2;
+  for (const auto& each : result["runs"]) {
+    EXPECT_EQ(each["partitions"], partitions);
+    EXPECT_NEAR(each["recall_lost"], unsplit - each["recall"].get<double>(), 1e-12);
+    EXPECT_GT(each["skew"], 1);
+    EXPECT_EQ(each["speed_up"].is_null(), partitions + 1 > cores);
+    ASSERT_EQ(each["threads"].size(), partitions + 1);
+    EXPECT_EQ(each["threads"].back()["role"], "source");
+    EXPECT_THAT(each["bottleneck"].get<std::string>(), ::testing::AnyOf("worker", "source"));
+    for (const auto& thread : each["threads"]) EXPECT_NE(thread.at("cycles"), 0);
+    partitions *= 2;
+  }
+}
+
+TEST_F(Bench, PlacesAnAggregateOnAnImaginedMachineAndClaimsNoSpeedUp) {
+  write("t.csv", "time,group,value\n0,a,1\n1,b,2\n2,a,3\n3,b,4\n");
+  const std::string bench =
+      "export HWLOC_SYNTHETIC='package:2 core:64 pu:2'; spillway bench aggregate t.csv --value value --group "
+      "group "
+      "--every 2 --policies uniform --partitions 1,2 --placement spread" +
+      kBriefly;
+  const auto last = nlohmann::json::parse(shell(bench + "--format json").out)["runs"].at(1);
+  EXPECT_EQ(last["threads"][1]["cpu"], 128);
+  EXPECT_EQ(last["threads"][1]["pinned"], false);
+  EXPECT_TRUE(last.at("speed_up").is_null());
+  EXPECT_THAT(shell(bench).out,
+              AllOf(HasSubstr("no speed-up is claimed"), HasSubstr("error added"), HasSubstr("Bottleneck")));
+}
+
+// The writer's open returns only once the program has opened the pipe, and so has set its handlers.
+TEST_F(Bench, StopsWhileItWaitsOnAPipe) {
+  for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}}) {
+    const Outcome outcome =
+        shell(fmt::format("mkfifo {1}; {0} bench join {1} --window 3 & exec 3>{1}; kill -{1} $!; wait $!",
+                          shell_word(SPILLWAY_PROGRAM), signal));
+    EXPECT_EQ(outcome.status, status);
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+// The note on too few events comes as the first run finishes. Hundreds follow, and the test does not wait for
+// them.
+TEST_F(Bench, WritesTheFinishedRunsWhenInterrupted) {
+  write("t.csv", kSlides);
+  const Outcome outcome =
+      shell("mkfifo notes; " + shell_word(SPILLWAY_PROGRAM) +
+            " bench join t.csv --window 3 --policies fifo --memory $(seq -s, 2 2000) --repetitions 1 "
+            "--run-time 20ms "
+            "--rate 1 --format json 2>notes & exec 3<notes; grep -q 'fewer than' <&3; kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.status, 130);
+  const auto result = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(result["partial"], true);
+  EXPECT_EQ(result["runs"].at(0)["memory"], 2);
+  EXPECT_EQ(result["runs"].at(0)["partial"], true);
+}
+
 TEST_F(Bench, TopologyListsPhysicalCoresFirst) {
   EXPECT_EQ(shell("export HWLOC_SYNTHETIC='package:2 core:1 pu:2'; spillway topology --format csv").out,
-            "thread,cpu,core,package,numa_node\n0,0,0,0,0\n1,2,1,1,0\n2,1,0,0,0\n3,3,1,1,0\n");
+            "thread,cpu,core,package,numa_node,cache\n0,0,0,0,0,0\n1,2,1,1,0,0\n2,1,0,0,0,0\n3,3,1,1,0,0\n");
 }
 
 TEST_F(Bench, TopologyKeepsToTheProcessBinding) {

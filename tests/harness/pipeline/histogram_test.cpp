@@ -33,6 +33,27 @@ TEST(Histogram, MergedQuantilesAreWithinOnePercentAboveTheSortedSamples) {
   }
 }
 
+TEST(Histogram, RecordsFallingValuesAsIfOneByOne) {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::vector<std::uint64_t> values(random() % 200);
+    const std::uint64_t least = random() % (std::uint64_t{1} << random() % 30);
+    const std::uint64_t range = std::uint64_t{1} << random() % 24;
+    Histogram singly;
+    for (std::uint64_t& value : values) singly.record(value = least + random() % range);
+    std::ranges::sort(values, std::greater{});
+    Histogram together;
+    together.record_falling(values.size(), [&](std::size_t at) { return values.at(at); });
+
+    ASSERT_EQ(together.count(), values.size());
+    ASSERT_EQ(together.max(), singly.max());
+    for (std::size_t rank = 0; rank < values.size(); ++rank) {
+      const double share = (static_cast<double>(rank) + 0.5) / static_cast<double>(values.size());
+      ASSERT_EQ(together.quantile(share), singly.quantile(share));
+    }
+  }
+}
+
 TEST(Histogram, TakesNothingAndBothEndsOfTheRange) {
   Histogram histogram;
   EXPECT_EQ(histogram.quantile(0.5), 0);

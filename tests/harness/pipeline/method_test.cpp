@@ -21,7 +21,16 @@ class Method : public testing::Test {
   }
 
   Timing time_one(const Subject& one, const BenchMethod& method) {
-    return time_subjects({&one, 1}, method, console).front();
+    return time_all({&one, 1}, method).front();
+  }
+
+  std::vector<Timing> time_all(std::span<const Subject> subjects, const BenchMethod& method) {
+    std::vector<Timing> timings;
+    time_subjects(subjects, method, console, [&](std::size_t /*subject*/, const Timing& timing) {
+      order += '!';
+      timings.push_back(timing);
+    });
+    return timings;
   }
 
   std::string order;
@@ -29,9 +38,9 @@ class Method : public testing::Test {
 };
 
 TEST_F(Method, InterleavesRepetitionsAndLoopsEachSubjectForTheSameTime) {
-  const auto timings = time_subjects(std::array{subject('a', 100), subject('b', 1000)},
-                                     {.repetitions = 3, .seconds = 1}, console);
-  EXPECT_THAT(order, testing::MatchesRegex("a+b+(ab){4}"));
+  const auto timings =
+      time_all(std::array{subject('a', 100), subject('b', 1000)}, {.repetitions = 3, .seconds = 1});
+  EXPECT_THAT(order, testing::MatchesRegex("a+b+(ab){2}aa!bb!"));
   EXPECT_NEAR(static_cast<double>(timings[0].throughput.laps), 1e6, 1);
   EXPECT_NEAR(static_cast<double>(timings[1].throughput.laps), 1e5, 1);
   EXPECT_DOUBLE_EQ(timings[0].throughput.median, 1e7);

@@ -1,10 +1,12 @@
 #include <chrono>
+#include <csignal>
 #include <stdexcept>
 #include <thread>
 #include <vector>
 
 #include <gmock/gmock.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <spillway/harness/pipeline/pipeline.hpp>
 
@@ -110,6 +112,76 @@ TEST_P(Pipeline, StopsWhenTheStreamThrows) {
   EXPECT_THAT([&] { run({100'000, workers, 60'000}, {{100'000}}); }, fails_with("unreadable"));
 }
 
+TEST_P(Pipeline, ProfilesEveryThreadOverTheWholePhase) {
+  const auto outcome = run({777, workers}, {{5}, {100'000}});
+  const std::vector<ThreadProfile>& threads = outcome.phases[1].threads;
+  ASSERT_EQ(threads.size(), GetParam().threads());
+  std::uint64_t taken = 0;
+  std::uint64_t sent = 0;
+  for (std::size_t at = 0; at < threads.size(); ++at) {
+    const ThreadProfile& thread = threads[at];
+    EXPECT_EQ(thread.role, at < workers ? Role::Worker : Role::Source);
+    (at < workers ? taken : sent) += thread.events;
+    EXPECT_EQ(thread.elapsed_ns(), threads[0].elapsed_ns());
+    EXPECT_GE(thread.elapsed_ns(), outcome.phases[1].elapsed_ns);
+    EXPECT_GE(thread.busy_ns, 0);
+    EXPECT_EQ(thread.queue_depth.samples > 0, GetParam().feed == Feed::Queue);
+    EXPECT_LE(thread.queue_depth.max, kBatchesPerChannel);
+  }
+  EXPECT_EQ(taken, 100'000);
+  EXPECT_EQ(sent, GetParam().feed == Feed::Queue ? 100'000 : 0);
+}
+
+// These set the process's flag, so each runs in a process of its own.
+class Interrupt : public Pipeline {
+ protected:
+  Interrupt() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+
+  [[noreturn]] void exit_after(const Phase& phase, int signal) {
+    const auto interrupt = [&](Events events) {
+      if (events.front() == 0) raise(signal);
+    };
+    const bool is_whole = run_until_interrupted([&] {
+      run({UINT16_MAX, workers}, {phase}, [&](std::size_t /*index*/) { return Recorder{interrupt}; });
+    });
+    try {
+      if (!is_whole) check_interrupt();
+    } catch (const Interrupted& interrupted) {
+      _exit(interrupted.exit_status());
+    }
+    _exit(0);
+  }
+};
+
+TEST_P(Interrupt, StopsAnEndlessRunAndOneThatWaitsOnEmptyQueues) {
+  EXPECT_EXIT(exit_after({UINT64_MAX / 2}, SIGINT), testing::ExitedWithCode(130), "");
+  EXPECT_EXIT(exit_after({2, 1e-6}, SIGTERM), testing::ExitedWithCode(143), "");
+}
+
+// Says when the source has read enough to fill the one channel, so that it can only wait.
+struct Filling : Numbers {
+  std::atomic<bool>* is_full;
+
+  [[nodiscard]] Event event(std::size_t index) const {
+    if (index == kBatchEvents * kBatchesPerChannel - 1) *is_full = true;
+    return index;
+  }
+};
+
+TEST(FullQueue, DoesNotOutlastAWorkerThatThrows) {
+  std::atomic<bool> is_full = false;
+  const auto make = [&](std::size_t /*index*/) {
+    return Recorder{[&](Events /*events*/) {
+      while (!is_full) std::this_thread::yield();
+      throw std::runtime_error("broken");
+    }};
+  };
+  const std::array phases{Phase{UINT64_MAX / 2}};
+  const Filling stream{{UINT16_MAX, 1}, &is_full};
+  EXPECT_THAT([&] { run_pipeline(Topology::synthetic("core:1 pu:1"), {}, stream, phases, make); },
+              testing::ThrowsMessage<std::runtime_error>(testing::StrEq("broken")));
+}
+
 TEST_P(Pipeline, MakesEachWorkerOnItsOwnCpu) {
   topology = Topology::of_this_process();
   std::vector<int> cpus(workers);
@@ -121,7 +193,7 @@ TEST_P(Pipeline, MakesEachWorkerOnItsOwnCpu) {
   for (std::size_t index = 0; index < workers; ++index) EXPECT_EQ(cpus[index], topology.cpu_for(index).id);
 }
 
-std::string name_of(const testing::TestParamInfo<Layout>& layout) {
+std::string name_of_layout(const testing::TestParamInfo<Layout>& layout) {
   return std::to_string(layout.param.source_threads()) + "Sources" + std::to_string(layout.param.workers) +
          "Workers";
 }
@@ -129,7 +201,9 @@ std::string name_of(const testing::TestParamInfo<Layout>& layout) {
 INSTANTIATE_TEST_SUITE_P(Layouts, Pipeline,
                          testing::Values(Layout{1, 1}, Layout{3, 1}, Layout{1, 3}, Layout{4, 2},
                                          Layout{1, 1, Feed::Direct}, Layout{3, 1, Feed::Direct}),
-                         name_of);
+                         name_of_layout);
+INSTANTIATE_TEST_SUITE_P(Layouts, Interrupt, testing::Values(Layout{3, 2}, Layout{2, 1, Feed::Direct}),
+                         name_of_layout);
 
 }  // namespace
 }  // namespace spillway

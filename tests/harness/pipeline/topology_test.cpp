@@ -1,10 +1,12 @@
+#include <set>
 #include <thread>
 #include <vector>
 
 #include <gmock/gmock.h>
 #include <sched.h>
 
-#include <spillway/harness/pipeline/layout.hpp>
+#include <spillway/harness/pipeline/scaling.hpp>
+#include <spillway/harness/support/error.hpp>
 
 namespace spillway {
 namespace {
@@ -55,6 +57,81 @@ TEST(Topology, PinsAThreadToExactlyItsCpu) {
   if (!is_pinned) GTEST_SKIP() << "this system does not let threads be pinned";
   EXPECT_EQ(CPU_COUNT(&allowed), 1);
   EXPECT_TRUE(CPU_ISSET(cpu.id, &allowed));
+}
+
+// CPUs 0-127 are the cores' first hardware threads, 8 to a cache, 32 to a node and 64 to a package.
+Topology server(const CpuChoice& choice, const std::string& allowed = {}) {
+  return Topology::synthetic("package:2 numa:2 l3:4 core:8 pu:2(indexes=2*128:1*2)", allowed, choice);
+}
+
+TEST(Placement, CompactFillsEachCacheNodeAndPackageBeforeTheNext) {
+  const Topology topology = server({ThreadPlacement::Compact});
+  for (unsigned thread = 0; thread < 256; ++thread) {
+    const Cpu& cpu = topology.cpu_for(thread);
+    EXPECT_EQ(cpu.id, thread);
+    EXPECT_EQ(cpu.sibling, thread / 128);
+    EXPECT_EQ(cpu.cache, thread % 128 / 8);
+    EXPECT_EQ(cpu.numa_node, thread % 128 / 32);
+    EXPECT_EQ(cpu.package, thread % 128 / 64);
+  }
+}
+
+TEST(Placement, SpreadSharesNothingUntilItMust) {
+  const Topology topology = server({ThreadPlacement::Spread});
+  for (const auto& [field, count] : {std::pair{&Cpu::package, 2U},
+                                     {&Cpu::numa_node, 4U},
+                                     {&Cpu::cache, 16U},
+                                     {&Cpu::core, 128U},
+                                     {&Cpu::id, 256U}}) {
+    std::set<unsigned> used;
+    for (const Cpu& cpu : topology.cpus().first(count)) used.insert(cpu.*field);
+    EXPECT_EQ(used.size(), count);
+  }
+}
+
+TEST(Placement, SpreadsOverAnUnevenChoiceWithSiblingsLast) {
+  const Topology topology = server({ThreadPlacement::Spread, parse_cpu_list("0-2,8,64,192")}, "0-100,192");
+  EXPECT_EQ(topology.cores(), 5);
+  EXPECT_THAT(first_cpus(topology, 6), ElementsAre(0, 64, 8, 1, 2, 192));
+}
+
+TEST(Placement, RefusesACpuOutsideTheBinding) {
+  EXPECT_THAT(
+      [] {
+        server({.cpus = {1, 4}}, "0-3,8");
+      },
+      testing::ThrowsMessage<UserError>(HasSubstr("CPU 4 is not open to this process, which may use 0-3,8")));
+}
+
+TEST(Placement, ReadsListsOfCpus) {
+  EXPECT_THAT(parse_cpu_list("8,0-2,1"), ElementsAre(0, 1, 2, 8));
+  for (const char* wrong : {"", "a", "3-1", "1-", "-1", "1,,2", "1-2-3", "0-99999999999"})
+    EXPECT_THROW(parse_cpu_list(wrong), UserError) << wrong;
+}
+
+TEST(Placement, NoneStillKeepsAThreadToTheChosenCpus) {
+  const unsigned last = Topology::of_this_process().cpus().back().id;
+  const Topology topology = Topology::of_this_process({ThreadPlacement::None, {last}});
+  cpu_set_t allowed{};
+  std::thread([&] {
+    EXPECT_FALSE(topology.place(0));
+    sched_getaffinity(0, sizeof allowed, &allowed);
+  }).join();
+  EXPECT_EQ(CPU_COUNT(&allowed), 1);
+  EXPECT_TRUE(CPU_ISSET(last, &allowed));
+}
+
+TEST(Scaling, ClaimsASpeedUpOnlyOnCoresThatAreThere) {
+  const Topology real = Topology::of_this_process();
+  const std::size_t cores = real.cores();
+  const RateOnLayout baseline{{1, 1, Feed::Direct}, 100};
+  const Scaling fitting = scaling_of({{cores, 1, Feed::Direct}, 150}, baseline, real);
+  EXPECT_EQ(fitting.speed_up, 1.5);
+  EXPECT_EQ(fitting.efficiency, 1.5 / static_cast<double>(cores));
+  EXPECT_FALSE(scaling_of({{cores, 1, Feed::Queue}, 150}, baseline, real).speed_up)
+      << "a source needs a core too";
+  EXPECT_FALSE(scaling_of({{2, 1, Feed::Direct}, 150}, baseline, server({})).speed_up)
+      << "these are imagined";
 }
 
 TEST(Layout, WarnsOnlyOfMoreThreadsThanCores) {
