@@ -20,7 +20,8 @@ struct Pass {
 
 class AggregateWorker {
  public:
-  AggregateWorker(std::unique_ptr<BatchAggregate> aggregate, bool keeps_answers, std::int64_t cost_ns) : aggregate_(std::move(aggregate)), keeps_answers_(keeps_answers), cost_ns_(cost_ns) {}
+  AggregateWorker(std::unique_ptr<BatchAggregate> aggregate, bool keeps_answers, std::int64_t cost_ns)
+      : aggregate_(std::move(aggregate)), keeps_answers_(keeps_answers), cost_ns_(cost_ns) {}
 
   void process(std::span<const Reading> readings) {
     const std::uint64_t kept = aggregate_->counts().kept;
@@ -56,7 +57,8 @@ struct AggregateRig {
   [[nodiscard]] PipelineRun<Pass> play(std::span<const Phase> phases, bool keeps_answers) const {
     const ReadingStream stream(query(), layout.workers, laps_in(phases, lap_size()));
     return run_pipeline(topology, layout, stream, phases, [&](std::size_t partition) {
-      return AggregateWorker(job.make_aggregate(query(), policy, 1 / load, derive_seed(spec.seed, partition)), keeps_answers, spec.cost_ns);
+      return AggregateWorker(job.make_aggregate(query(), policy, 1 / load, derive_seed(spec.seed, partition)),
+                             keeps_answers, spec.cost_ns);
     });
   }
 
@@ -92,33 +94,31 @@ AggregateBench bench_aggregate(const AggregateJob& job, const BenchSpec& spec, C
   std::vector<AggregateBenchRun> finished;
   bool was_pinned = topology.pins();
   const auto bench_policies = [&](double load) {
-    std::vector<AggregateBenchRun> runs;
-    std::vector<Subject> subjects;
-    console.begin("scoring the answers", job.policies.size());
-    for (const SamplerChoice& policy : job.policies) {
-      const auto rig_on = [&](const Layout& layout) {
-        return AggregateRig{job, topology, spec, policy, load, layout};
-      };
-      const auto score_on = [&](const Layout& layout) {
-        const PipelineRun<Pass> pass =
-            rig_on(layout).play(std::array{Phase{query.readings.tuples.size()}}, true);
-        was_pinned = was_pinned && pass.was_pinned;
-        return AggregateBenchRun{.policy = policy.label,
-                                 .load = load,
-                                 .score = score_of(query, pass.results),
-                                 .skew = skew_of(pass.phases.front().threads)};
-      };
-      const AggregateBenchRun unsplit = score_on(spec.unsplit());
-      for (const Layout& layout : spec.layouts()) {
-        runs.push_back(layout.workers == 1 ? unsplit : score_on(layout));
-        runs.back().unsplit_error = unsplit.score.measures[Measure::Error];
-        subjects.push_back(rig_on(layout).subject());
-      }
-      console.advance();
-    }
-    time_policies(subjects, spec, topology, console, [&](std::size_t at, const Performance& performance) {
-      finished.emplace_back(runs[at]).performance = performance;
-    });
+    const auto rig_of = [&](std::size_t policy, const Layout& layout) {
+      return AggregateRig{job, topology, spec, job.policies[policy], load, layout};
+    };
+    const auto subject_of = [&](std::size_t policy, const Layout& layout) {
+      return rig_of(policy, layout).subject();
+    };
+    const auto score = [&](std::size_t policy, const Layout& layout) {
+      const PipelineRun<Pass> pass =
+          rig_of(policy, layout).play(std::array{Phase{query.readings.tuples.size()}}, true);
+      was_pinned = was_pinned && pass.was_pinned;
+      return AggregateBenchRun{.policy = job.policies[policy].label,
+                               .load = load,
+                               .score = score_of(query, pass.results),
+                               .skew = skew_of(pass.phases.front().threads)};
+    };
+    AnswerScore unsplit;
+    const auto finish = [&](std::size_t policy, const Performance& performance) {
+      AggregateBenchRun run = score(policy, performance.layout);
+      if (performance.is_baseline())
+        unsplit = performance.layout.workers == 1 ? run.score : score(policy, spec.unsplit()).score;
+      run.unsplit_error = unsplit.measures[Measure::Error];
+      run.performance = performance;
+      finished.push_back(std::move(run));
+    };
+    time_policies(job.policies.size(), spec, topology, console, subject_of, finish);
   };
   const bool is_whole = run_until_interrupted([&] { std::ranges::for_each(job.spec.loads, bench_policies); });
 

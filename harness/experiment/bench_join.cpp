@@ -25,7 +25,8 @@ struct JoinWorker {
   PassTotals finish() {
     BatchJoin& inner = join.inner();
     inner.end_tick(nullptr);
-    return {join.results(), inner.counts().peak_memory, inner.counts().mean_memory(), inner.statistics_bytes()};
+    return {join.results(), inner.counts().peak_memory, inner.counts().mean_memory(),
+            inner.statistics_bytes()};
   }
 };
 
@@ -74,27 +75,33 @@ JoinBench bench_join(const JoinJob& job, const BenchSpec& spec, Console& console
   std::vector<BenchRun> finished;
   bool was_pinned = topology.pins();
   const auto bench_policies = [&](std::size_t memory) {
-    std::vector<BenchRun> runs;
-    std::vector<Subject> subjects;
-    console.begin("counting results", job.policies.size());
-    for (const PolicyChoice& policy : job.policies) {
-      const auto rig_on = [&](const Layout& layout) {
-        return JoinRig{job, topology, layout, {&policy, memory, layout.workers, spec.seed}, spec.cost_ns};
-      };
+    const auto rig_of = [&](std::size_t policy, const Layout& layout) {
+      return JoinRig{
+          job, topology, layout, {&job.policies[policy], memory, layout.workers, spec.seed}, spec.cost_ns};
+    };
+    const auto subject_of = [&](std::size_t policy, const Layout& layout) {
+      return rig_of(policy, layout).subject();
+    };
+    std::uint64_t unsplit_results = 0;
+    const auto finish = [&](std::size_t policy, const Performance& performance) {
       const std::array one_pass{Phase{job.trace.events.size()}};
-      const PipelineRun<PassTotals> unsplit = rig_on(spec.unsplit()).play(one_pass);
-      for (const Layout& layout : spec.layouts()) {
-        const PipelineRun<PassTotals> pass = layout.workers == 1 ? unsplit : rig_on(layout).play(one_pass);
-        was_pinned = was_pinned && pass.was_pinned;
-        runs.push_back({policy.label, policy.entry->info.sees_future, memory, sum_of(pass.results),
-                        unsplit.results.front().results, skew_of(pass.phases.front().threads)});
-        subjects.push_back(rig_on(layout).subject());
+      const PipelineRun<PassTotals> pass = rig_of(policy, performance.layout).play(one_pass);
+      was_pinned = was_pinned && pass.was_pinned;
+      BenchRun run{.policy = job.policies[policy].label,
+                   .sees_future = job.policies[policy].entry->info.sees_future,
+                   .memory = memory,
+                   .pass = sum_of(pass.results),
+                   .skew = skew_of(pass.phases.front().threads),
+                   .performance = performance};
+      if (performance.layout.workers == 1) {
+        unsplit_results = run.pass.results;
+      } else if (performance.is_baseline()) {
+        unsplit_results = rig_of(policy, spec.unsplit()).play(one_pass).results.front().results;
       }
-      console.advance();
-    }
-    time_policies(subjects, spec, topology, console, [&](std::size_t at, const Performance& performance) {
-      finished.emplace_back(runs[at]).performance = performance;
-    });
+      run.unsplit_results = unsplit_results;
+      finished.push_back(std::move(run));
+    };
+    time_policies(job.policies.size(), spec, topology, console, subject_of, finish);
   };
   const bool is_whole = run_until_interrupted([&] { std::ranges::for_each(job.memories, bench_policies); });
 

@@ -57,15 +57,19 @@ BenchSetting setting_of(const BenchSpec& spec, const Topology& topology, bool wa
   return setting;
 }
 
-void time_policies(std::span<const Subject> subjects, const BenchSpec& spec, const Topology& topology,
-                   Console& console, const OnFinished& on_finished) {
+void time_policies(std::size_t policies, const BenchSpec& spec, const Topology& topology, Console& console,
+                   const MakeSubject& make_subject, const OnFinished& on_finished) {
   const std::vector<Layout> layouts = spec.layouts();
+  std::vector<Subject> subjects;
+  for (std::size_t policy = 0; policy < policies; ++policy) {
+    for (const Layout& layout : layouts) subjects.push_back(make_subject(policy, layout));
+  }
   RateOnLayout baseline;
   time_subjects(subjects, spec.method, console, [&](std::size_t at, const Timing& timing) {
     warn_of_weak_timing(timing, subjects[at], console);
     const RateOnLayout run{layouts[at % layouts.size()], timing.throughput.median};
     if (at % layouts.size() == 0) baseline = run;
-    on_finished(at, {run.layout, timing, scaling_of(run, baseline, topology)});
+    on_finished(at / layouts.size(), {run.layout, timing, scaling_of(run, baseline, topology)});
   });
 }
 

@@ -39,6 +39,8 @@ struct Performance {
   Layout layout{};
   Timing timing{};
   Scaling scaling{};
+
+  [[nodiscard]] bool is_baseline() const { return layout.workers == scaling.baseline_partitions; }
 };
 
 // More than any run can play, and far from overflowing a count.
@@ -52,11 +54,12 @@ void require_room_to_feed(const Layout& layout, std::size_t bytes);
 
 BenchSetting setting_of(const BenchSpec& spec, const Topology& topology, bool was_pinned, Console& console);
 
-using OnFinished = std::function<void(std::size_t subject, const Performance&)>;
+using MakeSubject = std::function<Subject(std::size_t policy, const Layout&)>;
+using OnFinished = std::function<void(std::size_t policy, const Performance&)>;
 
-// Times the subjects, which are each policy on each of spec.layouts(), and warns of figures that rest on
-// little.
-void time_policies(std::span<const Subject> subjects, const BenchSpec& spec, const Topology& topology,
-                   Console& console, const OnFinished& on_finished);
+// Times each policy on each of spec.layouts(), and warns of figures that rest on little. They finish in that
+// order.
+void time_policies(std::size_t policies, const BenchSpec& spec, const Topology& topology, Console& console,
+                   const MakeSubject& make_subject, const OnFinished& on_finished);
 
 }  // namespace spillway

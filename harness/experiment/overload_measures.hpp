@@ -30,6 +30,8 @@ struct OverloadMeasures {
   Latency latency{};   // of the processed events
   bool has_source = false;
   std::vector<TimelinePoint> timeline{};
+  double skew = 1;
+  std::vector<ThreadProfile> threads{};  // none on the virtual clock
 
   [[nodiscard]] double events_per_second() const { return static_cast<double>(processed) / seconds; }
   [[nodiscard]] bool kept_schedule() const { return latency.late_at_source * 100 <= offered; }

@@ -130,12 +130,17 @@ class OverloadRig {
 
     Played played{{.capacity = capacity, .laps = laps, .partitions = layout.workers}, {}};
     std::vector<StageLog> logs;
+    std::uint64_t most_offered = 0;
     for (auto& [outcome, log] : run.results) {
       played.outcomes.push_back(std::move(outcome));
+      most_offered = std::max(most_offered, log.offered);
       logs.push_back(std::move(log));
     }
     measure_overload(arrivals, logs, bench_.spec.target_ns, played.measures);
     played.measures.latency.rate = rate;
+    played.measures.skew =
+        static_cast<double>(most_offered * layout.workers) / static_cast<double>(arrivals.size());
+    if (!run.phases.empty()) played.measures.threads = std::move(run.phases.front().threads);
     played.measures.has_source = !run.phases.empty() && layout.feed == Feed::Queue;
     if (played.measures.has_source)
       played.measures.latency.late_at_source = run.phases.front().late_at_source;

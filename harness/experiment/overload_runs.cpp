@@ -129,21 +129,31 @@ OverloadResult run_all(const OverloadSpec& spec, const BenchSpec& bench_spec, st
   const Topology topology = Topology::of_this_process(bench_spec.cpus);
   const bool is_wall = spec.clock == ClockKind::Wall;
   if (is_wall) warn_if_crowded(bench_spec.layout, topology, console);
+  const std::vector<Layout> layouts = bench_spec.layouts();
+  const std::size_t per_layout = count * spec.loads.size() * spec.controllers.size();
+  console.begin("offering load", per_layout * layouts.size());
+
   BenchSpec current = bench_spec;
-  OverloadBench bench{spec, current, topology, console};
+  OverloadBench bench{spec, current, topology, console, topology.pins()};
   std::vector<OverloadRun> runs;
-  console.begin("offering load",
-                count * bench_spec.layouts().size() * spec.loads.size() * spec.controllers.size());
   const bool is_whole = run_until_interrupted([&] {
-    for (const Layout& layout : bench_spec.layouts()) {
+    for (const Layout& layout : layouts) {
       current.layout = layout;
       add_runs(bench, runs);
     }
   });
+  for (std::size_t at = 0; at < runs.size(); ++at) {
+    OverloadRun& run = runs[at];
+    run.layout = layouts[at / per_layout];
+    const RateOnLayout baseline{layouts.front(), runs[at % per_layout].measures.capacity};
+    // Simulated workers ran on no cores.
+    run.scaling = is_wall ? scaling_of({run.layout, run.measures.capacity}, baseline, topology)
+                          : Scaling{baseline.layout.workers};
+  }
   BenchSetting setting =
       is_wall ? setting_of(bench_spec, topology, bench.was_pinned, console) : BenchSetting{bench_spec};
   setting.is_partial = !is_whole;
-  return {spec, setting, std::move(runs)};
+  return {spec, std::move(setting), std::move(runs)};
 }
 
 void add_join_runs(const JoinJob& job, const RunSetup& setup, OverloadBench& bench,

@@ -27,6 +27,8 @@ struct OverloadRun {
   };
   std::optional<OfJoin> join{};
   AnswerScore answers{};  // for an aggregate
+  Layout layout{};
+  Scaling scaling{};  // of the capacity
 };
 
 struct OverloadResult {

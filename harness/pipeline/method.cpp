@@ -94,17 +94,12 @@ Throughput throughput_of(std::vector<Repetition> repetitions, std::uint64_t laps
 
 void time_subjects(std::span<const Subject> subjects, const BenchMethod& method, Console& console,
                    const OnTimed& on_timed) {
-  console.begin("warming up", subjects.size());
-  std::vector<std::uint64_t> laps;
-  for (const Subject& subject : subjects) {
-    laps.push_back(laps_to_last(method.seconds, subject));
-    console.advance();
-  }
-
+  std::vector<std::uint64_t> laps(subjects.size());
   console.begin("measuring", subjects.size() * method.repetitions);
   std::vector<std::vector<Repetition>> repetitions(subjects.size());
   for (std::size_t round = 1; round <= method.repetitions; ++round) {
     for (std::size_t at = 0; at < subjects.size(); ++at) {
+      if (round == 1) laps[at] = laps_to_last(method.seconds, subjects[at]);
       repetitions[at].push_back(repeat(subjects[at], laps[at]));
       if (round == method.repetitions) {
         const Throughput peak = throughput_of(repetitions[at], laps[at]);

@@ -30,7 +30,9 @@ std::vector<std::string> row_of(const AggregateJob& job, const AggregateRun& run
   if (job.spec.has_query_file) row.push_back(job.queries[run.query].spec.name);
   row.insert(row.end(),
              {spell_figure(run.load), percent(mean(Measure::Kept)),
-              spell_figure(mean(Measure::Error)) + (spread > kRoundingNoise * mean(Measure::Error).value_or(0) ? fmt::format(" ±{:.2g}", spread) : ""),
+              spell_figure(mean(Measure::Error)) + (spread > kRoundingNoise * mean(Measure::Error).value_or(0)
+                                                        ? fmt::format(" ±{:.2g}", spread)
+                                                        : ""),
               spell_figure(mean(Measure::Bias)), percent(mean(Measure::Missing)),
               (run.undercovers() ? "! " : "") + percent(mean(Measure::Coverage)),
               spell_figure(mean(Measure::Width))});

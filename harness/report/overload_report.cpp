@@ -7,6 +7,7 @@
 #include <spillway/harness/report/aggregate_summary.hpp>
 #include <spillway/harness/report/join_summary.hpp>
 #include <spillway/harness/report/overload_report.hpp>
+#include <spillway/harness/report/profile_report.hpp>
 #include <spillway/harness/report/table.hpp>
 #include <spillway/harness/report/timing_report.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -78,9 +79,10 @@ std::string text_of(const OverloadResult& result) {
   for (const OverloadRun& run : result.runs) table.add(row_of(run, spec.target_ns, shows_partitions));
 
   const BenchSpec& bench = result.setting.spec;
-  std::string text = spec.clock == ClockKind::Wall ? pipeline_line(result.setting)
-                                                   : fmt::format("Clock: virtual, with {}.\n",
-                                                                 count_of(bench.layout.workers, "worker"));
+  std::string text = spec.clock == ClockKind::Wall
+                         ? pipeline_line(result.setting)
+                         : fmt::format("Clock: virtual, with {}{}.\n", shows_partitions ? "up to " : "",
+                                       count_of(bench.layout.workers, "worker"));
   text += fmt::format("Arrivals: {}. Each kept event costs {}{}. The target latency is {}.\n\n{}\n",
                       name_of(spec.arrivals), spec.clock == ClockKind::Wall ? "the operator's time and " : "",
                       spell_time(bench.cost_ns), spell_time(spec.target_ns), table.text());
@@ -93,6 +95,24 @@ std::string text_of(const OverloadResult& result) {
     text += "!          the source could not keep its schedule: over 1% of events left more than 1 ms late\n";
   }
   return text;
+}
+
+std::string profile_of(const OverloadResult& result) {
+  std::vector<ScaledRun> scaled;
+  std::vector<ProfiledRun> profiled;
+  for (const OverloadRun& run : result.runs) {
+    const std::string name = fmt::format(
+        "{}, {}{}, load {}", run.policy, run.controller,
+        run.join ? fmt::format(", {}, memory {}", run.join->drop, with_commas(run.join->memory)) : "",
+        fmt::join(run.load.steps, ":"));
+    scaled.push_back({name, run.layout.workers, run.measures.capacity, run.scaling, run.measures.skew,
+                      run.join ? percent(ratio(run.join->results, run.join->exact_results))
+                               : spell_figure(run.answers.measures[Measure::Error])});
+    if (!run.measures.threads.empty()) profiled.push_back({name, run.measures.threads});
+  }
+  return scaling_text(scaled, result.spec.droppers.empty() ? "error" : "recall",
+                      "events/s  the capacity, of which each run is offered its own multiple\n") +
+         threads_text(profiled, "under the offered load");
 }
 
 Json timeline_json(std::span<const TimelinePoint> timeline) {
@@ -140,14 +160,15 @@ Json json_of(const OverloadRun& run) {
                {"late_at_source", measures.has_source ? Json(latency.late_at_source) : Json()},
                {"kept_schedule", measures.has_source ? Json(measures.kept_schedule()) : Json()},
                {"timeline", timeline_json(measures.timeline)}});
-  return json;
+  json = with_scaling(std::move(json), run.scaling, measures.skew);
+  return measures.threads.empty() ? json : with_threads(json, measures.threads);
 }
 
 }  // namespace
 
 Report overload_report(Report summary, const OverloadResult& result) {
   const OverloadSpec& spec = result.spec;
-  summary.text += text_of(result);
+  summary.text += text_of(result) + profile_of(result);
   Json& json = *summary.json;
   json["pipeline"] = pipeline_json(result.setting);
   json["overload"] = {{"clock", spec.clock == ClockKind::Wall ? "wall" : "virtual"},

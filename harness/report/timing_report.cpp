@@ -35,7 +35,9 @@ std::string pipeline_line(const BenchSetting& setting) {
                      fmt::join(setting.cpus, ", "));
 }
 
-Json latency_json(const Latency& latency) { return {{"p50", latency.p50}, {"p99", latency.p99}, {"p999", latency.p999}, {"max", latency.max}}; }
+Json latency_json(const Latency& latency) {
+  return {{"p50", latency.p50}, {"p99", latency.p99}, {"p999", latency.p999}, {"max", latency.max}};
+}
 
 Json pipeline_json(const BenchSetting& setting) {
   const Layout& layout = setting.spec.layout;
@@ -79,18 +81,16 @@ Json with_timing(Json run, const Performance& performance, double skew) {
   const auto& [layout, timing, scaling] = performance;
   const auto& [peak, latency] = timing;
   const bool has_source = layout.feed == Feed::Queue;
-  run.update(
-      Json{{"ns_per_event", peak.ns_per_event},
-           {"events_per_second", peak.median},
-           {"spread", peak.spread},
-           {"repetitions", peak.repetitions},
-           {"laps", peak.laps},
-           {"rate", latency.rate},
-           {"latency_events", latency.events},
-           {"latency_ns",
-            latency_json(latency)},
-           {"late_at_source", has_source ? Json(latency.late_at_source) : Json()},
-           {"kept_schedule", has_source ? Json(latency.kept_schedule()) : Json()}});
+  run.update(Json{{"ns_per_event", peak.ns_per_event},
+                  {"events_per_second", peak.median},
+                  {"spread", peak.spread},
+                  {"repetitions", peak.repetitions},
+                  {"laps", peak.laps},
+                  {"rate", latency.rate},
+                  {"latency_events", latency.events},
+                  {"latency_ns", latency_json(latency)},
+                  {"late_at_source", has_source ? Json(latency.late_at_source) : Json()},
+                  {"kept_schedule", has_source ? Json(latency.kept_schedule()) : Json()}});
   return with_threads(with_scaling(std::move(run), scaling, skew), peak.threads);
 }
 

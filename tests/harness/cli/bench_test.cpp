@@ -138,6 +138,19 @@ TEST_F(Bench, PlacesAnAggregateOnAnImaginedMachineAndClaimsNoSpeedUp) {
               AllOf(HasSubstr("no speed-up is claimed"), HasSubstr("error added"), HasSubstr("Bottleneck")));
 }
 
+TEST_F(Bench, ScalesAndProfilesAnOverloadToo) {
+  const std::string bench = "bench " + kZipf + "--offered-load 2 --cost 1us --partitions 1,2" + kBriefly;
+  const auto wall = json(bench + "--placement none");
+  EXPECT_EQ(wall["partial"], false);
+  EXPECT_EQ(wall["runs"].at(1)["partitions"], 2);
+  EXPECT_EQ(wall["runs"].at(1)["threads"].size(), 3U);
+  EXPECT_TRUE(wall["runs"].at(1)["threads"][0].at("cpu").is_null());
+  const auto simulated = json(bench + "--clock virtual")["runs"].at(1);
+  EXPECT_GT(simulated["skew"], 1);
+  EXPECT_TRUE(simulated.at("speed_up").is_null());
+  EXPECT_FALSE(simulated.contains("threads"));
+}
+
 // The writer's open returns only once the program has opened the pipe, and so has set its handlers.
 TEST_F(Bench, StopsWhileItWaitsOnAPipe) {
   for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}}) {

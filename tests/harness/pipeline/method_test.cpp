@@ -40,7 +40,7 @@ class Method : public testing::Test {
 TEST_F(Method, InterleavesRepetitionsAndLoopsEachSubjectForTheSameTime) {
   const auto timings =
       time_all(std::array{subject('a', 100), subject('b', 1000)}, {.repetitions = 3, .seconds = 1});
-  EXPECT_THAT(order, testing::MatchesRegex("a+b+(ab){2}aa!bb!"));
+  EXPECT_THAT(order, testing::MatchesRegex("a+b+abaa!bb!"));
   EXPECT_NEAR(static_cast<double>(timings[0].throughput.laps), 1e6, 1);
   EXPECT_NEAR(static_cast<double>(timings[1].throughput.laps), 1e5, 1);
   EXPECT_DOUBLE_EQ(timings[0].throughput.median, 1e7);

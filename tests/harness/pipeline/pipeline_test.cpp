@@ -163,7 +163,8 @@ struct Filling : Numbers {
   std::atomic<bool>* is_full;
 
   [[nodiscard]] Event event(std::size_t index) const {
-    if (index == kBatchEvents * kBatchesPerChannel - 1) *is_full = true;
+    // One of the batches is an empty one, which ends a turn.
+    if (index == kBatchEvents * (kBatchesPerChannel - 1) - 1) *is_full = true;
     return index;
   }
 };
