@@ -4,6 +4,10 @@ file(MAKE_DIRECTORY ${SPILLWAY_INCLUDE_DIR}/spillway)
 foreach(layer core baselines algorithms harness tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${SPILLWAY_INCLUDE_DIR}/spillway/${layer} SYMBOLIC)
 endforeach()
+file(GLOB api_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}/api/*.hpp)
+foreach(header IN LISTS api_headers)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/api/${header} ${SPILLWAY_INCLUDE_DIR}/spillway/${header} SYMBOLIC)
+endforeach()
 
 function(spillway_warnings target)
   target_compile_options(${target} PRIVATE

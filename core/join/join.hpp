@@ -14,6 +14,7 @@
 #include <spillway/core/join/held_tuples.hpp>
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/join/ripening.hpp>
+#include <spillway/core/policy_error.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
 
@@ -31,11 +32,6 @@ struct JoinCounts {
   [[nodiscard]] double mean_memory() const {
     return steps == 0 ? 0 : static_cast<double>(held_over_steps) / static_cast<double>(steps);
   }
-};
-
-// A policy named a victim that it had no right to.
-struct PolicyError : std::logic_error {
-  using std::logic_error::logic_error;
 };
 
 // A listener that only lets the join count.
@@ -271,8 +267,14 @@ class Join {
   }
 
   [[noreturn, gnu::noinline]] void reject(Slot victim) const {
-    throw PolicyError("the policy named slot " + std::to_string(victim) + " as its victim, but that slot " +
-                      (held_.holds(victim) ? "is not in the full pool" : "holds no tuple"));
+    std::string who = "the policy";
+    if constexpr (requires { Policy::kInfo.name; }) {
+      constexpr auto kName = Policy::kInfo.name;
+      who.append(" '").append(kName).append("'");
+    }
+    throw PolicyError(who + " named slot " + std::to_string(victim) + " as its victim, but that slot " +
+                      (held_.holds(victim) ? "is not in the full pool" : "holds no tuple") +
+                      "; it must name a slot for which held.holds(slot, pool) is true");
   }
 
   void count_step() {

@@ -103,7 +103,8 @@ std::vector<FlagGroup> aggregate_flags() {
 FlagGroup sampling_flags(std::string_view default_loads) {
   return {"Shedding",
           {{"load", "L[,L]", fmt::format("one tuple in L may be kept (default {})", default_loads)},
-           {"policies", "A[,B]", "see spillway list (default: all that apply)"}}};
+           {"policies", "A[,B]", "see spillway list (default: all that apply)"},
+           plugin_flag()}};
 }
 
 AggregateSpec read_aggregate_spec(const Call& call, std::string_view default_loads) {
@@ -134,6 +135,7 @@ AggregateSpec read_aggregate_spec(const Call& call, std::string_view default_loa
   spec.trace.columns[Side::Left].time = wanted_by(flags, "time", {{"time"}, "--time", !needs_time});
   spec.loads = flags.numbers("load", default_loads, 1, kMostLoad);
   spec.policies = flags.list("policies");
+  spec.registry = call.registry;
   spec.seed = flags.count("seed", 1);
   return spec;
 }

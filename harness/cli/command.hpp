@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <spillway/harness/policies/registry.hpp>
 #include <spillway/harness/report/report.hpp>
 #include <spillway/harness/support/console.hpp>
 #include <spillway/harness/support/options.hpp>
@@ -27,6 +28,7 @@ struct Call {
   Options flags;
   std::vector<std::string> arguments;  // everything, as typed
   Console& console;
+  PolicyRegistry registry{};  // with the plug-ins of plugin_flag()
 };
 
 struct Command {
@@ -39,6 +41,12 @@ struct Command {
 };
 
 enum class Format { AsTable, AsJson, AsCsv };
+
+// A command that lists this flag finds its plug-ins in Call::registry, and in the specifications read from
+// it.
+inline Flag plugin_flag() {
+  return {"plugin", "FILE.so", "add the join policies or samplers of a plug-in; may be repeated"};
+}
 
 FlagGroup output_flags();
 Format read_format(const Options& flags);
@@ -53,6 +61,8 @@ Command bench_join_command();
 Command bench_aggregate_command();
 Command bound_join_command();
 Command bound_static_command();
+Command shed_join_command();
+Command shed_aggregate_command();
 Command inspect_command();
 Command generate_command();
 Command list_command();

@@ -164,6 +164,7 @@ FlagGroup memory_flags(std::string_view default_memory) {
 FlagGroup shedding_flags(std::string_view default_memory) {
   FlagGroup group = memory_flags(default_memory);
   group.flags.push_back({"policies", "A[,B]", "see spillway list (default: all that apply)"});
+  group.flags.push_back(plugin_flag());
   group.flags.push_back({"partitions", "N", "split the keys by hash, and the memory evenly (default 1)"});
   return group;
 }
@@ -197,6 +198,7 @@ JoinSpec read_join_spec(const Call& call, std::string_view default_memory) {
       .seed = flags.count("seed", 1),
       .has_completeness = flags.has("completeness") || flags.has("cadence"),
       .cadence = read_cadence(flags)};
+  spec.registry = call.registry;
   if (flags.has("workload")) spec.workload = parse_named_options(flags.text("workload"));
   const auto& [lower, upper, is_open] = spec.window;
   spec.trace.window = upper.billionths != 0 ? upper : lower;

@@ -8,8 +8,8 @@ Command list_command() {
           .summary = "Name the policies and workloads, with their parameters",
           .operands = "",
           .example = "list",
-          .groups = {output_flags()},
-          .run = [](const Call& call) { print(call, list_report()); }};
+          .groups = {{"Plug-ins", {plugin_flag()}}, output_flags()},
+          .run = [](const Call& call) { print(call, list_report(call.registry)); }};
 }
 
 }  // namespace spillway

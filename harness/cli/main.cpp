@@ -6,6 +6,7 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <spillway/core/policy_error.hpp>
 #include <spillway/harness/cli/command_line.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/interrupt.hpp>
@@ -16,10 +17,10 @@ namespace spillway {
 namespace {
 
 void run(const std::vector<std::string>& arguments) {
-  const std::array commands{compare_join_command(),    compare_aggregate_command(), bench_join_command(),
-                            bench_aggregate_command(), bound_join_command(),        bound_static_command(),
-                            inspect_command(),         generate_command(),          list_command(),
-                            topology_command()};
+  const std::array commands{
+      compare_join_command(), compare_aggregate_command(), bench_join_command(), bench_aggregate_command(),
+      bound_join_command(),   bound_static_command(),      shed_join_command(),  shed_aggregate_command(),
+      inspect_command(),      generate_command(),          list_command(),       topology_command()};
   const ParsedLine line = parse_command_line(commands, arguments);
   if (line.command == nullptr) return write_whole("-", line.text);
 
@@ -31,7 +32,8 @@ void run(const std::vector<std::string>& arguments) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Console console(Console::Mode::Print);
   tbb::task_arena(static_cast<int>(threads)).execute([&] {
-    line.command->run({line.command->name, line.operands, line.flags, arguments, console});
+    line.command->run({line.command->name, line.operands, line.flags, arguments, console,
+                       PolicyRegistry(line.flags.all("plugin"))});
   });
   check_interrupt();
 }
@@ -54,13 +56,19 @@ int main(int count, char** words) {
   } catch (const spillway::PipeClosed&) {
     return 0;
   } catch (const spillway::Interrupted& interrupted) {
-    return spillway::fail("interrupted; only the runs that had finished were written",
-                          interrupted.exit_status());
+    const bool is_filter = count > 1 && std::string_view(words[1]) == "shed";
+    return spillway::fail(
+        is_filter ? "interrupted" : "interrupted; only the runs that had finished were written",
+        interrupted.exit_status());
   } catch (const spillway::UserError& error) {
+    return spillway::fail(error.what(), 2);
+  } catch (const spillway::PolicyError& error) {
     return spillway::fail(error.what(), 2);
   } catch (const std::bad_alloc&) {
     return spillway::fail("out of memory; read less with --sample-keys, or use fewer --threads", 1);
   } catch (const std::exception& error) {
     return spillway::fail(error.what(), 1);
+  } catch (...) {
+    return spillway::fail("a plug-in threw something that is no std::exception", 1);
   }
 }

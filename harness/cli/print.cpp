@@ -39,7 +39,7 @@ void print(const Call& call, const Report& report) {
       return write_whole("-", report.text);
     case Format::AsJson:
       return write_whole("-", as_json(report, {call.command, call.arguments, call.flags.count("seed", 1),
-                                               call.console.messages()}));
+                                               call.console.messages(), call.registry.plugins()}));
     case Format::AsCsv:
       return write_whole("-", as_csv(report));
   }

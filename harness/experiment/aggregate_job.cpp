@@ -6,7 +6,6 @@
 #include <spillway/harness/experiment/aggregate_job.hpp>
 #include <spillway/harness/experiment/policy_parameters.hpp>
 #include <spillway/harness/input/zoned_windows.hpp>
-#include <spillway/harness/policies/samplers.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/machine.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -14,15 +13,31 @@
 namespace spillway {
 namespace {
 
-const SamplerEntry& entry_for(const NamedOptions& named, bool has_quality) {
-  const SamplerEntry& entry = entry_named(samplers(), named);
-  if (entry.info.needs_quality && !has_quality) {
+const SamplerEntry& entry_for(const AggregateSpec& spec, const NamedOptions& named) {
+  const SamplerEntry& entry = entry_named(spec.registry.samplers(), named);
+  if (entry.info.needs_quality && !spec.quality.is_given()) {
     refuse(
         "--policies {}: it ranks by quality, and none is given; add --accuracy, --confidence, "
         "--completeness, --cadence or --quality",
         named.name);
   }
   return entry;
+}
+
+SamplerChoice choose(const AggregateSpec& spec, const std::string& label, const TimeAxis& axis) {
+  const NamedOptions named = parse_named_options(label);
+  const SamplerEntry& entry = entry_for(spec, named);
+  SamplerChoice choice{label, &entry, read_parameters(entry.info.parameters, named.options, axis)};
+  // Only the sampler knows which values it can take.
+  try {
+    for (const QuerySpec& query : spec.queries) {
+      const Windows windows = windows_on(axis, query.every, query.over, spec.trace.read.calendar.zone);
+      entry.make({1, spec.seed, query.function, windows, spec.quality.scale, choice.parameters});
+    }
+  } catch (const std::invalid_argument& error) {
+    refuse("--policies {}: {}", in_quotes(label), error.what());
+  }
+  return choice;
 }
 
 // Every run holds a set of answers, and sliding windows can make many more of them than there are tuples.
@@ -136,13 +151,12 @@ std::vector<SamplerChoice> choose_samplers(const AggregateSpec& spec, const Time
   std::vector<SamplerChoice> choices;
   for (const std::string& label : spec.policies) {
     if (std::ranges::find(choices, label, &SamplerChoice::label) != choices.end()) continue;
-    const NamedOptions named = parse_named_options(label);
-    const SamplerEntry& entry = entry_for(named, has_quality);
-    choices.push_back({label, &entry, read_parameters(entry.info.parameters, named.options, axis)});
+    choices.push_back(choose(spec, label, axis));
   }
   if (!choices.empty()) return choices;
-  for (const SamplerEntry& entry : samplers()) {
-    if (has_quality || !entry.info.needs_quality) choices.push_back({std::string(entry.info.name), &entry});
+  for (const SamplerEntry& entry : spec.registry.samplers()) {
+    if (has_quality || !entry.info.needs_quality)
+      choices.push_back(choose(spec, std::string(entry.info.name), axis));
   }
   return choices;
 }
@@ -155,8 +169,7 @@ void sort_answers(std::vector<Answer>& answers) {
 }
 
 AggregateJob prepare_aggregate(const AggregateSpec& spec, Console& console) {
-  for (const std::string& label : spec.policies)
-    entry_for(parse_named_options(label), spec.quality.is_given());
+  for (const std::string& label : spec.policies) entry_for(spec, parse_named_options(label));
   AggregateJob job{spec, columns_of(spec), nullptr};
   TraceSpec wanted = spec.trace;
   wanted.columns[Side::Left] = job.columns.wanted;

@@ -10,6 +10,7 @@
 #include <spillway/core/quality/meter.hpp>
 #include <spillway/core/quality/theta.hpp>
 #include <spillway/harness/input/load_trace.hpp>
+#include <spillway/harness/policies/registry.hpp>
 #include <spillway/harness/support/options.hpp>
 
 namespace spillway {
@@ -56,6 +57,7 @@ struct AggregateSpec {
   std::vector<double> loads{};
   std::vector<std::string> policies{};
   std::uint64_t seed = 1;
+  PolicyRegistry registry{};  // where `policies` are looked up
 };
 
 const char* name_of(Function function);

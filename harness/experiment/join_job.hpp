@@ -10,6 +10,7 @@
 
 #include <spillway/core/join/batch_join.hpp>
 #include <spillway/harness/input/trace.hpp>
+#include <spillway/harness/policies/registry.hpp>
 
 namespace spillway {
 
@@ -17,6 +18,7 @@ struct PolicyChoice {
   std::string label;  // as typed, parameters included
   const JoinPolicyEntry* entry = nullptr;
   Parameters parameters{};
+  PolicyRegistry owner{};  // keeps a plug-in's entry alive
 };
 
 // One run of one policy.

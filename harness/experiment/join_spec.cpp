@@ -32,7 +32,7 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
 }
 
 Trace obtain_trace(const JoinSpec& spec, Console& console, const TraceWatcher& watcher) {
-  check_policy_names(spec.policies);
+  check_policy_names(spec);
   Trace trace = spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
                               : load_trace(spec.trace, console, watcher);
   if (spec.cadence) trace.numbers.push_back(derive_completeness(trace, *spec.cadence, console));
@@ -49,7 +49,7 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
   const Trace& trace = job.trace;
   job.interval = spec.window.on(trace.axis);
   const bool has_weights = trace.numbers.size() > (spec.has_completeness ? 1U : 0U);
-  job.policies = choose_policies(spec.policies, trace.axis, {has_weights, spec.has_completeness});
+  job.policies = choose_policies(spec, trace.axis, {has_weights, spec.has_completeness});
   if (spec.warm_up && !trace.events.empty()) {
     job.counted_from = after(trace.events.front().time,
                              static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));

@@ -10,6 +10,7 @@
 #include <spillway/harness/experiment/join_job.hpp>
 #include <spillway/harness/experiment/memory_size.hpp>
 #include <spillway/harness/input/load_trace.hpp>
+#include <spillway/harness/policies/registry.hpp>
 #include <spillway/harness/support/console.hpp>
 #include <spillway/harness/support/options.hpp>
 
@@ -37,6 +38,7 @@ struct JoinSpec {
   std::uint64_t seed = 1;
   bool has_completeness = false;  // from the trace's last number column, or from the cadence
   std::optional<Cadence> cadence{};
+  PolicyRegistry registry{};  // where `policies` are looked up
 };
 
 // Reads or generates the trace, and derives its completeness if there is a cadence.

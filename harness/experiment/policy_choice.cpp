@@ -10,15 +10,15 @@
 namespace spillway {
 namespace {
 
-const JoinPolicyEntry& entry_for(const NamedOptions& named) {
-  return entry_named(named.name == exact_join().info.name ? std::span(&exact_join(), 1) : join_policies(),
-                     named);
+const JoinPolicyEntry& entry_for(const PolicyRegistry& registry, const NamedOptions& named) {
+  return entry_named(
+      named.name == exact_join().info.name ? std::span(&exact_join(), 1) : registry.join_policies(), named);
 }
 
-PolicyChoice choose(const std::string& label, const TimeAxis& axis) {
+PolicyChoice choose(const PolicyRegistry& registry, const std::string& label, const TimeAxis& axis) {
   const NamedOptions named = parse_named_options(label);
-  const JoinPolicyEntry& entry = entry_for(named);
-  PolicyChoice choice{label, &entry, read_parameters(entry.info.parameters, named.options, axis)};
+  const JoinPolicyEntry& entry = entry_for(registry, named);
+  PolicyChoice choice{label, &entry, read_parameters(entry.info.parameters, named.options, axis), registry};
   // Only the policy knows which values it can take.
   const KeyCounts no_events;
   try {
@@ -39,22 +39,22 @@ std::string_view lack_of(const JoinPolicyInfo& policy, Carried carried) {
 
 }  // namespace
 
-void check_policy_names(std::span<const std::string> labels) {
-  for (const std::string& label : labels) entry_for(parse_named_options(label));
+void check_policy_names(const JoinSpec& spec) {
+  for (const std::string& label : spec.policies) entry_for(spec.registry, parse_named_options(label));
 }
 
-std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis,
-                                          Carried carried) {
+std::vector<PolicyChoice> choose_policies(const JoinSpec& spec, const TimeAxis& axis, Carried carried) {
   std::vector<PolicyChoice> choices;
-  for (const std::string& label : labels) {
+  for (const std::string& label : spec.policies) {
     if (std::ranges::find(choices, label, &PolicyChoice::label) != choices.end()) continue;
-    choices.push_back(choose(label, axis));
+    choices.push_back(choose(spec.registry, label, axis));
     const std::string_view lack = lack_of(choices.back().entry->info, carried);
     if (!lack.empty()) refuse("--policies {}: {}", label, lack);
   }
-  if (!labels.empty()) return choices;
-  for (const JoinPolicyEntry& entry : join_policies()) {
-    if (lack_of(entry.info, carried).empty()) choices.push_back({std::string(entry.info.name), &entry});
+  if (!spec.policies.empty()) return choices;
+  for (const JoinPolicyEntry& entry : spec.registry.join_policies()) {
+    if (lack_of(entry.info, carried).empty())
+      choices.push_back(choose(spec.registry, std::string(entry.info.name), axis));
   }
   return choices;
 }

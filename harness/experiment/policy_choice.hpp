@@ -1,15 +1,13 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include <spillway/harness/experiment/join_job.hpp>
+#include <spillway/harness/experiment/join_spec.hpp>
 
 namespace spillway {
 
 // Throws UserError for an unknown policy or parameter. It needs no trace, so it can fail early.
-void check_policy_names(std::span<const std::string> labels);
+void check_policy_names(const JoinSpec& spec);
 
 // What a trace's tuples carry, beside a time and a key.
 struct Carried {
@@ -17,8 +15,7 @@ struct Carried {
   bool completeness = false;
 };
 
-// With no labels, every policy that applies.
-std::vector<PolicyChoice> choose_policies(std::span<const std::string> labels, const TimeAxis& axis,
-                                          Carried carried);
+// The specification's policies, built in or from its plug-ins. If it names none, every one that applies.
+std::vector<PolicyChoice> choose_policies(const JoinSpec& spec, const TimeAxis& axis, Carried carried);
 
 }  // namespace spillway

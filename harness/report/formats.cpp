@@ -38,6 +38,13 @@ std::string as_json(const Report& report, const Provenance& provenance) {
                   {"cores", machine.cores},
                   {"seed", provenance.seed},
                   {"arguments", provenance.arguments}}}};
+  Json& plugins = document["environment"]["plugins"] = Json::array();
+  for (const PluginRecord& plugin : provenance.plugins) {
+    plugins.push_back({{"path", plugin.path},
+                       {"hash", plugin.hash},
+                       {"join_policies", plugin.join_policies},
+                       {"samplers", plugin.samplers}});
+  }
   document.update(*report.json);
   document["notes"] = provenance.notes;
   // Escaping all but ASCII keeps a trace's control characters away from a terminal.

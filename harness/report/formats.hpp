@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <spillway/harness/policies/registry.hpp>
 #include <spillway/harness/report/report.hpp>
 
 namespace spillway {
@@ -17,6 +18,7 @@ struct Provenance {
   std::vector<std::string> arguments;
   std::uint64_t seed = 1;
   std::vector<std::string> notes;
+  std::vector<PluginRecord> plugins{};
 };
 
 std::string as_json(const Report& report, const Provenance& provenance);

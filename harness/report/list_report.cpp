@@ -30,13 +30,13 @@ Json describe(const Info& info, const char* operator_name, bool sees_future, Tab
 
 }  // namespace
 
-Report list_report() {
+Report list_report(const PolicyRegistry& registry) {
   Json json{{"policies", Json::array()}, {"workloads", Json::array()}};
   Table policies({"name", "what it does"}, 2);
-  for (const JoinPolicyEntry& entry : join_policies())
+  for (const JoinPolicyEntry& entry : registry.join_policies())
     json["policies"].push_back(describe(entry.info, "join", entry.info.sees_future, policies));
   Table sampling({"name", "what it does"}, 2);
-  for (const SamplerEntry& entry : samplers())
+  for (const SamplerEntry& entry : registry.samplers())
     json["policies"].push_back(describe(entry.info, "aggregate", false, sampling));
   Table controlling({"name", "what it does"}, 2);
   for (const ControllerEntry& entry : controllers())

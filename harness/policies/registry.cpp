@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include <spillway/harness/policies/join_policies.hpp>
+#include <spillway/harness/policies/plugin_file.hpp>
+#include <spillway/harness/policies/registry.hpp>
+#include <spillway/harness/policies/samplers.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+namespace {
+
+// A name must survive being typed as --policies a,b:name=value.
+void require_typable(std::string_view name, const std::string& path) {
+  const auto is_plain = [](char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' ||
+           c == '.';
+  };
+  if (name.empty() || !std::ranges::all_of(name, is_plain)) {
+    refuse("--plugin {}: {} cannot name a policy or a parameter; use only letters, digits, '-', '_' and '.'",
+           path, in_quotes(name));
+  }
+}
+
+// The entries of one operator, whose names all differ.
+template <class Entry>
+class Catalogue {
+ public:
+  explicit Catalogue(std::span<const Entry> built_in) : entries_(built_in.begin(), built_in.end()) {
+    for (const Entry& entry : built_in) reserve_name(entry.info.name);
+  }
+
+  void reserve_name(std::string_view name) { owners_.emplace(name, "a built-in policy"); }
+
+  // Returns the names added.
+  std::vector<std::string> add(const std::vector<Entry>& entries, const std::string& path) {
+    std::vector<std::string> names;
+    names.reserve(entries.size());
+    for (const Entry& entry : entries) {
+      require_typable(entry.info.name, path);
+      for (const ParameterInfo& parameter : entry.info.parameters) require_typable(parameter.name, path);
+      const auto [owner, is_new] = owners_.emplace(entry.info.name, path);
+      if (!is_new) {
+        refuse("--plugin {}: the name {} is taken by {}; change kInfo.name, and give each plug-in once", path,
+               in_quotes(entry.info.name), owner->second);
+      }
+      names.emplace_back(entry.info.name);
+    }
+    entries_.insert(entries_.end(), entries.begin(), entries.end());
+    return names;
+  }
+
+  [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+  std::map<std::string_view, std::string> owners_;
+};
+
+}  // namespace
+
+struct PolicyRegistry::Contents {
+  std::vector<std::shared_ptr<void>> handles;
+  std::vector<PluginRecord> plugins;
+  Catalogue<JoinPolicyEntry> join_policies{spillway::join_policies()};
+  Catalogue<SamplerEntry> samplers{spillway::samplers()};
+};
+
+PolicyRegistry::PolicyRegistry(std::span<const std::string> plugin_paths) {
+  if (plugin_paths.empty()) return;
+  auto contents = std::make_shared<Contents>();
+  contents->join_policies.reserve_name(exact_join().info.name);
+  for (const std::string& path : plugin_paths) {
+    LoadedPlugin plugin = load_plugin(path);
+    plugin.record.join_policies = contents->join_policies.add(plugin.contents.join_policies, path);
+    plugin.record.samplers = contents->samplers.add(plugin.contents.samplers, path);
+    contents->handles.push_back(std::move(plugin.handle));
+    contents->plugins.push_back(std::move(plugin.record));
+  }
+  contents_ = std::move(contents);
+}
+
+std::span<const JoinPolicyEntry> PolicyRegistry::join_policies() const {
+  return contents_ ? contents_->join_policies.entries() : spillway::join_policies();
+}
+
+std::span<const SamplerEntry> PolicyRegistry::samplers() const {
+  return contents_ ? contents_->samplers.entries() : spillway::samplers();
+}
+
+std::vector<PluginRecord> PolicyRegistry::plugins() const {
+  return contents_ ? contents_->plugins : std::vector<PluginRecord>{};
+}
+
+}  // namespace spillway
