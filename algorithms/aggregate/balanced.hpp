@@ -52,6 +52,7 @@ class Balanced {
             .line = static_cast<std::uint8_t>(band)};
   }
 
+  void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) { budget_.set_rate(rate); }
 
  private:
@@ -61,6 +62,8 @@ class Balanced {
   static constexpr double kPriorTuples = 8;  // what earlier panes count for in guessing this one's mean
   static constexpr double kMostTilt = 0.8;   // so that no weight is over five times the usual
   static constexpr std::uint64_t kChoicePeriod = 32;
+  // A long run of zeros fades the spread until dividing by it, or by its square, would overflow.
+  static constexpr double kLeastSpread = 1e-150;
 
   enum class Plan : std::uint8_t { ByTime, ByValue, ByChance };
 
@@ -108,7 +111,7 @@ class Balanced {
       for (Spacer& spacer : group.spacers) spacer.restart(random_);
     }
     group.next_choice = group.in_pane + kChoicePeriod;
-    if (function_ != Function::Count && group.spread > 0) choose(group);
+    if (function_ != Function::Count && group.spread > kLeastSpread) choose(group);
   }
 
   // Both variances are shares of what independent draws would give.

@@ -86,6 +86,7 @@ class MaxDqCompensate {
     return {rate_ >= 1 ? 1 : allowed_ / (kept_ * rate_)};
   }
 
+  void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) {
     // What was saved at one rate must not pay for exceeding another.
     const double savings = allowed_ - kept_;

@@ -34,6 +34,7 @@ class Deadband {
     return tolerance_.allows_extra();
   }
 
+  void forget(std::uint32_t source) { grown_to(held_, source).reset(); }
   void set_rate(double rate) { tolerance_.set_rate(rate); }
 
  private:

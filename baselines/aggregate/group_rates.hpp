@@ -50,6 +50,14 @@ class GroupRates {
     return by_chance(probability, random_.unit());
   }
 
+  // Its recent tuples still count in the next plan.
+  void forget(std::uint32_t number) {
+    Group& group = grown_to(groups_, number);
+    const std::uint64_t recent = group.recent;
+    group = {};
+    group.recent = recent;
+  }
+
   void set_rate(double rate) { budget_.set_rate(rate); }
 
  private:

@@ -42,6 +42,7 @@ class SwingingDoor {
     return tolerance_.allows_extra();
   }
 
+  void forget(std::uint32_t source) { grown_to(doors_, source).reset(); }
   void set_rate(double rate) { tolerance_.set_rate(rate); }
 
  private:

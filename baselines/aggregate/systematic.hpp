@@ -26,6 +26,7 @@ class Systematic {
     return {group.spacer.keeps(rate_) ? 1 / rate_ : 0};
   }
 
+  void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) { rate_ = rate; }
 
  private:

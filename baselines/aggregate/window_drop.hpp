@@ -39,6 +39,7 @@ class WindowDrop {
     return {1};
   }
 
+  void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) { rate_ = rate; }
 
  private:

@@ -18,6 +18,7 @@ struct AggregateLog {
   };
 
   bool wants_kept = false;
+  bool wants_answers = true;  // if never, nothing is held for any window
   std::vector<Kept> kept{};
   std::vector<Answer> answers{};
 };
@@ -38,6 +39,10 @@ class BatchAggregate {
   virtual void push(std::span<const Reading> readings, AggregateLog& log) = 0;
   virtual void finish(AggregateLog& log) = 0;
 
+  // Lets a group's number, or for a series a source's, stand for a new one. A series is ended first. A group
+  // must have no part in a window that is still to be answered.
+  virtual void forget(std::uint32_t /*number*/, AggregateLog& /*log*/) {}
+
   virtual void set_rate(double rate) = 0;
   [[nodiscard]] virtual SampleCounts counts() const = 0;
 };
@@ -54,10 +59,10 @@ class WeightedAggregate final : public BatchAggregate {
       aggregate_.advance(reading.time, log.answers);
       const Verdict verdict = sampler_.offer(reading, aggregate_.cursor().pane());
       if (verdict) {
-        aggregate_.add(reading, verdict.weight, verdict.line);
+        if (log.wants_answers) aggregate_.add(reading, verdict.weight, verdict.line);
         ++counts_.kept;
         if (log.wants_kept) log.kept.push_back({counts_.offered, verdict.weight});
-      } else if (verdict.voids_window) {
+      } else if (verdict.voids_window && log.wants_answers) {
         aggregate_.make_void(reading.group);
       }
       ++counts_.offered;
@@ -65,6 +70,9 @@ class WeightedAggregate final : public BatchAggregate {
   }
 
   void finish(AggregateLog& log) override { aggregate_.finish(log.answers); }
+  void forget(std::uint32_t group, AggregateLog& /*log*/) override {
+    if constexpr (requires { sampler_.forget(group); }) sampler_.forget(group);
+  }
   void set_rate(double rate) override { sampler_.set_rate(rate); }
   [[nodiscard]] SampleCounts counts() const override { return counts_; }
 

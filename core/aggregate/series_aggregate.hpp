@@ -37,6 +37,12 @@ class SeriesAggregate final : public BatchAggregate {
     aggregate_.finish(log.answers);
   }
 
+  void forget(std::uint32_t source, AggregateLog& log) override {
+    if (grown_to(sources_, source).pending > 0) end_series(source, log);
+    sources_[source] = {};
+    if constexpr (requires { sampler_.forget(source); }) sampler_.forget(source);
+  }
+
   void set_rate(double rate) override { sampler_.set_rate(rate); }
   [[nodiscard]] SampleCounts counts() const override { return counts_; }
 
@@ -70,13 +76,22 @@ class SeriesAggregate final : public BatchAggregate {
     source.first_time = reading.time;
     runs_.push_back({reading.source, source.first_name, panes_});
     oldest_run();
+    // Ended runs would pile up behind that of a silent source.
+    if (runs_.size() > 2 * sources_.size() + kMostPanesWaited)
+      std::erase_if(runs_, [&](const Run& run) { return !is_open(run); });
+  }
+
+  [[nodiscard]] bool is_open(const Run& run) const {
+    const Source& source = sources_[run.source];
+    return source.pending > 0 && source.first_name == run.first_name;
   }
 
   void keep_last(Source& source, AggregateLog& log) {
     const auto readings = static_cast<double>(source.pending);
     const double from = source.corner.value_or(source.last.value);
     const double slope = Type::kInfo.design == Design::Linear ? (source.last.value - from) / readings : 0;
-    rebuilder_.add({source.last, source.quality, source.pending - 1, source.first_time, from, slope});
+    if (log.wants_answers)
+      rebuilder_.add({source.last, source.quality, source.pending - 1, source.first_time, from, slope});
     ++counts_.kept;
     if (log.wants_kept) log.kept.push_back({source.last_name, readings});
     source.corner = source.last.value;
@@ -92,8 +107,7 @@ class SeriesAggregate final : public BatchAggregate {
 
   const Run* oldest_run() {
     for (; !runs_.empty(); runs_.pop_front()) {
-      const Source& source = sources_[runs_.front().source];
-      if (source.pending > 0 && source.first_name == runs_.front().first_name) return &runs_.front();
+      if (is_open(runs_.front())) return &runs_.front();
     }
     return nullptr;
   }

@@ -60,7 +60,7 @@ class QualityMeter {
   // Ends a source's window early, as at the end of the stream.
   template <class Done>
   void close(std::uint32_t source_id, Done&& done) {
-    Source& source = sources_[source_id];
+    Source& source = grown_to(sources_, source_id);
     if (source.names.empty()) return;
     const auto measured = static_cast<double>(source.values.count());
     done(std::span<const std::uint64_t>(source.names),
@@ -74,6 +74,9 @@ class QualityMeter {
   void close_all(Done&& done) {
     for (std::uint32_t source = 0; source < sources_.size(); ++source) close(source, done);
   }
+
+  // Lets the number of a source whose window is closed stand for a new one.
+  void forget(std::uint32_t source) { grown_to(sources_, source) = {}; }
 
  private:
   struct Source {

@@ -5,16 +5,24 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <spillway/harness/input/byte_source.hpp>
 #include <spillway/harness/input/decoders.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/interrupt.hpp>
 
 namespace spillway {
 namespace {
 
 using namespace std::string_view_literals;
+
+bool is_readable_within(int descriptor, int milliseconds) {
+  pollfd request{descriptor, POLLIN, 0};
+  return poll(&request, 1, milliseconds) > 0;
+}
 
 class FileSource final : public ByteSource {
  public:
@@ -25,7 +33,12 @@ class FileSource final : public ByteSource {
   }
   ~FileSource() override { close(descriptor_); }
 
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
   std::size_t read(std::span<char> into) override {
+    // A blocked read would sleep through a deferred Ctrl-C.
+    constexpr int kCheckMs = 100;
+    while (!is_readable_within(descriptor_, kCheckMs)) check_interrupt();
     for (;;) {
       const ssize_t count = ::read(descriptor_, into.data(), into.size());
       if (count >= 0) return static_cast<std::size_t>(count);
@@ -105,12 +118,24 @@ const char* utf16_flavour(Peeked& source) {
 
 }  // namespace
 
+bool TextSource::has_more_within(int milliseconds) const {
+  return is_readable_within(descriptor, milliseconds);
+}
+
+bool may_pause(const std::string& path) {
+  struct stat status {};
+  return (path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0 ||
+         !S_ISREG(status.st_mode);
+}
+
 TextSource open_text(const std::string& path) {
   std::error_code ignored;
   TextSource text{.bytes = nullptr,
                   .name = path == "-" ? "standard input" : path,
                   .can_reopen = path != "-" && std::filesystem::is_regular_file(path, ignored)};
-  auto source = std::make_unique<Peeked>(std::make_unique<FileSource>(path, text.name));
+  auto file = std::make_unique<FileSource>(path, text.name);
+  text.descriptor = file->descriptor();
+  auto source = std::make_unique<Peeked>(std::move(file));
   if (is_zstd(source->start())) {
     source = std::make_unique<Peeked>(unpack_zstd(std::move(source), text.name));
     text.layers.emplace_back("zstd");

@@ -25,7 +25,14 @@ struct TextSource {
   std::string name;                   // for messages
   std::vector<std::string> layers{};  // what was undone, outermost first: "zstd", "UTF-16LE"
   bool can_reopen = false;
+  int descriptor = -1;  // which `bytes` owns
+
+  // Whether more input, or its end, comes within this time.
+  [[nodiscard]] bool has_more_within(int milliseconds) const;
 };
+
+// False for a regular file, also as standard input: only other sources make their reader wait.
+bool may_pause(const std::string& path);
 
 // "-" is standard input. Packing and encoding are told by content, not by name.
 TextSource open_text(const std::string& path);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include <spillway/harness/input/csv_rows.hpp>
@@ -34,6 +35,14 @@ void add_late_fields(const std::string& path, const DialectHints& hints, Dialect
   dialect.named_columns = dialect.columns.size();
 }
 
+// A live pipe may so far have shown only a title, or only objects that lack a field.
+bool may_yet_show_columns(const Dialect& dialect, const DialectHints& hints, const std::string& name) {
+  return (dialect.is_json || dialect.named_columns == 1) &&
+         !std::ranges::all_of(hints.names, [&](const std::string& column) {
+           return find_column(dialect, column, name).has_value();
+         });
+}
+
 }  // namespace
 
 void split_rows(std::string& chunk, const Dialect& dialect, Rows& rows) {
@@ -54,6 +63,7 @@ TableFile::TableFile(const std::string& path, const DialectHints& hints, Chunkin
     : source_(open_text(path)), chunking_(chunking) {
   for (;;) {
     read_more(chunking.first_bytes);
+    if (chunking.is_live) read_until_pause();
     const std::size_t whole = has_ended_ ? pending_.size() : whole_lines(pending_);
     std::string start = pending_.substr(0, whole);
     began_in_latin1_ = convert_latin1_lines(start) || began_in_latin1_;
@@ -61,7 +71,9 @@ TableFile::TableFile(const std::string& path, const DialectHints& hints, Chunkin
     dialect_ = find_dialect(start, hints, source_.name);
     const std::string_view rows = std::string_view(pending_).substr(0, whole_rows());
     const bool has_data = rows.find_first_not_of("\r\n", dialect_.data_offset) != std::string::npos;
-    if (has_ended_ || (has_data && !dialect_.columns.empty())) break;
+    const bool awaits_columns = chunking.is_live && pending_.size() < chunking.first_bytes &&
+                                may_yet_show_columns(dialect_, hints, source_.name);
+    if (has_ended_ || (has_data && !dialect_.columns.empty() && !awaits_columns)) break;
     if (pending_.size() > kMostRowBytes) {
       if (!dialect_.columns.empty()) break;
       refuse("{}: no row ends in the first {} MiB, which is the limit on a line; check that this is a table",
@@ -101,6 +113,17 @@ void TableFile::read_more(std::size_t bytes) {
     size += count;
   } while (!has_ended_ && size < pending_.size() && !chunking_.is_live);
   pending_.resize(size);
+}
+
+// So that a fast pipe settles its dialect from as much as a file does, and a slow one is not kept waiting.
+void TableFile::read_until_pause() {
+  using namespace std::chrono;
+  const auto deadline = steady_clock::now() + 50ms;
+  while (!has_ended_ && pending_.size() < chunking_.first_bytes) {
+    const auto left = std::max(duration_cast<milliseconds>(deadline - steady_clock::now()), 0ms);
+    if (!source_.has_more_within(static_cast<int>(left.count()))) return;
+    read_more(chunking_.bytes);
+  }
 }
 
 std::size_t TableFile::whole_rows() const {

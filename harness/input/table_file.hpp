@@ -34,6 +34,7 @@ class TableFile {
 
  private:
   void read_more(std::size_t bytes);
+  void read_until_pause();
   [[nodiscard]] std::size_t whole_rows() const;
 
   TextSource source_;

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <spillway/harness/support/text.hpp>
+
+namespace spillway {
+
+// Numbers the keys that are in use, and gives a released key's number to a later one. Keys are compared by
+// their whole text. A new key gets a default `Use`, in which the owner notes what still needs it.
+template <class Use>
+class LiveKeys {
+ public:
+  std::uint32_t intern(std::string_view text, std::uint64_t hash) {
+    for (std::uint32_t key = bucket_of(hash); key != kNone; key = entries_[key].next) {
+      if (entries_[key].hash == hash && same_text(entries_[key].text, text)) return key;
+    }
+    return add(text, hash);
+  }
+
+  void release(std::uint32_t key) {
+    std::uint32_t* link = &bucket_of(entries_[key].hash);
+    while (*link != key) link = &entries_[*link].next;
+    *link = std::exchange(entries_[key].next, free_);
+    free_ = key;
+    --size_;
+  }
+
+  // Releases each key for which `is_done(key, use)`.
+  template <class IsDone>
+  void release_if(IsDone is_done) {
+    for (const std::uint32_t first : buckets_) {
+      for (std::uint32_t next = first; next != kNone;) {
+        const std::uint32_t key = std::exchange(next, entries_[next].next);
+        if (is_done(key, entries_[key].use)) release(key);
+      }
+    }
+  }
+
+  Use& use(std::uint32_t key) { return entries_[key].use; }
+  [[nodiscard]] std::string_view text(std::uint32_t key) const { return entries_[key].text; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  static constexpr std::uint32_t kNone = UINT32_MAX;
+
+  struct Entry {
+    std::uint64_t hash = 0;
+    std::uint32_t next = kNone;  // in its bucket, or among the free
+    Use use{};
+    std::string text;
+  };
+
+  std::uint32_t& bucket_of(std::uint64_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
+
+  std::uint32_t add(std::string_view text, std::uint64_t hash) {
+    if (++size_ * 2 > buckets_.size()) grow();
+    if (free_ == kNone) {
+      free_ = static_cast<std::uint32_t>(entries_.size());
+      entries_.emplace_back();
+    }
+    const std::uint32_t key = free_;
+    Entry& entry = entries_[key];
+    free_ = std::exchange(entry.next, std::exchange(bucket_of(hash), key));
+    entry.hash = hash;
+    entry.use = {};
+    entry.text.clear();
+    entry.text += text;
+    return key;
+  }
+
+  void grow() {
+    const std::vector<std::uint32_t> old =
+        std::exchange(buckets_, std::vector<std::uint32_t>(2 * buckets_.size(), kNone));
+    for (std::uint32_t next : old) {
+      while (next != kNone) {
+        Entry& entry = entries_[next];
+        next = std::exchange(entry.next, std::exchange(bucket_of(entry.hash), next));
+      }
+    }
+  }
+
+  std::vector<std::uint32_t> buckets_ = std::vector<std::uint32_t>(4096, kNone);
+  std::vector<Entry> entries_;
+  std::uint32_t free_ = kNone;
+  std::size_t size_ = 0;
+};
+
+}  // namespace spillway

@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include <spillway/harness/shed/quality_wait.hpp>
+#include <spillway/harness/support/error.hpp>
+
+namespace spillway {
+namespace {
+
+std::uint32_t source_of(std::uint32_t name, Side side) { return 2 * name + static_cast<std::uint32_t>(side); }
+
+}  // namespace
+
+void QualityWait::add(const LiveRow& row, const Label& source, double value) {
+  if (sources_.is_crowded()) {
+    sources_.forget_idle([&](std::uint32_t name, Time /*last*/) {
+      for (const Side side : kSides) {
+        close(source_of(name, side));
+        meter_.forget(source_of(name, side));
+      }
+      return true;
+    });
+  }
+  const std::uint32_t number = source_of(sources_.number_of(source, row.time), row.side);
+  if (std::isnan(value)) return meter_.add_empty(number, row.time);
+  const std::uint64_t name = passed_ + waiting_.size();
+  waiting_.push_back({StoredRow(row), number, std::nullopt});
+  meter_.add({name, number, row.time, value}, std::bind_front(&QualityWait::settle, this));
+  pass_settled();
+  if (waiting_.size() <= most_rows_) return;
+  ++ended_early_;
+  close(waiting_.front().source);
+  pass_settled();
+}
+
+void QualityWait::finish(Console& console) {
+  meter_.close_all(std::bind_front(&QualityWait::settle, this));
+  pass_settled();
+  if (ended_early_ > 0) {
+    console.note(fmt::format("ended {} early, since {} were waiting; --quality-wait allows more",
+                             count_of(ended_early_, "quality window"), count_of(most_rows_, "row")));
+  }
+}
+
+void QualityWait::settle(std::span<const std::uint64_t> names, const DerivedQuality& quality) {
+  for (const std::uint64_t name : names) waiting_[name - passed_].quality = quality;
+}
+
+void QualityWait::close(std::uint32_t source) {
+  meter_.close(source, std::bind_front(&QualityWait::settle, this));
+}
+
+void QualityWait::pass_settled() {
+  for (; !waiting_.empty(); waiting_.pop_front(), ++passed_) {
+    const Waiting& first = waiting_.front();
+    if (!first.quality) return;
+    pass_(first.stored.row(), *first.quality);
+  }
+}
+
+Age cadence_on(const TimeAxis& axis, const Duration& cadence) {
+  const Time ticks = axis.ticks(cadence, TimeAxis::Round::Up);
+  if (axis.is_whole && ticks != axis.ticks(cadence))
+    refuse("{} is no whole number, and the times are all whole; round it, or set --time-unit",
+           cadence.origin);
+  return static_cast<Age>(ticks);
+}
+
+}  // namespace spillway

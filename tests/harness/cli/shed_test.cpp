@@ -1,0 +1,260 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <spillway/harness/shed/live_keys.hpp>
+#include <spillway/harness/shed/recent_names.hpp>
+#include <spillway/tests/harness/cli/program.hpp>
+
+namespace spillway::testing {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+class Shed : public Program {
+ protected:
+  [[nodiscard]] std::string output(const std::string& arguments) const {
+    const Outcome outcome = run("shed " + arguments);
+    EXPECT_EQ(outcome.status, 0) << arguments << '\n' << outcome.err;
+    return outcome.out;
+  }
+
+  // The cells of plain CSV, without its header.
+  [[nodiscard]] std::vector<std::vector<std::string>> rows(const std::string& arguments) const {
+    std::vector<std::vector<std::string>> cells;
+    for (const std::string& line : split(output(arguments), '\n')) {
+      if (!line.empty()) cells.push_back(split(line, ','));
+    }
+    if (!cells.empty()) cells.erase(cells.begin());
+    return cells;
+  }
+
+  // Sorted, with skewed keys, equal times, gaps and some empty values.
+  void write_trace() {
+    std::string text = "time,side,key,value,w,c,kind\n";
+    std::uint64_t state = 1;
+    const auto draw = [&](std::uint64_t below) {
+      state = state * 6364136223846793005U + 1442695040888963407U;
+      return (state >> 33U) % below;
+    };
+    for (int row = 0; row < 12'000; ++row) {
+      const std::uint64_t key = draw(1 + draw(30));
+      const std::uint64_t side = draw(2);
+      const std::string value = draw(20) == 0 ? "" : std::to_string(draw(10 + 5 * key));
+      const std::uint64_t weight = 1 + draw(9);
+      text += fmt::format("{},{},k{},{},{},0.{},{}\n", row / 3, side, key, value, weight, draw(10), key % 3);
+    }
+    write("t.csv", text);
+  }
+
+  // Sends `input` and keeps the pipe open until `lines` lines have come out. Then it runs `then`.
+  [[nodiscard]] Outcome converse(const std::string& arguments, const std::string& input, int lines,
+                                 const std::string& then) {
+    write("sent", input);
+    return shell(
+        fmt::format("rm -f in out; mkfifo in out; {} shed {} <in >out & pid=$!; exec 3>in 4<out; cat sent "
+                    ">&3; head -n {} <&4; {}; wait $pid",
+                    shell_word(SPILLWAY_PROGRAM), arguments, lines, then));
+  }
+};
+
+TEST_F(Shed, EveryOnlineJoinPolicyGivesWhatCompareCounts) {
+  write_trace();
+  for (const std::string flags :
+       {"--window 20 --memory 12 --weight w --completeness c --seed 7",
+        "--between -5,30 --memory 9 --weight w --cadence 4 --source kind --step tick --split even"}) {
+    const auto runs = json("compare join t.csv --no-bound " + flags)["runs"];
+    const auto policies = json("list")["policies"];
+    EXPECT_GE(runs.size(), 16U);
+    for (const auto& compared : runs) {
+      const std::string call =
+          fmt::format("join t.csv {} --policy {}", flags, compared["policy"].get<std::string>());
+      if (std::ranges::any_of(policies, [&](const auto& policy) {
+            return policy["name"] == compared["policy"] && policy["sees_future"] == true;
+          })) {
+        EXPECT_THAT(refusal("shed " + call), HasSubstr("sees the future"));
+      } else {
+        const std::string text = output(call);
+        EXPECT_EQ(std::ranges::count(text, '\n') - 1, compared["results"]) << call;
+      }
+    }
+  }
+}
+
+TEST_F(Shed, EverySamplerKeepsAndAnswersAsInCompare) {
+  write_trace();
+  const std::string flags =
+      " t.csv --group kind --source key --every 500 --load 4 --accuracy w --cadence 9 --seed 3";
+  const auto result = json("compare aggregate --seeds 1 --answers" + flags);
+  std::map<std::pair<std::string, std::string>, double> exact;
+  double tuples = 0;
+  for (const auto& answer : result["exact"]["answers"]) {
+    const auto& window = answer["window"];
+    exact[{window.is_string() ? window.get<std::string>() : window.dump(), answer["group"]}] =
+        answer["value"];
+    tuples += answer["count"].get<double>();
+  }
+  EXPECT_GE(result["runs"].size(), 11U);
+  for (const auto& compared : result["runs"]) {
+    const std::string call =
+        fmt::format("aggregate{} --policy {}", flags, compared["policy"].get<std::string>());
+    EXPECT_NEAR(static_cast<double>(rows(call).size()), compared["kept"].get<double>() * tuples, 0.1) << call;
+    const auto answers = rows(call + " --answers");
+    const auto wanted = static_cast<double>(exact.size());
+    EXPECT_NEAR(1 - static_cast<double>(answers.size()) / wanted, compared["missing"].get<double>(), 1e-5)
+        << call;
+    if (answers.size() < exact.size()) continue;
+    double squares = 0;
+    for (const auto& cells : answers)
+      squares += std::pow(std::stod(cells[2]) - exact.at({cells[0], cells[1]}), 2);
+    EXPECT_NEAR(std::sqrt(squares / wanted), compared["error"].get<double>(), 1e-4) << call;
+  }
+}
+
+TEST_F(Shed, APipeGivesWhatAFileDoes) {
+  write_trace();
+  for (const std::string call : {"join --window 20 --memory 12 --policy prob",
+                                 "aggregate --group key --every 100 --load 3 --policy swinging-door"})
+    EXPECT_EQ(shell("dd if=t.csv bs=997 2>/dev/null | spillway shed " + call).out, output(call + " t.csv"));
+}
+
+TEST_F(Shed, JoinedCsvKeepsItsCellsAndLineEnds) {
+  write("t.csv", "time;side;key;\"a;\"\"b\"\r\n1;S;x;\"two\nlines\";;\r\n2;R;x; 1,5\r\n");
+  EXPECT_EQ(
+      output("join --window 5 --memory 9 --policy fifo <t.csv"),
+      "left_time;left_side;left_key;\"left_a;\"\"b\";right_time;right_side;right_key;\"right_a;\"\"b\"\r\n"
+      "2;R;x; 1,5;1;S;x;\"two\nlines\"\r\n");
+}
+
+TEST_F(Shed, JsonLinesStayJsonLines) {
+  const std::string first = R"({"time":1,"side":"R","key":"x","value":2,"a":{"b":["c","\",{"]}})";
+  write("t.jsonl", first + "\n" + R"({"key":"x", "time":2,"side":"S","value":4} )" + "\n");
+  EXPECT_EQ(output("join t.jsonl --window 5 --memory 9 --policy fifo"),
+            R"({"left_time":1,"left_side":"R","left_key":"x","left_value":2,"left_a":{"b":["c","\",{"]},)"
+            R"("right_key":"x", "right_time":2,"right_side":"S","right_value":4})"
+            "\n");
+  EXPECT_THAT(output("aggregate t.jsonl --load 1"), EndsWith("\"value\":4,\"weight\":1} \n"));
+  EXPECT_EQ(output("aggregate t.jsonl --load 1 --group key --every 10 --answers"),
+            R"({"window":0,"group":"x","estimate":3,"low":3,"high":3,"count":2,"kept":2})"
+            "\n");
+}
+
+TEST_F(Shed, TheHeaderIsWrittenEvenAlone) {
+  write("t.csv", "time,side,key,value\n");
+  EXPECT_THAT(output("join t.csv --window 5 --memory 9 --policy fifo"), EndsWith("right_key,right_value\n"));
+  EXPECT_EQ(output("aggregate t.csv --load 2"), "time,side,key,value,weight\n");
+  EXPECT_EQ(output("aggregate --load 2"), "");
+}
+
+TEST_F(Shed, LatenessReordersWithinItsAllowanceAndCountsTheRest) {
+  write("t.csv", "time,value\n5,a\n3,b\n5,c\n9,d\n4,e\n7,f\n");
+  const std::string call = "shed aggregate t.csv --function count --load 1";
+  EXPECT_EQ(run(call).out, "time,value,weight\n5,a,1\n5,c,1\n9,d,1\n");
+  const Outcome outcome = run(call + " --lateness 2");
+  EXPECT_EQ(outcome.out, "time,value,weight\n3,b,1\n5,a,1\n5,c,1\n7,f,1\n9,d,1\n");
+  EXPECT_THAT(outcome.err, HasSubstr("read 6 rows (1 late)"));
+  EXPECT_THAT(outcome.err, HasSubstr("--lateness 5 would"));
+}
+
+TEST_F(Shed, WritesWhileThePipeIsStillOpen) {
+  Outcome outcome =
+      converse("join --window 5 --memory 9 --policy fifo", "time,side,key\n1,R,x\n2,S,x\n", 2, "exec 3>&-");
+  EXPECT_THAT(outcome.out, EndsWith("\n1,R,x,2,S,x\n"));
+  EXPECT_EQ(outcome.status, 0);
+  outcome =
+      converse("aggregate --every 10 --load 1 --answers", "time,value\n1,2\n11,4\n", 2, "kill $pid; cat <&4");
+  EXPECT_EQ(outcome.out, "window,group,estimate,low,high,count,kept\n0,,2,2,2,1,1\n");
+  EXPECT_THAT(outcome.err, HasSubstr("read 2 rows"));
+  EXPECT_EQ(outcome.status, 143);
+}
+
+TEST_F(Shed, TheWaitForDerivedQualityIsBounded) {
+  const Outcome outcome = converse("aggregate --load 1 --group g --accuracy 1 --quality-wait 2",
+                                   "g,value\na,1\nb,2\nc,3\n", 2, "exec 3>&-; cat <&4 >rest");
+  EXPECT_EQ(outcome.out, "g,value,weight\na,1,1\n");
+  EXPECT_THAT(outcome.err, HasSubstr("ended 1 quality window early"));
+}
+
+TEST_F(Shed, AClosedPipeIsQuietAndAFullDiskIsLoud) {
+  write_trace();
+  const std::string call = "spillway shed join t.csv --window 200 --memory 200 --policy fifo";
+  EXPECT_EQ(shell("{ " + call + "; echo $? >&2; } | head -n 1").err, "0\n");
+  const Outcome full = shell(call + " >/dev/full");
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.err, HasSubstr("cannot write standard output"));
+}
+
+TEST_F(Shed, BadInputStopsAfterTheRowsBeforeIt) {
+  write("t.csv", "time,value\n1,2\n2,oops\n3,4\n");
+  const Outcome outcome = run("shed aggregate t.csv --load 1");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(outcome.out, "time,value,weight\n1,2,1\n");
+  EXPECT_THAT(outcome.err, HasSubstr("line 3"));
+  EXPECT_THAT(output("aggregate t.csv --load 1 --skip-bad"), EndsWith("1,2,1\n3,4,1\n"));
+}
+
+TEST_F(Shed, RefusesWhatCannotWorkLive) {
+  write("t.csv", "time,side,key,value,Weight\n1,R,x,1,1\n");
+  EXPECT_THAT(refusal("shed join t.csv --window 3"), HasSubstr("--memory 1000"));
+  EXPECT_THAT(refusal("shed join t.csv --window 3 --memory 10%"), HasSubstr("count of tuples"));
+  EXPECT_THAT(refusal("shed join t.csv t.csv --window 3 --memory 1"), HasSubstr("one stream"));
+  EXPECT_THAT(refusal("shed join t.csv --window 3 --memory 1 --policy fofo"),
+              HasSubstr("--policy: there is no"));
+  EXPECT_THAT(refusal("shed aggregate t.csv --load 2 --fill linear"), HasSubstr("have no row"));
+  EXPECT_THAT(refusal("shed aggregate t.csv --load 2"), HasSubstr("--weight-column"));
+  EXPECT_THAT(output("aggregate t.csv --load 2 --weight-column w"), HasSubstr("Weight,w\n"));
+}
+
+TEST_F(Shed, ATupleMayBeHeldWhileManyKeysPass) {
+  std::string text = "time,side,key\n0,R,first\n";
+  for (int row = 1; row < 20'000; ++row) text += fmt::format("{0},S,k{0}\n", row);
+  write("t.csv", text + "20000,S,first\n");
+  EXPECT_THAT(output("join t.csv --between 0,30000 --memory 2 --policy fifo"),
+              EndsWith("right_key\n0,R,first,20000,S,first\n"));
+}
+
+TEST_F(Shed, RecycledGroupsKeepTheirOwnAnswers) {
+  constexpr int kRows = 170'000;
+  std::string text = "time,g,value\n";
+  std::string answers = "window,group,estimate,low,high,count,kept\n";
+  for (int row = 0; row < kRows; ++row) {
+    text += fmt::format("{0},{0},{0}\n", row);
+    answers += fmt::format("{0},{1},{1},,,1,1\n", row / 120'000 * 120'000, row);
+  }
+  write("t.csv", text);
+  for (const char* policy : {"balanced", "deadband"}) {
+    EXPECT_TRUE(output(fmt::format(
+                    "aggregate t.csv --group g --every 120000 --function max --load 1 --answers --policy {}",
+                    policy)) == answers)
+        << policy;
+  }
+}
+
+TEST(LiveKeys, CollidingHashesStayApartAndNumbersAreReused) {
+  LiveKeys<int> keys;
+  const std::uint32_t a = keys.intern("a", 7);
+  const std::uint32_t b = keys.intern("b", 7);
+  EXPECT_NE(a, b);
+  keys.use(a) = 5;
+  keys.release(a);
+  EXPECT_EQ(keys.intern("b", 7), b);
+  EXPECT_EQ(keys.intern("c", 7), a);
+  EXPECT_EQ(keys.use(a), 0);
+  EXPECT_EQ(keys.intern("a", 7), 2U);
+}
+
+TEST(RecentNames, OnlyIdleNamesOfACrowdAreForgotten) {
+  RecentNames names;
+  std::uint32_t highest = 0;
+  for (std::uint64_t row = 1; row < 500'000; ++row) {
+    const std::string name = std::to_string(row);
+    ASSERT_EQ(names.number_of({"busy", 0}, 0), 0U);
+    highest = std::max(highest, names.number_of({name, row}, 0));
+    if (names.is_crowded()) names.forget_idle([](std::uint32_t, Time) { return true; });
+  }
+  EXPECT_LE(highest, 150'000U);
+}
+
+}  // namespace
+}  // namespace spillway::testing
