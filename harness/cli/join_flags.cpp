@@ -16,6 +16,8 @@ FlagGroup column_flags() {
            {"right-key", "COL[,COL]", "where the right file differs"},
            {"weight", "COL", "each tuple's weight; a result's importance is the smaller of its two"},
            {"right-weight", "COL", "where the right file differs"},
+           {"class", "COL[,COL]", "what else may tell which tuples will match; adaptive learns from it"},
+           {"right-class", "COL[,COL]", "where the right file differs"},
            {"side", "COL", "in a single file, the column that gives the side (default side)"},
            {"sides", "A,B",
             "its left and right values; other rows are skipped (default left,right or R,S or 0,1)"}}};
@@ -131,7 +133,8 @@ void check_operands(const Call& call) {
   if (std::ranges::count(operands, "-") == 2)
     refuse("standard input can be only one side; or give it alone, with --side");
   if (operands.size() == 1)
-    forbid(flags, {"right-time", "right-key", "right-weight", "right-completeness", "right-source"},
+    forbid(flags,
+           {"right-time", "right-key", "right-weight", "right-completeness", "right-source", "right-class"},
            "is for a second file");
   if (operands.size() == 2) forbid(flags, {"side", "sides"}, "is for one file that holds both sides");
 }
@@ -199,6 +202,10 @@ JoinSpec read_join_spec(const Call& call, std::string_view default_memory) {
       .has_completeness = flags.has("completeness") || flags.has("cadence"),
       .cadence = read_cadence(flags)};
   spec.registry = call.registry;
+  if (!flags.has("class")) forbid(flags, {"right-class"}, "needs --class too");
+  spec.classes[Side::Left] = wanted_by(flags, "class", {});
+  spec.classes[Side::Right] =
+      wanted_by(flags, "right-class", {flags.list("class"), "--class or --right-class"});
   if (flags.has("workload")) spec.workload = parse_named_options(flags.text("workload"));
   const auto& [lower, upper, is_open] = spec.window;
   spec.trace.window = upper.billionths != 0 ? upper : lower;

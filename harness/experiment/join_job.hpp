@@ -63,7 +63,7 @@ struct JoinJob {
   ExactJoin exact{};
   std::vector<std::size_t> memories{};
   std::vector<PolicyChoice> policies{};
-  std::vector<Attributes> attributes{};  // by event; none unless tuples have weights or completeness
+  std::vector<Attributes> attributes{};  // by event; none unless tuples have weights, completeness or classes
   KeyCounts future{};                    // filled only if a policy sees the future
 
   [[nodiscard]] JoinEvent event(std::size_t index) const {

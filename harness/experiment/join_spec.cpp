@@ -16,7 +16,20 @@ std::vector<Attributes> attributes_of(const JoinJob& job) {
   const std::span<const double> completeness = job.completeness();
   for (std::size_t at = 0; at < weights.size(); ++at) attributes[at].weight = weights[at];
   for (std::size_t at = 0; at < completeness.size(); ++at) attributes[at].completeness = completeness[at];
+  for (std::size_t at = 0; at < job.trace.classes.size(); ++at)
+    attributes[at].class_hash = job.trace.classes[at];
   return attributes;
+}
+
+Trace load_with_classes(const JoinSpec& spec, Console& console, const TraceWatcher& watcher) {
+  if (spec.classes[Side::Left].columns.empty()) return load_trace(spec.trace, console, watcher);
+  TraceSpec wanted = spec.trace;
+  for (const Side side : kSides) wanted.columns[side].labels.push_back(spec.classes[side]);
+  Trace trace = load_trace(wanted, console, watcher);
+  for (const std::uint32_t id : trace.labels.back().ids)
+    trace.classes.push_back(trace.labels.back().names.hash(id));
+  trace.labels.pop_back();
+  return trace;
 }
 
 }  // namespace
@@ -34,7 +47,7 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
 Trace obtain_trace(const JoinSpec& spec, Console& console, const TraceWatcher& watcher) {
   check_policy_names(spec);
   Trace trace = spec.workload ? generate_trace(*spec.workload, spec.seed, spec.trace)
-                              : load_trace(spec.trace, console, watcher);
+                              : load_with_classes(spec, console, watcher);
   if (spec.cadence) trace.numbers.push_back(derive_completeness(trace, *spec.cadence, console));
   return trace;
 }
@@ -58,8 +71,8 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Console& console) {
   console.begin("running the exact join", 1);
   const RunOutcome exact = run_exact_join(job);
   job.exact = {exact.results, exact.peak_memory, exact.mean_memory};
+  if (has_weights || spec.has_completeness || !trace.classes.empty()) job.attributes = attributes_of(job);
   if (has_weights || spec.has_completeness) {
-    job.attributes = attributes_of(job);
     const RunOutcome valued = run_exact_join(job, {.worth = true});
     if (has_weights) job.exact.importance = valued.importance;
     if (spec.has_completeness) job.exact.complete_results = valued.complete_results;

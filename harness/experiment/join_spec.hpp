@@ -38,6 +38,7 @@ struct JoinSpec {
   std::uint64_t seed = 1;
   bool has_completeness = false;  // from the trace's last number column, or from the cadence
   std::optional<Cadence> cadence{};
+  PerSide<Wanted> classes{};
   PolicyRegistry registry{};  // where `policies` are looked up
 };
 

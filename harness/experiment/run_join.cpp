@@ -15,7 +15,7 @@ class Runner {
   Runner(const JoinJob& job, const RunSetup& run, Measures measures)
       : job_(job),
         partitions_(run.partitions),
-        log_{.wants_pairs = measures.worth && !job.attributes.empty()} {
+        log_{.wants_pairs = measures.worth && !job.trace.numbers.empty()} {
     for (std::size_t at = 0; at < partitions_.size(); ++at) partitions_[at].join = job.make_join(run, at);
     if (measures.archive) archive_.emplace(job);
   }

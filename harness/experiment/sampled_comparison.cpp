@@ -18,6 +18,7 @@ Trace one_sample(const Trace& all, std::size_t sample) {
     const std::uint64_t hash = all.keys.hash(key);
     if (!all.sample.keeps(hash, sample)) continue;
     part.events.push_back({time, part.keys.intern(all.keys.text(key), hash), side});
+    if (!all.classes.empty()) part.classes.push_back(all.classes[at]);
     for (std::size_t column = 0; column < all.numbers.size(); ++column)
       part.numbers[column].push_back(all.numbers[column][at]);
   }

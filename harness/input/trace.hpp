@@ -38,6 +38,7 @@ struct Trace {
   InputCounts counts;
   std::vector<GrowingArray<double>> numbers;  // further columns, by event; NaN where missing
   std::vector<LabelColumn> labels{};
+  GrowingArray<std::uint64_t> classes{};  // by event, the hash of its class; none without --class
 
   // If partial, `events` has only the keys of these samples, while `counts` covers all.
   KeySample sample;

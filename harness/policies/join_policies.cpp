@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include <spillway/algorithms/join/adaptive.hpp>
 #include <spillway/algorithms/join/hybrid_kang.hpp>
 #include <spillway/algorithms/join/hybrid_srivastava.hpp>
 #include <spillway/algorithms/join/max_completeness.hpp>
@@ -35,6 +36,7 @@ constexpr std::array kPolicies{
     join_policy_entry<MaxCompleteness>(),
     join_policy_entry<HybridKang>(),
     join_policy_entry<HybridSrivastava>(),
+    join_policy_entry<Adaptive>(),
     join_policy_entry<ProbOracle>(),
     join_policy_entry<LifeOracle>(),
 };

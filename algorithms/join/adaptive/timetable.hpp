@@ -1,0 +1,129 @@
+// When in a period each side brings each key, if the stream turns out to have one. It is believed as far as
+// it has foretold arrivals better than the keys' plain rates.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <spillway/algorithms/join/adaptive/period_finder.hpp>
+#include <spillway/core/support/random.hpp>
+
+namespace spillway::adaptive {
+
+class Timetable {
+ public:
+  explicit Timetable(Age window) : window_(window), counts_(kCells) {}
+
+  [[nodiscard]] std::size_t bytes() const { return finder_.bytes() + bytes_of(counts_); }
+  [[nodiscard]] bool helps() const { return period_ > 0 && has_turned_ && trust_ > kEnoughTrust; }
+
+  void add(std::uint64_t hash, Side side, Time time) {
+    if (period_ > 0) count(hash, side, time);
+    if (period_ > 0 && (helps() || lessons_ < kLessonsOnTrial)) return;
+    period_ = 0;
+    if (const std::optional<Age> period = finder_.add(hash, side, time)) adopt(*period, time);
+  }
+
+  // Walks through the coming slots of one key and side.
+  class Cursor {
+   public:
+    Cursor(const Timetable& table, std::uint64_t hash, Side side, Time now)
+        : table_(table),
+          first_(scale_to(mix(hash + static_cast<std::uint64_t>(side)), kCells - table.slots_)),
+          phase_(elapsed(table.period_began_, now) % table.period_),
+          slot_(phase_ / table.slot_) {
+      const auto run = std::span(table.counts_).subspan(first_, table.slots_);
+      const unsigned total = std::accumulate(run.begin(), run.end(), 0U);
+      per_count_ =
+          total > 0 ? table.trust_ * static_cast<float>(table.slots_) / static_cast<float>(total) : 0;
+      plain_ = total > 0 ? 1 - table.trust_ : 1;
+    }
+
+    [[nodiscard]] Age time_left() const {
+      return std::min(table_.slot_ - (phase_ - slot_ * table_.slot_), table_.period_ - phase_);
+    }
+    [[nodiscard]] std::size_t cell() const { return first_ + slot_; }
+    // The rate in this slot, as a multiple of the key's mean rate; and the timetable's part of that.
+    [[nodiscard]] float factor() const { return plain_ + timetabled(); }
+    [[nodiscard]] float timetabled() const { return per_count_ * static_cast<float>(table_.counts_[cell()]); }
+
+    void next() {
+      phase_ += time_left();
+      ++slot_;
+      if (phase_ == table_.period_) phase_ = slot_ = 0;
+    }
+
+   private:
+    const Timetable& table_;
+    std::size_t first_;
+    Age phase_;
+    Age slot_;
+    float per_count_;
+    float plain_;
+  };
+
+ private:
+  static constexpr std::size_t kCells = 32'768;
+  static constexpr Age kSlotsPerWindow = 8;
+  static constexpr Age kLeastSlots = 192;
+  static constexpr Age kMostSlots = 1024;
+  static constexpr unsigned kOne = 32;  // what an arrival counts
+  static constexpr unsigned kKeptOfEight = 6;
+  static constexpr float kEnoughTrust = 0.25F;
+  static constexpr float kMostTrust = 0.95F;
+  static constexpr float kLessonsOnTrial = 4096;
+
+  [[gnu::noinline]] void adopt(Age period, Time now) {
+    period_ = period;
+    period_began_ = now;
+    slot_ = std::max<Age>(std::min(window_ / kSlotsPerWindow, period / kLeastSlots),
+                          (period - 1) / kMostSlots + 1);
+    slots_ = (period - 1) / slot_ + 1;
+    std::ranges::fill(counts_, 0);
+    trust_ = 0.5F;
+    lessons_ = 0;
+    has_turned_ = false;
+    unfaded_ = 0;
+  }
+
+  [[gnu::noinline]] void count(std::uint64_t hash, Side side, Time time) {
+    if (elapsed(period_began_, time) >= period_) turn_period(time);
+    const Cursor cursor(*this, hash, side, time);
+    if (has_turned_) {
+      lessons_ = std::min(lessons_ + 1, kLessonsOnTrial);
+      trust_ = std::clamp(trust_ + (cursor.timetabled() / cursor.factor() - trust_) * 4 / (lessons_ + 16),
+                          0.01F, kMostTrust);
+    }
+    std::uint8_t& cell = counts_[cursor.cell()];
+    cell = static_cast<std::uint8_t>(std::min(cell + kOne, 255U));
+    ++unfaded_;
+  }
+
+  void turn_period(Time time) {
+    period_began_ = after(period_began_, elapsed(period_began_, time) / period_ * period_);
+    has_turned_ = true;
+    // Fading passes over every cell, so short periods share one.
+    if (unfaded_ < kCells / 256) return;
+    for (std::uint8_t& cell : counts_) cell = static_cast<std::uint8_t>(cell * kKeptOfEight / 8);
+    unfaded_ = 0;
+  }
+
+  Age window_;
+  PeriodFinder finder_;
+  std::vector<std::uint8_t> counts_;  // each key and side has a run of them, which others overlap
+  Age period_ = 0;
+  Age slot_ = 1;
+  Time period_began_ = 0;
+  std::size_t slots_ = 1;
+  bool has_turned_ = false;
+  float trust_ = 0;
+  float lessons_ = 0;
+  std::size_t unfaded_ = 0;
+};
+
+}  // namespace spillway::adaptive
