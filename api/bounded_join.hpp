@@ -1,0 +1,111 @@
+// An interval join in bounded memory, over the caller's own types. docs/embedding.md describes it.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <stdexcept>
+#include <utility>
+#include <variant>
+
+#include <spillway/algorithms/join/adaptive.hpp>
+#include <spillway/core/join/join.hpp>
+#include <spillway/core/known_parameters.hpp>
+
+namespace spillway {
+
+// Each call takes a listener, which must not call back into the join. It may offer
+//
+//   void operator()(const Left&, const Right&);       a result; the pushes require it
+//   void left_departed(const Left&, Departure);       a tuple left, or was never held
+//   void right_departed(const Right&, Departure);
+template <std::equality_comparable Key, std::movable Left, std::movable Right = Left,
+          JoinPolicy Policy = Adaptive, class Hash = std::hash<Key>>
+class BoundedJoin {
+ public:
+  // Throws std::invalid_argument for an empty interval, or a parameter that the policy cannot take.
+  explicit BoundedJoin(const JoinConfig& config, const Parameters& parameters = {})
+      : join_(config, known_to<Policy>(parameters)) {}
+
+  // Each returns how many results the event made. An event from before the latest time meets nothing, is not
+  // held, and is counted as late. Attributes out of range throw std::invalid_argument, and change nothing.
+  template <std::invocable<const Left&, const Right&> Listener>
+  std::size_t push_left(Time time, Key key, Left payload, Listener&& listener,
+                        const Attributes& attributes = {}) {
+    return push({Side::Left, time, std::move(key), Payload(std::in_place_index<0>, std::move(payload))},
+                listener, attributes);
+  }
+
+  template <std::invocable<const Left&, const Right&> Listener>
+  std::size_t push_right(Time time, Key key, Right payload, Listener&& listener,
+                         const Attributes& attributes = {}) {
+    return push({Side::Right, time, std::move(key), Payload(std::in_place_index<1>, std::move(payload))},
+                listener, attributes);
+  }
+
+  // Moves time on without an event, so that an idle join lets go of what has expired.
+  template <class Listener = CountOnly>
+  void advance_to(Time time, Listener&& listener = {}) {
+    join_.advance_to(time, relay_to(listener));
+  }
+
+  // Under StepRule::Tick, ends the open step now rather than when a later time comes.
+  template <class Listener = CountOnly>
+  void end_tick(Listener&& listener = {}) {
+    join_.end_tick(relay_to(listener));
+  }
+
+  // A lower limit sheds at once, or when an open tick ends.
+  template <class Listener = CountOnly>
+  void set_memory(std::size_t tuples, Listener&& listener = {}) {
+    join_.resize(tuples, relay_to(listener));
+  }
+
+  [[nodiscard]] std::size_t memory() const { return join_.config().memory; }
+  [[nodiscard]] std::size_t size() const { return join_.size(); }
+  [[nodiscard]] const JoinCounts& counts() const { return join_.counts(); }
+
+ private:
+  using Payload = std::variant<Left, Right>;
+  using Operator = Join<Key, Payload, Policy, Hash>;
+
+  static constexpr double kMostWeight = 1e100;
+
+  template <class Listener>
+  struct Relay {
+    Listener& listener;
+
+    void operator()(const Payload& left, const Payload& right) const {
+      listener(std::get<0>(left), std::get<1>(right));
+    }
+
+    void departed(const Payload& payload, Departure why) const {
+      if constexpr (requires { listener.left_departed(std::get<0>(payload), why); }) {
+        if (payload.index() == 0) listener.left_departed(std::get<0>(payload), why);
+      }
+      if constexpr (requires { listener.right_departed(std::get<1>(payload), why); }) {
+        if (payload.index() == 1) listener.right_departed(std::get<1>(payload), why);
+      }
+    }
+  };
+
+  template <class Listener>
+  static Relay<Listener> relay_to(Listener& listener) {
+    return {listener};
+  }
+
+  template <class Listener>
+  std::size_t push(typename Operator::Event&& event, Listener& listener, const Attributes& attributes) {
+    // A NaN would break the order of a policy's ranks.
+    const bool is_in_range = attributes.weight >= 0 && attributes.weight <= kMostWeight &&
+                             attributes.completeness >= 0 && attributes.completeness <= 1;
+    if (!is_in_range)
+      throw std::invalid_argument(
+          "BoundedJoin: give a weight from 0 to 1e100, and a completeness from 0 to 1");
+    return join_.push(std::move(event), relay_to(listener), attributes);
+  }
+
+  Operator join_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,7 @@
+// All that a program needs to embed a shedder.
+#pragma once
+
+#include <spillway/bounded_join.hpp>
+#include <spillway/policies.hpp>
+#include <spillway/stream_sampler.hpp>
+#include <spillway/version.hpp>

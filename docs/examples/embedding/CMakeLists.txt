@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(embedding LANGUAGES CXX)
+
+if(SPILLWAY_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(spillway GIT_REPOSITORY ${SPILLWAY_GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(spillway)
+else()
+  find_package(spillway 0.1 REQUIRED)
+endif()
+
+foreach(example join sampler)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE spillway::spillway)
+endforeach()

@@ -1,0 +1,87 @@
+#include <limits>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include <spillway/bounded_join.hpp>
+#include <spillway/policies.hpp>
+
+namespace spillway {
+namespace {
+
+constexpr auto kIgnore = [](const auto& /*left*/, const auto& /*right*/) {};
+
+TEST(BoundedJoin, PairsPayloadsOfTwoTypesThatNeedOnlyMove) {
+  BoundedJoin<std::string, std::unique_ptr<int>, std::string> join({.interval = {-5, 5}, .memory = 10});
+  std::vector<std::pair<int, std::string>> pairs;
+  const auto collect = [&](const auto& left, const auto& right) { pairs.emplace_back(*left, right); };
+  EXPECT_EQ(join.push_right(0, "a", "early", collect), 0U);
+  EXPECT_EQ(join.push_left(1, "a", std::make_unique<int>(7), collect), 1U);
+  EXPECT_EQ(join.push_right(2, "b", "other key", collect), 0U);
+  EXPECT_EQ(join.push_right(6, "a", "last", collect), 1U);
+  EXPECT_EQ(join.push_right(7, "a", "too far", collect), 0U);
+  EXPECT_EQ(pairs, (decltype(pairs){{7, "early"}, {7, "last"}}));
+}
+
+TEST(BoundedJoin, KeepsToALimitThatChanges) {
+  BoundedJoin<int, int> join({.interval = {-1000, 1000}, .memory = 50});
+  Time time = 0;
+  for (const std::size_t limit : {50U, 5U, 0U, 80U}) {
+    join.set_memory(limit);
+    EXPECT_LE(join.size(), limit);
+    for (int key = 0; key < 100; ++key, ++time) {
+      join.push_left(time, key % 7, 0, kIgnore);
+      join.push_right(time, key % 5, 0, kIgnore);
+      ASSERT_LE(join.size(), limit);
+    }
+    EXPECT_EQ(join.memory(), limit);
+  }
+  EXPECT_GT(join.size(), 50U);
+}
+
+struct Departures {
+  std::vector<std::pair<int, Departure>> left;
+  std::vector<std::pair<int, Departure>> right;
+
+  void left_departed(int payload, Departure why) { left.emplace_back(payload, why); }
+  void right_departed(int payload, Departure why) { right.emplace_back(payload, why); }
+};
+
+TEST(BoundedJoin, SaysWhichSideLeftAndWhy) {
+  BoundedJoin<int, int, int, Fifo> join({.interval = {-5, 5}});
+  join.push_left(0, 1, 10, kIgnore);
+  join.push_right(1, 2, 20, kIgnore);
+  Departures departures;
+  join.set_memory(1, departures);
+  join.advance_to(100, departures);
+  EXPECT_EQ(departures.left, (std::vector{std::pair{10, Departure::Shed}}));
+  EXPECT_EQ(departures.right, (std::vector{std::pair{20, Departure::Expired}}));
+}
+
+TEST(BoundedJoin, ALateEventMeetsNothingAndIsCounted) {
+  BoundedJoin<int, int> join({.interval = {-5, 5}, .memory = 10});
+  join.push_left(10, 1, 0, kIgnore);
+  EXPECT_EQ(join.push_right(9, 1, 0, kIgnore), 0U);
+  EXPECT_EQ(join.counts().late, 1U);
+  EXPECT_EQ(join.size(), 1U);
+  EXPECT_EQ(join.push_right(10, 1, 0, kIgnore), 1U);
+}
+
+TEST(BoundedJoin, RefusesBadSettingsAndAttributes) {
+  using TtlJoin = BoundedJoin<int, int, int, Ttl>;
+  EXPECT_THROW(TtlJoin({.interval = {1, 0}}), std::invalid_argument);
+  EXPECT_THROW(TtlJoin({.interval = {0, 9}}, {.durations = {{"lft", 1}}}), std::invalid_argument);
+  EXPECT_THROW(TtlJoin({.interval = {0, 9}}, {.numbers = {{"left", 1}}}), std::invalid_argument);
+  TtlJoin join({.interval = {0, 9}}, {.durations = {{"left", 1}}});
+  for (const double bad : {-1.0, std::numeric_limits<double>::quiet_NaN(), 1e101}) {
+    EXPECT_THROW(join.push_left(0, 1, 0, kIgnore, {.weight = bad}), std::invalid_argument);
+    EXPECT_THROW(join.push_right(0, 1, 0, kIgnore, {.completeness = bad}), std::invalid_argument);
+  }
+  EXPECT_EQ(join.counts().events, 0U);
+}
+
+}  // namespace
+}  // namespace spillway

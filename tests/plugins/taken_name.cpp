@@ -1,0 +1,4 @@
+#include <spillway/baselines/aggregate/uniform.hpp>
+#include <spillway/plugin.hpp>
+
+SPILLWAY_PLUGIN(spillway::Uniform)
