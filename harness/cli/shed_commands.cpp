@@ -83,7 +83,7 @@ void run_and_sum_up(Shed shed) {
 void join(const Call& call) {
   const Options& flags = call.flags;
   ShedJoinSpec spec{read_join_spec(with_one_stream(call), {}), wanted_by(flags, "source", {}),
-                    wanted_by(flags, "class", {}), read_most_waiting(flags)};
+                    read_most_waiting(flags)};
   if (one_value(flags, "memory", "1000").ends_with('%'))
     refuse(
         "--memory: a share of the exact join's peak is not known until the stream ends; give a count of "

@@ -211,8 +211,8 @@ std::string shed_aggregate(const ShedAggregateSpec& spec, Console& console) {
   input.feed(filter);
   const auto [offered, kept] = filter.counts();
   return fmt::format("{} and wrote {}; {} kept {} of {}", input.summary(),
-                     spec.wants_answers ? count_of(filter.answered(), "answer") : with_commas(kept), policy,
-                     with_commas(kept), count_of(offered, "tuple"));
+                     spec.wants_answers ? count_of(filter.answered(), "answer") : count_of(kept, "row"),
+                     policy, with_commas(kept), count_of(offered, "tuple"));
 }
 
 }  // namespace spillway

@@ -17,7 +17,7 @@ class JoinFilter final : public RowSink {
       : spec_(spec.join),
         most_waiting_(spec.most_waiting),
         source_label_(spec.source.columns.empty() ? 0 : 1),
-        class_label_(spec.classes.columns.empty() ? 0 : source_label_ + 1),
+        class_label_(spec_.classes[Side::Left].columns.empty() ? 0 : source_label_ + 1),
         reads_completeness_(spec_.has_completeness && !spec_.cadence),
         has_weights_(spec_.trace.columns[Side::Left].numbers.size() > (reads_completeness_ ? 1U : 0U)),
         console_(console),
@@ -120,7 +120,7 @@ std::string shed_join(const ShedJoinSpec& spec, Console& console) {
   require_online(spec.join);
   TraceSpec trace = spec.join.trace;
   std::vector<Wanted>& labels = trace.columns[Side::Left].labels;
-  labels = {spec.source, spec.classes};
+  labels = {spec.source, spec.join.classes[Side::Left]};
   std::erase_if(labels, [](const Wanted& label) { return label.columns.empty(); });
 
   LiveInput input(trace, console);

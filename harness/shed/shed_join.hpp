@@ -10,7 +10,6 @@ namespace spillway {
 struct ShedJoinSpec {
   JoinSpec join;  // with one operand, one policy and one memory size, in tuples
   Wanted source;
-  Wanted classes;
   std::size_t most_waiting;  // rows, for derived completeness
 };
 

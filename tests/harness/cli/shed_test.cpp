@@ -62,8 +62,9 @@ class Shed : public Program {
 TEST_F(Shed, EveryOnlineJoinPolicyGivesWhatCompareCounts) {
   write_trace();
   for (const std::string flags :
-       {"--window 20 --memory 12 --weight w --completeness c --seed 7",
-        "--between -5,30 --memory 9 --weight w --cadence 4 --source kind --step tick --split even"}) {
+       {"--window 20 --memory 12 --weight w --completeness c --class kind,w --seed 7",
+        "--between -5,30 --memory 9 --weight w --cadence 4 --source kind --class w --step tick --split "
+        "even"}) {
     const auto runs = json("compare join t.csv --no-bound " + flags)["runs"];
     const auto policies = json("list")["policies"];
     EXPECT_GE(runs.size(), 16U);
@@ -192,6 +193,16 @@ TEST_F(Shed, BadInputStopsAfterTheRowsBeforeIt) {
   EXPECT_EQ(outcome.out, "time,value,weight\n1,2,1\n");
   EXPECT_THAT(outcome.err, HasSubstr("line 3"));
   EXPECT_THAT(output("aggregate t.csv --load 1 --skip-bad"), EndsWith("1,2,1\n3,4,1\n"));
+}
+
+TEST_F(Shed, AFractionAfterWholeTimesNeedsAUnit) {
+  std::string text = "time,value\n";
+  for (int row = 0; row < 50'000; ++row) text += fmt::format("{},1\n", row);
+  write("t.csv", text + "50000.5,1\n");
+  const Outcome outcome = run("shed aggregate t.csv --load 1 --skip-bad");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("line 50002: this time has a fraction"));
+  EXPECT_THAT(output("aggregate t.csv --load 1 --time-unit s"), EndsWith("\n50000.5,1,1\n"));
 }
 
 TEST_F(Shed, RefusesWhatCannotWorkLive) {
