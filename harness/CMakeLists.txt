@@ -7,7 +7,7 @@ foreach(package hwloc libxxhash libzstd)
 endforeach()
 
 # Each may include those before it.
-foreach(part support input workloads policies pipeline experiment shed report cli)
+foreach(part support input workloads policies pipeline experiment shed report sweep cli)
   add_subdirectory(${part})
 endforeach()
 if(SPILLWAY_MICRO)

@@ -63,6 +63,7 @@ Command bound_join_command();
 Command bound_static_command();
 Command shed_join_command();
 Command shed_aggregate_command();
+Command sweep_command();
 Command inspect_command();
 Command generate_command();
 Command list_command();

@@ -17,10 +17,11 @@ namespace spillway {
 namespace {
 
 void run(const std::vector<std::string>& arguments) {
-  const std::array commands{
-      compare_join_command(), compare_aggregate_command(), bench_join_command(), bench_aggregate_command(),
-      bound_join_command(),   bound_static_command(),      shed_join_command(),  shed_aggregate_command(),
-      inspect_command(),      generate_command(),          list_command(),       topology_command()};
+  const std::array commands{compare_join_command(),    compare_aggregate_command(), bench_join_command(),
+                            bench_aggregate_command(), bound_join_command(),        bound_static_command(),
+                            shed_join_command(),       shed_aggregate_command(),    sweep_command(),
+                            inspect_command(),         generate_command(),          list_command(),
+                            topology_command()};
   const ParsedLine line = parse_command_line(commands, arguments);
   if (line.command == nullptr) return write_whole("-", line.text);
 

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Submit with: sbatch sweep.sbatch EXPERIMENT.toml DIR
+# This script has not been run on a cluster. Check the limits, and which --mpi your site has (srun --mpi=list).
+#SBATCH --job-name=spillway
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=16
+#SBATCH --exclusive
+#SBATCH --time=02:00:00
+set -euo pipefail
+
+# A timed run pins its own threads, so its rank needs the whole node. Submitting again resumes.
+srun --mpi=pmix --cpu-bind=none spillway sweep "$1" --out "$2"

@@ -1,0 +1,11 @@
+spillway_library(spillway_sweep PUBLIC spillway_report PRIVATE PkgConfig::libxxhash)
+
+if(SPILLWAY_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX GLOBAL)
+endif()
+if(SPILLWAY_MPI AND MPI_CXX_FOUND)
+  target_link_libraries(spillway_sweep PRIVATE MPI::MPI_CXX)
+  set_property(SOURCE ranks.cpp PROPERTY COMPILE_DEFINITIONS SPILLWAY_HAS_MPI)
+  set_property(GLOBAL PROPERTY SPILLWAY_MPIEXEC ${MPIEXEC_EXECUTABLE})
+endif()

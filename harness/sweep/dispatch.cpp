@@ -1,0 +1,58 @@
+#include <chrono>
+#include <deque>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include <spillway/harness/support/interrupt.hpp>
+#include <spillway/harness/sweep/dispatch.hpp>
+
+namespace spillway {
+namespace {
+
+struct Desk {
+  Runner* runner;
+  std::optional<std::size_t> order{};
+};
+
+void work_through(std::span<const RunOrder> orders, bool is_timed, std::vector<Desk> desks,
+                  const OnEnding& on_ending) {
+  std::deque<std::size_t> waiting;
+  for (std::size_t at = 0; at < orders.size(); ++at) {
+    if (orders[at].is_timed == is_timed) waiting.push_back(at);
+  }
+  for (std::size_t unfinished = waiting.size(); unfinished > 0;) {
+    const std::size_t before = unfinished;
+    for (Desk& desk : desks) {
+      if (!desk.order && !waiting.empty()) {
+        desk.order = waiting.front();
+        waiting.pop_front();
+        desk.runner->start(orders[*desk.order]);
+      }
+      const std::optional<RunEnding> ending = desk.order ? desk.runner->poll() : std::nullopt;
+      // Ctrl-C reaches the runs too, and that is not their failure.
+      check_interrupt();
+      if (!ending) continue;
+      on_ending(std::exchange(desk.order, std::nullopt).value_or(0), *ending, *desk.runner);
+      --unfinished;
+    }
+    if (unfinished == before) std::this_thread::sleep_for(std::chrono::milliseconds(is_timed ? 50 : 2));
+  }
+}
+
+}  // namespace
+
+void dispatch(std::span<const RunOrder> orders, std::span<const std::unique_ptr<Runner>> runners,
+              const OnEnding& on_ending) {
+  std::vector<Desk> all;
+  std::vector<Desk> one_per_host;
+  std::set<std::string> hosts;
+  for (const std::unique_ptr<Runner>& runner : runners) {
+    all.push_back({runner.get()});
+    if (hosts.insert(runner->host()).second) one_per_host.push_back({runner.get()});
+  }
+  work_through(orders, false, all, on_ending);
+  work_through(orders, true, one_per_host, on_ending);
+}
+
+}  // namespace spillway

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include <spillway/harness/sweep/runner.hpp>
+
+namespace spillway {
+
+using OnEnding = std::function<void(std::size_t order, const RunEnding&, const Runner&)>;
+
+// Hands each order to the next runner that is free. The timed ones wait until all the others have ended, and
+// then go to one runner per host. Throws Interrupted.
+void dispatch(std::span<const RunOrder> orders, std::span<const std::unique_ptr<Runner>> runners,
+              const OnEnding& on_ending);
+
+}  // namespace spillway

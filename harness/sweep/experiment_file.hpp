@@ -1,0 +1,41 @@
+// From an experiment file to the calls of the program that it stands for. docs/sweeps.md gives the format.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace spillway {
+
+// A command that a sweep can run, and the keys that it takes.
+struct SweepCommand {
+  struct Key {
+    std::string name;
+    bool is_switch = false;
+  };
+
+  std::string name;
+  std::vector<Key> keys{};
+};
+
+// The value of each axis of a grid.
+using GridPoint = std::vector<std::pair<std::string, std::string>>;
+
+struct PlannedRun {
+  std::string experiment;
+  GridPoint point{};
+  std::vector<std::string> arguments{};
+  std::vector<std::string> inputs{};  // every path whose content matters
+  bool is_timed = false;
+};
+
+struct SweepPlan {
+  std::string title;
+  std::string folder;  // of the file, from which its paths count
+  std::vector<PlannedRun> runs{};
+};
+
+// Throws UserError, with the line, for whatever is wrong in the file itself.
+SweepPlan read_experiment_file(const std::string& path, const std::vector<SweepCommand>& commands);
+
+}  // namespace spillway

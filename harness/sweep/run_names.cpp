@@ -1,0 +1,85 @@
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include <xxhash.h>
+
+#include <spillway/harness/input/paths.hpp>
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/sweep/run_names.hpp>
+
+namespace spillway {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string hash_of(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::string hash_of_file(const std::string& path) {
+  constexpr std::size_t kBlockBytes = 1U << 20U;
+  std::error_code absent;
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent))
+    refuse("{} is no regular file, so a sweep could not tell when it changes; save it to one", path);
+  std::ifstream file(path, std::ios::binary);
+  std::string block(kBlockBytes, '\0');
+  std::string hashes = file ? "" : "unreadable";
+  while (file.read(block.data(), kBlockBytes) || file.gcount() > 0)
+    hashes += hash_of(std::string_view(block).substr(0, static_cast<std::size_t>(file.gcount())));
+  return hash_of(hashes);
+}
+
+// An input that is not there fails its own runs, with their own message, and no others.
+std::string hash_of_input(const std::string& operand) {
+  std::vector<std::string> paths;
+  try {
+    paths = expand_path(operand);
+  } catch (const UserError&) {
+    return "absent";
+  }
+  std::string hashes;
+  for (const std::string& path : paths) hashes += hash_of_file(path);
+  return hashes;
+}
+
+// A folder's name may look like a glob, so it cannot just go before the paths.
+class InFolder {
+ public:
+  explicit InFolder(const fs::path& folder) { fs::current_path(folder); }
+  InFolder(const InFolder&) = delete;
+  InFolder& operator=(const InFolder&) = delete;
+  ~InFolder() {
+    std::error_code gone;
+    fs::current_path(before_, gone);
+  }
+
+ private:
+  fs::path before_ = fs::current_path();
+};
+
+}  // namespace
+
+std::string build_hash() { return hash_of_file("/proc/self/exe"); }
+
+std::vector<std::string> name_runs(const SweepPlan& plan) {
+  const std::string build = build_hash();
+  const InFolder folder(plan.folder);
+  std::map<std::string, std::string> inputs;
+  std::vector<std::string> names;
+  names.reserve(plan.runs.size());
+  for (const PlannedRun& run : plan.runs) {
+    std::string text = build;
+    for (const std::string& argument : run.arguments) (text += argument) += '\0';
+    for (const std::string& input : run.inputs) {
+      const auto [entry, is_new] = inputs.try_emplace(input);
+      if (is_new) entry->second = hash_of_input(input);
+      (text += entry->second) += '\0';
+    }
+    names.push_back(hash_of(text));
+  }
+  return names;
+}
+
+}  // namespace spillway

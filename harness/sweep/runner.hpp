@@ -1,0 +1,39 @@
+// Something that does one run at a time: a process on this machine, or a rank on another.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spillway {
+
+struct RunOrder {
+  std::string folder;  // to run in
+  std::string locks;   // the folder in which the users of one host take turns
+  bool is_timed = false;
+  std::vector<std::string> arguments{};
+};
+
+struct RunEnding {
+  bool succeeded = false;
+  std::string text;  // the result's JSON, or why there is none
+};
+
+class Runner {
+ public:
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
+
+  virtual void start(const RunOrder& order) = 0;
+  // Never waits. Nothing while the run goes on.
+  virtual std::optional<RunEnding> poll() = 0;
+  [[nodiscard]] virtual std::string host() const = 0;
+};
+
+// Each run is a process of its own, so that not even a crash spoils another. Destroying it ends the run.
+std::unique_ptr<Runner> make_local_runner();
+
+}  // namespace spillway
