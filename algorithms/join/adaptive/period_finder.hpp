@@ -41,7 +41,7 @@ class PeriodFinder {
 #pragma pack(push, 4)
   struct Sighting {
     Time time;
-    std::uint32_t series;
+    std::uint32_t series;  // its key, and in the lowest bit its side
   };
 #pragma pack(pop)
 
@@ -49,7 +49,7 @@ class PeriodFinder {
     const unsigned thinning = 2 * (rounds_ % kReaches);
     if (((hash >> 8U) + rounds_) % (1U << thinning) == 0) {
       sightings_.push_back(
-          {time, static_cast<std::uint32_t>(hash >> 16U) ^ static_cast<std::uint32_t>(side)});
+          {time, static_cast<std::uint32_t>(hash >> 16U << 1U) | static_cast<std::uint32_t>(side)});
     }
     if (sightings_.size() < kSightings && ++watched_ < kSightings << (thinning + 2)) return std::nullopt;
     const std::optional<Age> period = sightings_.empty() ? std::nullopt : find_period();
@@ -60,8 +60,9 @@ class PeriodFinder {
   }
 
   template <class Visit>
-  void for_each_delay(Age longest, Visit visit) const {
+  void for_each_delay(Side side, Age longest, Visit visit) const {
     for (std::size_t from = 0; from < sightings_.size(); ++from) {
+      if (static_cast<Side>(sightings_[from].series & 1U) != side) continue;
       const std::size_t end = std::min(from + kMostRepeats, sightings_.size());
       for (std::size_t to = from + 1; to < end && sightings_[to].series == sightings_[from].series; ++to) {
         const Age delay = elapsed(sightings_[from].time, sightings_[to].time);
@@ -76,8 +77,14 @@ class PeriodFinder {
     std::ranges::sort(sightings_, [](Sighting a, Sighting b) {
       return a.series != b.series ? a.series < b.series : a.time < b.time;
     });
+    const std::optional<Age> left = period_of(Side::Left, width);
+    return left ? left : period_of(Side::Right, width);
+  }
+
+  // One side's timetable must not drown in the other's noise.
+  [[nodiscard]] std::optional<Age> period_of(Side side, Age width) const {
     std::array<float, kBins> counts{};
-    for_each_delay(width * kBins, [&](Age delay) { ++counts[delay / width]; });
+    for_each_delay(side, width * kBins, [&](Age delay) { ++counts[delay / width]; });
 
     constexpr std::size_t kAround = 8;
     std::optional<std::size_t> peak;
@@ -93,15 +100,15 @@ class PeriodFinder {
       }
     }
     if (!peak) return std::nullopt;
-    return median_delay(*peak * width, width, counts[*peak]);
+    return median_delay(side, *peak * width, width, counts[*peak]);
   }
 
   // Of the `count` delays from `low` on.
-  [[nodiscard]] Age median_delay(Age low, Age width, float count) const {
+  [[nodiscard]] Age median_delay(Side side, Age low, Age width, float count) const {
     for (float before = 0; width > 1;) {
       const Age part = (width - 1) / kBins + 1;
       std::array<float, kBins> counts{};
-      for_each_delay(low + width, [&](Age delay) {
+      for_each_delay(side, low + width, [&](Age delay) {
         if (delay >= low) ++counts[(delay - low) / part];
       });
       std::size_t bin = 0;

@@ -20,11 +20,13 @@ class Timetable {
   explicit Timetable(Age window) : window_(window), counts_(kCells) {}
 
   [[nodiscard]] std::size_t bytes() const { return finder_.bytes() + bytes_of(counts_); }
-  [[nodiscard]] bool helps() const { return period_ > 0 && has_turned_ && trust_ > kEnoughTrust; }
+  [[nodiscard]] bool helps() const {
+    return period_ > 0 && has_turned_ && std::max(trust_[Side::Left], trust_[Side::Right]) > kEnoughTrust;
+  }
 
   void add(std::uint64_t hash, Side side, Time time) {
     if (period_ > 0) count(hash, side, time);
-    if (period_ > 0 && (helps() || lessons_ < kLessonsOnTrial)) return;
+    if (period_ > 0 && (helps() || lessons_[Side::Left] + lessons_[Side::Right] < kLessonsOnTrial)) return;
     period_ = 0;
     if (const std::optional<Age> period = finder_.add(hash, side, time)) adopt(*period, time);
   }
@@ -40,8 +42,8 @@ class Timetable {
       const auto run = std::span(table.counts_).subspan(first_, table.slots_);
       const unsigned total = std::accumulate(run.begin(), run.end(), 0U);
       per_count_ =
-          total > 0 ? table.trust_ * static_cast<float>(table.slots_) / static_cast<float>(total) : 0;
-      plain_ = total > 0 ? 1 - table.trust_ : 1;
+          total > 0 ? table.trust_[side] * static_cast<float>(table.slots_) / static_cast<float>(total) : 0;
+      plain_ = total > 0 ? 1 - table.trust_[side] : 1;
     }
 
     [[nodiscard]] Age time_left() const {
@@ -85,8 +87,8 @@ class Timetable {
                           (period - 1) / kMostSlots + 1);
     slots_ = (period - 1) / slot_ + 1;
     std::ranges::fill(counts_, 0);
-    trust_ = 0.5F;
-    lessons_ = 0;
+    trust_ = {{0.5F, 0.5F}};
+    lessons_ = {};
     has_turned_ = false;
     unfaded_ = 0;
   }
@@ -95,9 +97,10 @@ class Timetable {
     if (elapsed(period_began_, time) >= period_) turn_period(time);
     const Cursor cursor(*this, hash, side, time);
     if (has_turned_) {
-      lessons_ = std::min(lessons_ + 1, kLessonsOnTrial);
-      trust_ = std::clamp(trust_ + (cursor.timetabled() / cursor.factor() - trust_) * 4 / (lessons_ + 16),
-                          0.01F, kMostTrust);
+      float& trust = trust_[side];
+      lessons_[side] = std::min(lessons_[side] + 1, kLessonsOnTrial);
+      trust = std::clamp(trust + (cursor.timetabled() / cursor.factor() - trust) * 4 / (lessons_[side] + 16),
+                         0.01F, kMostTrust);
     }
     std::uint8_t& cell = counts_[cursor.cell()];
     cell = static_cast<std::uint8_t>(std::min(cell + kOne, 255U));
@@ -121,8 +124,8 @@ class Timetable {
   Time period_began_ = 0;
   std::size_t slots_ = 1;
   bool has_turned_ = false;
-  float trust_ = 0;
-  float lessons_ = 0;
+  PerSide<float> trust_;
+  PerSide<float> lessons_;
   std::size_t unfaded_ = 0;
 };
 
