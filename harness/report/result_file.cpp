@@ -7,7 +7,6 @@
 #include <spillway/harness/report/formats.hpp>
 #include <spillway/harness/report/result_file.hpp>
 #include <spillway/harness/support/error.hpp>
-#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
@@ -31,10 +30,8 @@ std::string read_object_text(const TextSource& source) {
     text.append(buffer.data(), size);
     if (start == std::string::npos) start = text.find_first_not_of(" \t\r\n", text.size() - size);
     // A trace given by mistake may be huge, so it is refused before it is all read.
-    if (start != std::string::npos && text[start] != '{') {
-      refuse("{}: not a result, since it begins with {} and not with a JSON object; {}", source.name,
-             in_quotes(text.substr(start, text.find_first_of("\r\n", start) - start)), kAdvice);
-    }
+    if (start != std::string::npos && text[start] != '{')
+      refuse("{}: not a result, since it does not begin as a JSON object; {}", source.name, kAdvice);
   }
   if (start == std::string::npos)
     refuse("{}: empty, so the command that wrote it may have failed; {}", source.name, kAdvice);
