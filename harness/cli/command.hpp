@@ -48,11 +48,17 @@ inline Flag plugin_flag() {
   return {"plugin", "FILE.so", "add the join policies or samplers of a plug-in; may be repeated"};
 }
 
+// --format alone, for a result that has nothing to chart.
+FlagGroup format_flags();
+// --format and --report.
 FlagGroup output_flags();
 Format read_format(const Options& flags);
 // The further file that a flag names to be written, or "". It may be neither an input nor standard output.
 std::string result_file(const Call& call, std::string_view flag);
-// Writes the report to standard output in the format asked for, with its version and environment.
+// Refuses a place where the page that a flag names cannot be written, or would replace what is no page.
+void check_page_file(const Call& call, std::string_view flag);
+// Writes the report to standard output in the format asked for, with its version and environment, and to
+// the page that --report names.
 void print(const Call& call, const Report& report);
 
 Command compare_join_command();
@@ -64,6 +70,8 @@ Command bound_static_command();
 Command shed_join_command();
 Command shed_aggregate_command();
 Command sweep_command();
+Command report_command();
+Command diff_command();
 Command inspect_command();
 Command generate_command();
 Command list_command();

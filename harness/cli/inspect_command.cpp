@@ -48,7 +48,7 @@ void run(const Call& typed) {
 Command inspect_command() {
   std::vector<FlagGroup> groups = join_flags();
   std::erase_if(groups.front().flags, [](const Flag& flag) { return flag.name == "workload"; });
-  groups.push_back(output_flags());
+  groups.push_back(format_flags());
   return {.name = "inspect",
           .summary = "Show what was read and, given a key and a window, what the join is like",
           .operands = kJoinOperands,

@@ -8,7 +8,7 @@ Command list_command() {
           .summary = "Name the policies and workloads, with their parameters",
           .operands = "",
           .example = "list",
-          .groups = {{"Plug-ins", {plugin_flag()}}, output_flags()},
+          .groups = {{"Plug-ins", {plugin_flag()}}, format_flags()},
           .run = [](const Call& call) { print(call, list_report(call.registry)); }};
 }
 

@@ -17,10 +17,13 @@ namespace spillway {
 namespace {
 
 void run(const std::vector<std::string>& arguments) {
-  const std::array commands{compare_join_command(),    compare_aggregate_command(), bench_join_command(),
-                            bench_aggregate_command(), bound_join_command(),        bound_static_command(),
-                            shed_join_command(),       shed_aggregate_command(),    sweep_command(),
-                            inspect_command(),         generate_command(),          list_command(),
+  const std::array commands{compare_join_command(), compare_aggregate_command(),
+                            bench_join_command(),   bench_aggregate_command(),
+                            bound_join_command(),   bound_static_command(),
+                            shed_join_command(),    shed_aggregate_command(),
+                            sweep_command(),        report_command(),
+                            diff_command(),         inspect_command(),
+                            generate_command(),     list_command(),
                             topology_command()};
   const ParsedLine line = parse_command_line(commands, arguments);
   if (line.command == nullptr) return write_whole("-", line.text);
@@ -33,8 +36,10 @@ void run(const std::vector<std::string>& arguments) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Console console(Console::Mode::Print);
   tbb::task_arena(static_cast<int>(threads)).execute([&] {
-    line.command->run({line.command->name, line.operands, line.flags, arguments, console,
-                       PolicyRegistry(line.flags.all("plugin"))});
+    const Call call{line.command->name, line.operands, line.flags,
+                    arguments,          console,       PolicyRegistry(line.flags.all("plugin"))};
+    if (!result_file(call, "report").empty()) check_page_file(call, "report");
+    line.command->run(call);
   });
   check_interrupt();
 }

@@ -8,7 +8,7 @@ Command topology_command() {
           .summary = "Show the CPUs open to this process, in the order in which bench uses them",
           .operands = "",
           .example = "topology --placement spread",
-          .groups = {placement_flags(), output_flags()},
+          .groups = {placement_flags(), format_flags()},
           .run = [](const Call& call) {
             print(call, topology_report(Topology::of_this_process(read_cpu_choice(call.flags))));
           }};

@@ -1,0 +1,24 @@
+# cmake -DCHART_JS=FILE -DOUT=FILE.cpp -P embed.cmake joins the page's sources into page_template().
+set(script "")
+foreach(part text studies palette findings figures charts tables main)
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/${part}.js source)
+  string(APPEND script "${source}\n")
+endforeach()
+file(READ ${CMAKE_CURRENT_LIST_DIR}/style.css style)
+file(READ ${CHART_JS} chart_js)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
+foreach(part style script chart_js)
+  string(REPLACE "{{${part}}}" "${${part}}" page "${page}")
+endforeach()
+
+# Bytes rather than a string literal, whose length compilers limit.
+string(HEX "${page}" digits)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+file(WRITE ${OUT} "#include <string_view>
+namespace spillway {
+std::string_view page_template() {
+  static const unsigned char kBytes[] = {${bytes}};
+  return {reinterpret_cast<const char*>(kBytes), sizeof kBytes};
+}
+}
+")

@@ -1,0 +1,159 @@
+// Decides which charts a study gets. A figure is plain data:
+//   {id, title, kind: 'lines' | 'points' | 'bars', x, y, series: [{name, owner, points}], bands, notes}
+// `x` and `y` are scales, {label, show, log}. A band's points have `lower` and `upper` in place of `y`.
+
+const share = (id, field, title, label) => ({id, field, title, label, show: percent});
+const amount = (id, field, title, label, more) => ({id, field, title, label, show: number, ...more});
+const RECALL = share('recall', 'recall', 'Recall', 'Recall (% of the exact results)');
+const ERROR = amount('error', 'error', 'Error', 'RMS error (units of the value)');
+const KEPT = share('kept', 'kept', 'Share processed', 'Processed (% of the events offered)');
+const TIME = amount('time', 'ns_per_event', 'Time per tuple', 'Operator time (ns per tuple)');
+const THROUGHPUT = amount('throughput', 'events_per_second', 'Throughput', 'Throughput (events per second)', {show: compact});
+const P99 = amount('p99', 'latency_ns_p99', 'p99 latency', 'p99 latency', {show: duration, log: true, stored: 'ns'});
+const QUALITIES = [
+  RECALL,
+  share('importance', 'importance_share', 'Importance', "Importance (% of the exact join's)"),
+  share('integrity', 'integrity', 'Integrity', 'Integrity (% of the exact results)'),
+  ERROR,
+  share('coverage', 'coverage', 'Coverage', 'Intervals that hold the exact answer (%)'),
+  amount('alpha', 'alpha', 'Claimed error α', 'α (units of the value)'),
+  amount('theta-gain', 'theta_gain', 'Quality gain', 'Fall in mean θ (no unit)'),
+  share('missing', 'missing', 'Missing answers', 'Missing (% of the exact answers)'),
+];
+const PERCENTILES = [['p50', 'p50'], ['p99', 'p99'], ['p99.9', 'p999'], ['max', 'max']];
+
+const isDrawable = point => isNumber(point.y) && (isNumber(point.x) || typeof point.x === 'string');
+const byX = (a, b) => (isNumber(a.x) ? a.x - b.x : 0);
+
+function seriesOf(runs, named, pointsOf) {
+  return groupBy(runs, run => named(run).name)
+      .map(own => ({...named(own[0]), points: own.flatMap(pointsOf).filter(isDrawable).sort(byX)}))
+      .filter(series => series.points.length > 0);
+}
+
+function bandsOf(study, {field}) {
+  const bounds = study.bounds.filter(bound => isNumber(bound.x) && isNumber(bound[`${field}_upper`]));
+  const splits = groupBy(bounds, bound => bound.split ?? '');
+  return splits.map(own => ({
+    name: splits.length > 1 ? `optimum, split ${own[0].split}` : 'optimum',
+    points: own.map(bound => ({x: bound.x, lower: bound[`${field}_lower`], upper: bound[`${field}_upper`]})).sort(byX),
+  }));
+}
+
+// Sizes such as 2, 5, 10, 25 and 50% would crowd one corner of a linear axis; evenly spaced ones would not.
+function scaleOf(axis, levels) {
+  const log = levels[0] > 0 && levels.at(-1) / levels[0] >= 20 && levels[levels.length >> 1] < levels.at(-1) / 3;
+  return {label: axis.label, show: number, log, ticks: levels.length <= 8 ? levels : undefined};
+}
+
+// Lines along the study's axis, or bars where that has a single value.
+function measureFigure(study, runs, measure) {
+  const series = seriesOf(runs, namerOf(study, runs), run => [{x: run.x, y: run[measure.field]}]);
+  if (measure === RECALL && study.command === 'bound static') {
+    for (const name of ['greedy', 'random']) {
+      series.push(...seriesOf(study.bounds, () => ({name, owner: name}), row => [{x: row.x, y: row[`${name}_recall`]}]));
+    }
+  }
+  const bands = bandsOf(study, measure);
+  const levels = levelsOf([...series, ...bands].flatMap(each => each.points), 'x');
+  if (levels.length === 0) return [];
+  const isBars = levels.length === 1;
+  return {
+    id: `${measure.id}-${study.axis.name}`, kind: isBars ? 'bars' : 'lines', series, bands,
+    title: `${measure.title} ${isBars ? `at ${study.axis.at(levels[0])}` : `against ${study.axis.name}`}`,
+    x: scaleOf(study.axis, levels), y: measure,
+    notes: !isBars && bands.some(band => band.points.some(point => point.lower < point.upper)) ?
+        ["The optimum's band runs from what a schedule reached to a proven limit."] : [],
+  };
+}
+
+function tradeOffFigure(study, runs) {
+  const levels = levelsOf(runs, 'x');
+  const level = levels[levels.length >> 1];
+  const quality = familyOf(study) === 'join' ? RECALL : ERROR;
+  const speed = study.command.startsWith('bench') ? THROUGHPUT : TIME;
+  const own = runs.filter(run => run.x === level);
+  const series = seriesOf(own, namerOf(study, own), run => [{x: run[speed.field], y: run[quality.field]}]);
+  if (series.length < 2) return [];
+  const title = `${quality.title} against speed at ${study.axis.at(level)}`;
+  return {id: 'quality-speed', title, kind: 'points', series, x: speed, y: quality};
+}
+
+function latencyFigure(study, runs, where) {
+  const pointsOf = run => PERCENTILES.map(([x, field]) => ({x, y: run[`latency_ns_${field}`]}));
+  const late = runs.some(run => run.kept_schedule === false);
+  return {
+    id: `latency-${where}`, title: `Latency at ${where}`, kind: 'lines',
+    series: seriesOf(runs, namerOf(study, runs), pointsOf),
+    x: {label: 'Percentile of the events', names: PERCENTILES.map(([name]) => name)},
+    y: {...P99, label: 'Latency from when an event was due'},
+    notes: late ? ['The source fell behind its schedule in some runs; latency includes that wait.'] : [],
+  };
+}
+
+function timelineFigures(study, runs, where) {
+  return [{...P99, field: 'p99_ns'}, KEPT].map(measure => ({
+    id: `timeline-${measure.id}-${where}`, title: `${measure.title} over time at ${where}`, kind: 'lines',
+    series: seriesOf(runs, namerOf(study, runs), run =>
+      objectsOf(run.timeline).map(stretch => ({x: stretch.time_ns / 1e6, y: stretch[measure.field]}))),
+    x: {label: 'Time since the start (ms)', show: number}, y: measure,
+    notes: study.seeds > 1 ? ['The first seed alone.'] : [],
+  }));
+}
+
+function scalingFigure(study, runs, where) {
+  if (!varies(runs, 'partitions') || study.result.overload?.clock === 'virtual') return [];
+  const speed = study.result.overload ? {...THROUGHPUT, field: 'capacity', label: 'Capacity (events per second)'} : THROUGHPUT;
+  const crowded = levelsOf(runs.filter(run => run.oversubscribed), 'partitions');
+  return {
+    id: `scaling-${where}`, title: `Scaling at ${where}`, kind: 'lines',
+    series: seriesOf(runs, namer(runs, ['controller', 'drop', 'memory']), run => [{x: run.partitions, y: run[speed.field]}]),
+    x: scaleOf({label: 'Partitions (worker threads)'}, levelsOf(runs, 'partitions')), y: speed,
+    notes: crowded.length > 0 ?
+        [`From ${counted(crowded[0], 'partition')} on, threads outnumber the cores, so this does not show how it scales.`] : [],
+  };
+}
+
+// The runs at each place on the axis, with the words for that place.
+function placesOf(study, runs) {
+  return groupBy(runs.filter(run => isNumber(run.x)), run => [run.x, run.steps]).map(own => {
+    const [{x, steps}] = own;
+    const words = [(study.axis.swept || !steps) && study.axis.at(x), steps && `load steps ${steps}`];
+    return {runs: own, where: words.filter(Boolean).join(', ')};
+  });
+}
+
+function subtitleOf(study, figure) {
+  // Along a swept axis, the memory or load that stays the same is shown nowhere else.
+  const own = ownAxis(study.result);
+  const held = study.axis.swept ? levelsOf([...study.runs, ...study.bounds], own.field) : [];
+  return [
+    study.title, held.length === 1 && own.at(held[0]),
+    study.seeds > 1 && !figure.id.startsWith('timeline') && `mean of ${study.seeds} seeds`,
+    study.result.sample && 'estimated from a sample', study.partial && 'partial result',
+  ].filter(Boolean).join(' · ');
+}
+
+function figuresOf(study) {
+  const isOverload = Boolean(study.result.overload);
+  const isBench = study.command.startsWith('bench');
+  // A benchmark's other partition counts are for the scaling chart.
+  const fewest = levelsOf(study.runs, 'partitions')[0];
+  const base = study.runs.filter(run => !isBench || run.partitions === fewest);
+  // The mean of a load in steps is no place on an axis of steady loads.
+  const steady = base.some(run => !run.steps) ? base.filter(run => !run.steps) : base;
+  const along = measures => measures.flatMap(measure => measureFigure(study, steady, measure));
+  const atEach = (runs, make) => placesOf(study, runs).flatMap(place => make(study, place.runs, place.where));
+  const figures = [
+    ...along(QUALITIES.filter(({field}) => field !== 'missing' || steady.some(run => run.missing > 0))),
+    isOverload ? along([P99, KEPT]) : [tradeOffFigure(study, steady), along(isBench ? [THROUGHPUT, TIME] : [TIME])],
+    atEach(isOverload ? atLargest(steady) : base, latencyFigure),
+    atEach(base, timelineFigures),
+    atEach(study.runs, scalingFigure),
+  ];
+  return figures.flat(2).map(figure => ({bands: [], notes: [], ...figure}))
+      .filter(figure => figure.series.length + figure.bands.length > 0)
+      .map(figure => ({
+        ...figure, id: slug(`${study.title} ${figure.id}`), family: familyOf(study), subtitle: subtitleOf(study, figure),
+      }));
+}
