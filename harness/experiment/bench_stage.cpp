@@ -66,10 +66,10 @@ void time_policies(std::size_t policies, const BenchSpec& spec, const Topology& 
   }
   RateOnLayout baseline;
   time_subjects(subjects, spec.method, console, [&](std::size_t at, const Timing& timing) {
-    warn_of_weak_timing(timing, subjects[at], console);
     const RateOnLayout run{layouts[at % layouts.size()], timing.throughput.median};
     if (at % layouts.size() == 0) baseline = run;
     on_finished(at / layouts.size(), {run.layout, timing, scaling_of(run, baseline, topology)});
+    warn_of_weak_timing(timing, subjects[at], console);
   });
 }
 
