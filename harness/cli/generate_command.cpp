@@ -109,7 +109,7 @@ void run_generate(const Call& call) {
 
 Command generate_command() {
   return {.name = "generate",
-          .summary = "write a synthetic trace as CSV",
+          .summary = "Write a synthetic trace as CSV",
           .operands = fmt::format("KIND[:NAME=VALUE...], where KIND is one of {}", kinds()),
           .example = "generate zipf --events 100k --skew 1.2 --out zipf.csv",
           .groups = {{"Workload", parameter_flags()},

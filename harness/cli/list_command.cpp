@@ -5,7 +5,7 @@ namespace spillway {
 
 Command list_command() {
   return {.name = "list",
-          .summary = "Name the policies and workloads, with their parameters",
+          .summary = "Name the policies, controllers and workloads, with their parameters",
           .operands = "",
           .example = "list",
           .groups = {{"Plug-ins", {plugin_flag()}}, format_flags()},
