@@ -77,9 +77,9 @@ ResultFile read_result_file(const std::string& path) {
   const TextSource source = open_text(file_of(path));
   auto json = std::make_shared<Json>(parse(read_object_text(source), source.name));
   const auto format = json->find("format");
-  if (format == json->end() || !format->is_number_unsigned() || *format == 0)
+  if (format == json->end() || !format->is_number() || format->get<double>() < 1)
     refuse("{}: not a Spillway result, since it has no \"format\" number; {}", source.name, kAdvice);
-  if (format->get<std::uint64_t>() > std::uint64_t{kResultFormat}) {
+  if (format->get<double>() > kResultFormat) {
     refuse("{}: its format is {}, and this version reads up to {}; use a newer spillway", source.name,
            format->dump(), kResultFormat);
   }
