@@ -43,7 +43,11 @@ function bandsOf(study, {field}) {
 // Sizes such as 2, 5, 10, 25 and 50% would crowd one corner of a linear axis; evenly spaced ones would not.
 function scaleOf(axis, levels) {
   const log = levels[0] > 0 && levels.at(-1) / levels[0] >= 20 && levels[levels.length >> 1] < levels.at(-1) / 3;
-  return {label: axis.label, show: number, log, ticks: levels.length <= 8 ? levels : undefined};
+  const place = log ? Math.log : value => value;
+  const room = (place(levels.at(-1)) - place(levels[0])) * number(levels.at(-1)).length / 60;
+  // The values that were run make the best ticks, unless their labels would touch.
+  const fit = levels.length <= 8 && levels.slice(1).every((level, index) => place(level) - place(levels[index]) >= room);
+  return {label: axis.label, show: number, log, ticks: fit ? levels : undefined};
 }
 
 // Lines along the study's axis, or bars where that has a single value.

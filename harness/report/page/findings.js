@@ -63,14 +63,17 @@ function recallFinding(study, runs, nameOf) {
 
 function errorFinding(study, runs, nameOf) {
   const all = atLargest(runs);
-  const fair = all.filter(run => !(run.kept > RATE_TOLERANCE / run.load));
+  // Queries that share a load may each get more or less than their part, so there the share is stated instead.
+  const sharesLoad = listOf(study.result.queries).length > 1;
+  const fair = all.filter(run => sharesLoad || !(run.kept > RATE_TOLERANCE / run.load));
   const {best, rest, top} = ranking(fair.length > 0 ? fair : all, 'error', true);
   if (!top) return '';
   const among = fair.length > 0 && fair.length < all.length ? ', of the samplers that held to the rate' : '';
+  const show = run => number(run.error) + (sharesLoad && isNumber(run.kept) ? ` from ${percent(run.kept)} of the tuples` : '');
   const missing = top.missing >= 0.005 ? `, but leaves ${percent(top.missing)} of the answers out` : '';
   return `At ${study.axis.at(top.x)}${among}, ${namesOf(best, nameOf)} ${verb(best, 'has', 'have')} ` +
-      `${rest.length > 0 ? 'the lowest error,' : 'an error of'} ${number(top.error)}` +
-      `${against(rest, nameOf, run => number(run.error))}${best.length === 1 ? missing : ''}.`;
+      `${rest.length > 0 ? 'the lowest error,' : 'an error of'} ${show(top)}` +
+      `${against(rest, nameOf, show)}${best.length === 1 ? missing : ''}.`;
 }
 
 function qualityWords(run) {

@@ -122,7 +122,7 @@ function studiesOf(name, entries) {
     const byQuery = runs.length > 0 ? groupBy(runs, run => run.query ?? '') : [[]];
     return byQuery.map(own => {
       const query = byQuery.length > 1 ? `query ${own[0].query}` : '';
-      const title = [name, ...facets.map(key => `${key} ${point[key]}`), query].filter(Boolean).join(', ');
+      const title = [!facets.includes(name) && name, ...facets.map(key => `${key} ${point[key]}`), query].filter(Boolean).join(', ');
       return {...shared, title, runs: own};
     });
   });
