@@ -7,7 +7,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -94,7 +94,11 @@ class Adaptive : public JoinHooks {
   }
 
   [[gnu::noinline]] void refresh(Slot slot, const HeldTuples& held) {
-    heap_of(held[slot].side).update(slot, rank_of(slot, held));
+    // Moving in the heap costs more than ranking, and a small change seldom matters.
+    constexpr float kWorthMoving = 1.0F / 16;
+    const float rank = rank_of(slot, held);
+    Heap& heap = heap_of(held[slot].side);
+    if (std::abs(rank - heap.rank(slot)) > kWorthMoving * rank) heap.update(slot, rank);
   }
 
   // Older tuples match first, so those that just had their first result are the newest that are ripe.

@@ -1,6 +1,7 @@
 // PROB's rank times one of each tuple's own attributes. The lowest goes; on a tie, the oldest.
 //
-// As in PROB, ranks only rise, so a remembered one is brought up to date only when it is the lowest.
+// A key's tuples keep their order as its count grows, so only each group's lowest is ranked. As in PROB,
+// ranks only rise, so a remembered one is brought up to date only when it is the lowest.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
+#include <spillway/core/support/pairing_heaps.hpp>
 
 namespace spillway {
 
@@ -21,49 +23,61 @@ class ScaledProb : public JoinHooks {
   void observe(const Arrival& arrival, const HeldTuples& /*held*/) { frequencies_.observe(arrival); }
 
   void admitted(Slot slot, const Arrival& arrival, const HeldTuples& held) {
-    grown_to(factors_, slot) = arrival.attributes.*Factor;
-    tuples_[arrival.side].push(slot, rank(slot, held));
+    const KeySlot key = held[slot].key;
+    Slot& least = grown_to(least_, key)[arrival.side];
+    const bool is_new = least == kNoSlot;
+    least = factors_.push(least, slot, {arrival.attributes.*Factor, arrival.sequence});
+    if (least != slot) return;
+    const Rank rank = lowest_of(key, arrival.side, held).second;
+    is_new ? groups_[arrival.side].push(key, rank) : groups_[arrival.side].update(key, rank);
   }
 
-  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) { tuples_[held[slot].side].erase(slot); }
+  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+    const HeldTuple& tuple = held[slot];
+    Slot& least = least_[tuple.key][tuple.side];
+    least = factors_.erase(least, slot);
+    if (least == kNoSlot) groups_[tuple.side].erase(tuple.key);
+  }
 
   Slot victim(Pool pool, const HeldTuples& held) {
     for (;;) {
       const Side side = pool == Pool::Both ? side_of_lowest() : static_cast<Side>(pool);
-      const auto [remembered, slot] = tuples_[side].top();
-      const Rank current = rank(slot, held);
+      const auto [remembered, key] = groups_[side].top();
+      const auto [slot, current] = lowest_of(key, side, held);
       if (remembered >= current) return slot;
-      tuples_[side].update(slot, current);
+      groups_[side].update(key, current);
     }
   }
 
   [[nodiscard]] std::size_t statistics_bytes() const {
-    return frequencies_.bytes() + bytes_of(factors_) + tuples_[Side::Left].bytes() +
-           tuples_[Side::Right].bytes();
+    return frequencies_.bytes() + factors_.bytes() + bytes_of(least_) + groups_[Side::Left].bytes() +
+           groups_[Side::Right].bytes();
   }
 
  private:
   using Rank = std::pair<double, std::uint64_t>;  // partners × factor, and the order of arrival
 
-  [[nodiscard]] Rank rank(Slot slot, const HeldTuples& held) const {
-    const HeldTuple& tuple = held[slot];
-    return {static_cast<double>(frequencies_.partners(held.hash(tuple.key), tuple.side)) * factors_[slot],
-            tuple.sequence};
+  // Without partners, all of a group's tuples tie.
+  [[nodiscard]] std::pair<Slot, Rank> lowest_of(KeySlot key, Side side, const HeldTuples& held) const {
+    const auto partners = static_cast<double>(frequencies_.partners(held.hash(key), side));
+    const Slot slot = partners > 0 ? least_[key][side] : held.group(key, side).oldest;
+    return {slot, {partners * factors_.rank(slot).first, held[slot].sequence}};
   }
 
   [[nodiscard]] Side side_of_lowest() const {
-    if (tuples_[Side::Left].empty()) return Side::Right;
-    if (tuples_[Side::Right].empty()) return Side::Left;
+    if (groups_[Side::Left].empty()) return Side::Right;
+    if (groups_[Side::Right].empty()) return Side::Left;
     const auto comparable = [&](Side side) {
-      const auto [value, sequence] = tuples_[side].top().rank;
+      const auto [value, sequence] = groups_[side].top().rank;
       return Rank{value * static_cast<double>(frequencies_.total(other(side))), sequence};
     };
     return comparable(Side::Left) < comparable(Side::Right) ? Side::Left : Side::Right;
   }
 
   Frequencies frequencies_;
-  PerSide<IndexedHeap<Rank>> tuples_;
-  std::vector<double> factors_;  // by slot
+  PerSide<IndexedHeap<Rank>> groups_;
+  PairingHeaps<Rank> factors_;        // a heap for each group, by factor alone
+  std::vector<PerSide<Slot>> least_;  // by key: their tops
 };
 
 }  // namespace spillway

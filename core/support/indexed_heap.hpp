@@ -20,6 +20,7 @@ class IndexedHeap {
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] const Entry& top() const { return entries_.front(); }
+  [[nodiscard]] const Rank& rank(std::uint32_t id) const { return entries_[positions_[id]].rank; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(entries_, positions_); }
 
   void push(std::uint32_t id, const Rank& rank) {

@@ -2,8 +2,8 @@
 #include <vector>
 
 #include <spillway/harness/cli/aggregate_flags.hpp>
-#include <spillway/harness/cli/timing_flags.hpp>
 #include <spillway/harness/cli/overload_flags.hpp>
+#include <spillway/harness/cli/timing_flags.hpp>
 #include <spillway/harness/report/aggregate_report.hpp>
 #include <spillway/harness/report/aggregate_summary.hpp>
 #include <spillway/harness/report/overload_report.hpp>
@@ -29,7 +29,8 @@ void bench(const Call& call) {
   AggregateSpec spec = read_aggregate_spec(call, kTimedLoad);
   if (overload && spec.policies.empty()) spec.policies = {"uniform", "balanced"};
   const AggregateJob job = prepare_aggregate(spec, call.console);
-  print(call, overload ? overload_report(aggregate_summary(job, false), overload_aggregate(job, *overload, timing, call.console))
+  print(call, overload ? overload_report(aggregate_summary(job, false),
+                                         overload_aggregate(job, *overload, timing, call.console))
                        : aggregate_bench_report(job, bench_aggregate(job, timing, call.console)));
 }
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include <spillway/harness/cli/join_flags.hpp>
+#include <spillway/harness/cli/overload_flags.hpp>
 #include <spillway/harness/cli/timing_flags.hpp>
 #include <spillway/harness/experiment/bench_join.hpp>
-#include <spillway/harness/cli/overload_flags.hpp>
 #include <spillway/harness/report/bench_report.hpp>
 #include <spillway/harness/report/join_summary.hpp>
 #include <spillway/harness/report/overload_report.hpp>
@@ -23,7 +23,8 @@ void run(const Call& call) {
   JoinSpec join = read_join_spec(call, overload ? "100%" : kDefaultMemory);
   if (overload && join.policies.empty()) join.policies = {"fifo"};
   const JoinJob job = prepare_join(join, call.console);
-  print(call, overload ? overload_report(summary_report(job.summary()), overload_join(job, *overload, spec, call.console))
+  print(call, overload ? overload_report(summary_report(job.summary()),
+                                         overload_join(job, *overload, spec, call.console))
                        : bench_report(bench_join(job, spec, call.console)));
 }
 

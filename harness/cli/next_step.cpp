@@ -28,6 +28,18 @@ std::string guess_key(const TableProfile& table, const TableProfile& opposite, c
   return std::ranges::max_element(table.columns, {}, merit)->name;
 }
 
+// Text with two values, other than the key.
+const ColumnProfile* guess_side_column(const TableProfile& table, const Options& flags) {
+  const std::vector<std::string> key =
+      flags.has("key") ? flags.list("key") : std::vector{guess_key(table, table, flags)};
+  const auto found = std::ranges::find_if(table.columns, [&](const ColumnProfile& column) {
+    return column.texts == table.rows && column.first_values.size() == 2 &&
+           std::ranges::find(key, column.name) == key.end() &&
+           split(joined(column.first_values, ","), ',') == column.first_values;
+  });
+  return found != table.columns.end() && !flags.has("sides") ? &*found : nullptr;
+}
+
 // A round length that holds about a hundred rows.
 std::string guess_window(const TableProfile& table, bool needs_unit) {
   const double seconds = table.seconds() * std::min(1.0, 100 / static_cast<double>(table.rows));
@@ -59,7 +71,11 @@ NextStep suggest_comparison(const Call& call, const Inspection& inspection) {
   for (const std::string& operand : call.operands) next.command += " " + shell_word(operand);
   const bool lacks_sides =
       call.operands.size() == 1 && !flags.has("side") && !has_column(inspection.tables[0], "side");
-  if (lacks_sides) {
+  const ColumnProfile* sides = lacks_sides ? guess_side_column(inspection.tables[0], flags) : nullptr;
+  if (sides != nullptr) {
+    guess("side", sides->name);
+    guess("sides", joined(sides->first_values, ","));
+  } else if (lacks_sides) {
     next.command += " " + shell_word(call.operands[0]);
     next.guessed.emplace_back("the second file");
   }

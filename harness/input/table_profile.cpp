@@ -87,6 +87,8 @@ void TableProfile::add_cell(ColumnProfile& column, std::string_view cell, Decima
     ++(is_date ? column.dates : column.texts);
   }
   if (column.example.empty()) column.example = cell;
+  std::vector<std::string>& values = column.first_values;
+  if (values.size() < 3 && std::ranges::find(values, cell) == values.end()) values.emplace_back(cell);
 }
 
 std::string TableProfile::spell_time(Int128 time) const {

@@ -20,6 +20,7 @@ struct ColumnProfile {
   std::uint64_t dates = 0;
   std::uint64_t texts = 0;
   std::string example{};
+  std::vector<std::string> first_values{};  // distinct ones, and three at most
 
   [[nodiscard]] std::uint64_t present() const { return whole_numbers + fractions + dates + texts; }
   // "integer", "number", "time", "text" or "empty".

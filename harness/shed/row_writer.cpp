@@ -2,6 +2,7 @@
 #include <array>
 
 #include <spillway/harness/shed/row_writer.hpp>
+#include <spillway/harness/support/csv_text.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -159,7 +160,7 @@ void RowWriter::write_fields(std::span<const Field> fields) {
     }
     rows_.back() = '}';
   } else {
-    for (const Field& field : fields) add_cell(field.value);
+    for (const Field& field : fields) add_cell(field.is_text ? inert_text(field.value) : field.value);
     rows_.pop_back();
   }
   end_row();

@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include <gtest/gtest.h>
 
 #include <spillway/core/support/hash_table.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
+#include <spillway/core/support/pairing_heaps.hpp>
 #include <spillway/core/support/random.hpp>
 #include <spillway/core/support/wide.hpp>
 #include <spillway/core/time.hpp>
@@ -104,6 +106,27 @@ TEST(Time, SpansTheWholeRangeWithoutWrapping) {
   EXPECT_EQ(after(kEarliest, Age{1} << 63U), 0);
   EXPECT_EQ(after(kLatest - 1, 2), kLatest);
   EXPECT_EQ(after(0, kForever), kLatest);
+}
+
+TEST(PairingHeaps, EachTopIsItsSetsLeast) {
+  PairingHeaps<std::pair<std::uint64_t, std::uint32_t>> heaps;
+  std::array<std::uint32_t, 3> tops{};
+  std::array<std::set<std::pair<std::uint64_t, std::uint32_t>>, 3> sets;
+  std::vector<bool> is_in(300);
+  Random random(1);
+  for (int step = 0; step < 20'000; ++step) {
+    const auto id = static_cast<std::uint32_t>(1 + random.below(is_in.size() - 1));
+    std::uint32_t& top = tops.at(id % 3);
+    auto& set = sets.at(id % 3);
+    if (is_in[id]) {
+      set.erase(heaps.rank(id));
+      top = heaps.erase(top, id);
+    } else {
+      top = heaps.push(top, id, *set.emplace(random.below(50), id).first);
+    }
+    is_in[id] = !is_in[id];
+    ASSERT_EQ(top, set.empty() ? 0 : set.begin()->second);
+  }
 }
 
 }  // namespace

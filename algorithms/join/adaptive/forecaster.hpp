@@ -163,13 +163,14 @@ class Forecaster {
   void count_exposure(Probe& probe, float until) {
     OfSide& side = sides_[probe.side];
     LifeTable& table = side.tables[probe.has_matched ? 1 : 0];
-    for (std::size_t bin = bin_of(probe.counted); bin < kBins && probe.counted < until; ++bin) {
-      const float end = std::clamp(start_of(bin + 1), probe.counted, until);
-      const float windows = (end - probe.counted) * side.lifetime;
-      table.add_exposure(bin, windows, probe.key_rate);
-      if (probe.row != 0) classes_.add_expected(probe.row, bin, windows * table.rate(bin, probe.key_rate));
-      probe.counted = end;
+    if (probe.counted >= until) return;
+    table.add_exposure(probe.counted, until, side.lifetime, probe.key_rate);
+    for (std::size_t bin = bin_of(probe.counted); probe.row != 0 && bin <= bin_of(until); ++bin) {
+      const float share = std::min(start_of(bin + 1), until) - std::max(start_of(bin), probe.counted);
+      classes_.add_expected(probe.row, bin,
+                            std::max(share, 0.0F) * side.lifetime * table.rate(bin, probe.key_rate));
     }
+    probe.counted = until;
   }
 
   [[gnu::noinline]] void meet(Probe& probe) {
@@ -198,12 +199,12 @@ class Forecaster {
   // first fits is the poorer for them.
   [[gnu::noinline]] void fit() {
     constexpr std::uint64_t kLeastBetween = 64;
-    constexpr std::uint64_t kMostBetween = 8192;
+    constexpr std::uint64_t kMostBetween = 32'768;
     const std::uint64_t between = std::clamp(events_ / 32, kLeastBetween, kMostBetween);
     constexpr float kFading = 3;
     const float fading =
         1 - kFading * static_cast<float>(between) /
-                static_cast<float>(std::clamp(events_, 32 * kLeastBetween, 128 * kMostBetween));
+                static_cast<float>(std::clamp(events_, 32 * kLeastBetween, 32 * kMostBetween));
     for (const Side which : kSides) {
       OfSide& side = sides_[which];
       for (LifeTable& table : side.tables) {

@@ -10,6 +10,10 @@
 #include <cstdint>
 #include <vector>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/wide.hpp>
@@ -91,21 +95,18 @@ class KeyRates {
       return count(0, way) * worth[0] + count(1, way) * worth[1] + count(2, way) * worth[2];
     }
 
-    // kWays if it is not there. Four tags are compared at once, in a word.
+    // kWays if it is not there.
     [[nodiscard]] std::size_t find(std::uint16_t tag) const {
-      constexpr std::uint64_t kOnes = 0x0001'0001'0001'0001;
-      const auto equal = [&](std::uint64_t word) {
-        word ^= tag * kOnes;
-        return (word - kOnes) & ~word & (kOnes << 15U);
-      };
-      static_assert(std::endian::native == std::endian::little);
-      const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(tags);
-      const std::uint64_t found =
-          ((equal(low) >> 15U) * kGather >> 48U & 0xfU) | ((equal(high) >> 15U) * kGather >> 44U & 0xf0U);
-      return static_cast<std::size_t>(std::countr_zero(found | 1U << kWays));
+#ifdef __SSE2__
+      const __m128i equal =
+          _mm_cmpeq_epi16(std::bit_cast<__m128i>(tags), _mm_set1_epi16(static_cast<short>(tag)));
+      return static_cast<std::size_t>(
+                 std::countr_zero(static_cast<unsigned>(_mm_movemask_epi8(equal)) | 1U << 2 * kWays)) /
+             2;
+#else
+      return static_cast<std::size_t>(std::ranges::find(tags, tag) - tags.begin());
+#endif
     }
-    static constexpr std::uint64_t kGather =
-        0x0001'0002'0004'0008;  // moves bits 0, 16, 32 and 48 to 48 to 51
   };
 
   struct OfSide {

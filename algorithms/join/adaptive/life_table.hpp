@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <utility>
 
 namespace spillway::adaptive {
 
@@ -43,9 +44,14 @@ class LifeTable {
     return at(bin) + (position - static_cast<float>(bin)) * (at(bin + 1) - at(bin));
   }
 
-  void add_exposure(std::size_t bin, float windows, float key_rate) {
-    by_key_.exposure[bin] += windows * key_rate;
-    own_.exposure[bin] += windows;
+  // A tuple was followed from one age to another.
+  void add_exposure(float from, float until, float lifetime, float key_rate) {
+    for (const auto& [age, weight] : {std::pair{from, lifetime}, std::pair{until, -lifetime}}) {
+      const std::size_t bin = bin_of(age);
+      const float rest_of_bin = start_of(bin + 1) - age;
+      by_key_.add_from(bin, rest_of_bin, weight * key_rate);
+      own_.add_from(bin, rest_of_bin, weight);
+    }
   }
 
   void add_result(std::size_t bin, float key_rate) {
@@ -81,7 +87,25 @@ class LifeTable {
     std::array<float, kBins> exposure{};
     std::array<float, kBins> rates{};
 
+    // Exposure that is not yet spread over the bins, so that adding a long stretch takes no loop.
+    struct Edge {
+      double within = 0;
+      double beyond = 0;
+    };
+    std::array<Edge, kBins> edges{};
+
+    void add_from(std::size_t bin, float rest_of_bin, float weight) {
+      edges[bin].within += static_cast<double>(weight) * rest_of_bin;
+      edges[bin].beyond += weight;
+    }
+
     void fit(float prior, float ripe) {
+      double open = 0;
+      for (std::size_t bin = 0; bin < kBins; ++bin) {
+        exposure[bin] +=
+            static_cast<float>(std::max(edges[bin].within + open * (start_of(bin + 1) - start_of(bin)), 0.0));
+        open += std::exchange(edges[bin], {}).beyond;
+      }
       const std::size_t first = bin_of(ripe);
       float all_results = 0;
       float all_exposure = 0;

@@ -131,5 +131,12 @@ TEST_F(Input, KeySamplesEstimateTheWholeTrace) {
               HasSubstr("hot keys"));
 }
 
+TEST_F(Input, InspectTakesAColumnOfTwoValuesForTheSides) {
+  write("t.csv", "time,kind,id\n1,order,a\n2,order,b\n3,payment,a\n4,order,c\n");
+  const std::string command = json("inspect t.csv")["compare_command"];
+  EXPECT_THAT(command, ::testing::HasSubstr("t.csv --side kind --sides order,payment --key id"));
+  EXPECT_EQ(shell(command).status, 0);
+}
+
 }  // namespace
 }  // namespace spillway::testing

@@ -267,5 +267,11 @@ TEST(RecentNames, OnlyIdleNamesOfACrowdAreForgotten) {
   EXPECT_LE(highest, 150'000U);
 }
 
+TEST_F(Shed, AnAnswersGroupStaysTextInCsv) {
+  write("t.csv", "time,value,g\n1,-2,=cmd\n");
+  EXPECT_THAT(run("shed aggregate t.csv --group g --every 10 --load 1 --answers").out,
+              ::testing::HasSubstr("0,'=cmd,-2,"));
+}
+
 }  // namespace
 }  // namespace spillway::testing
