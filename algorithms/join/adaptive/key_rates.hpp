@@ -10,10 +10,6 @@
 #include <cstdint>
 #include <vector>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/wide.hpp>
@@ -95,17 +91,15 @@ class KeyRates {
       return count(0, way) * worth[0] + count(1, way) * worth[1] + count(2, way) * worth[2];
     }
 
-    // kWays if it is not there.
+    // kWays if it is not there. The loop becomes vector code.
     [[nodiscard]] std::size_t find(std::uint16_t tag) const {
-#ifdef __SSE2__
-      const __m128i equal =
-          _mm_cmpeq_epi16(std::bit_cast<__m128i>(tags), _mm_set1_epi16(static_cast<short>(tag)));
-      return static_cast<std::size_t>(
-                 std::countr_zero(static_cast<unsigned>(_mm_movemask_epi8(equal)) | 1U << 2 * kWays)) /
-             2;
-#else
-      return static_cast<std::size_t>(std::ranges::find(tags, tag) - tags.begin());
-#endif
+      std::int16_t found = kWays;
+#pragma GCC unroll 1
+      for (std::size_t way = 0; way < kWays; ++way) {
+        found = std::min(
+            found, tags[way] == tag ? static_cast<std::int16_t>(kWayNumbers[way]) : std::int16_t{kWays});
+      }
+      return static_cast<std::size_t>(found);
     }
   };
 
