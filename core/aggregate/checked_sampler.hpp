@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +22,7 @@ class CheckedSampler {
 
   Verdict offer(const Reading& reading, Pane pane) {
     const Verdict verdict = sampler_.offer(reading, pane);
-    if (!(verdict.weight >= 0 && verdict.weight <= std::numeric_limits<double>::max())) [[unlikely]] {
+    if (verdict.weight < 0 || !std::isfinite(verdict.weight)) [[unlikely]] {
       reject_weight(verdict.weight);
     }
     if (verdict.line >= kLines) [[unlikely]] {

@@ -18,6 +18,11 @@ std::uint64_t OverloadBench::laps_at(double rate, std::size_t lap_size, std::uin
   const double wanted =
       std::ceil((spec.seconds ? *spec.seconds * rate : usual) / static_cast<double>(lap_size));
   const double laps = std::clamp(wanted, 1.0, static_cast<double>(most_laps));
+  if (spec.seconds && wanted > laps) {
+    console.warn(
+        "the arrivals end before --run-time: this trace can be looped only so often, for its times, its "
+        "answers or its --warm-up");
+  }
   const double events = laps * static_cast<double>(lap_size);
   const double bytes = events * (sizeof(std::int64_t) + sizeof(Completion));
   if (bytes > static_cast<double>(available_memory())) {

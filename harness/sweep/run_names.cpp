@@ -31,17 +31,23 @@ std::string hash_of_file(const std::string& path) {
   return hash_of(hashes);
 }
 
+std::string stamp_of_file(const std::string& path) {
+  std::error_code absent;
+  return fmt::format("{} {};", fs::file_size(path, absent),
+                     fs::last_write_time(path, absent).time_since_epoch().count());
+}
+
 // An input that is not there fails its own runs, with their own message, and no others.
-std::string hash_of_input(const std::string& operand) {
+std::string describe_input(const std::string& operand, std::string (*describe_file)(const std::string&)) {
   std::vector<std::string> paths;
   try {
     paths = expand_path(operand);
   } catch (const UserError&) {
     return "absent";
   }
-  std::string hashes;
-  for (const std::string& path : paths) hashes += hash_of_file(path);
-  return hashes;
+  std::string text;
+  for (const std::string& path : paths) text += describe_file(path);
+  return text;
 }
 
 // A folder's name may look like a glob, so it cannot just go before the paths.
@@ -63,6 +69,11 @@ class InFolder {
 
 std::string build_hash() { return hash_of_file("/proc/self/exe"); }
 
+std::string stamp_of_input(const SweepPlan& plan, const std::string& input) {
+  const InFolder folder(plan.folder);
+  return describe_input(input, &stamp_of_file);
+}
+
 std::vector<std::string> name_runs(const SweepPlan& plan) {
   const std::string build = build_hash();
   const InFolder folder(plan.folder);
@@ -74,7 +85,7 @@ std::vector<std::string> name_runs(const SweepPlan& plan) {
     for (const std::string& argument : run.arguments) (text += argument) += '\0';
     for (const std::string& input : run.inputs) {
       const auto [entry, is_new] = inputs.try_emplace(input);
-      if (is_new) entry->second = hash_of_input(input);
+      if (is_new) entry->second = describe_input(input, &hash_of_file);
       (text += entry->second) += '\0';
     }
     names.push_back(hash_of(text));

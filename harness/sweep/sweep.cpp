@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -107,10 +109,20 @@ std::string spell_call(const PlannedRun& run) {
   return joined(words, " ");
 }
 
+std::map<std::string, std::string> stamps_of(const SweepPlan& plan) {
+  std::map<std::string, std::string> stamps;
+  for (const PlannedRun& run : plan.runs) {
+    for (const std::string& input : run.inputs) {
+      if (!stamps.contains(input)) stamps[input] = stamp_of_input(plan, input);
+    }
+  }
+  return stamps;
+}
+
 class Sweep {
  public:
   Sweep(const SweepPlan& plan, const SweepSpec& spec)
-      : plan_(plan), spec_(spec), names_(name_runs(plan)), store_(spec.out) {}
+      : plan_(plan), spec_(spec), stamps_(stamps_of(plan)), names_(name_runs(plan)), store_(spec.out) {}
 
   void run(std::span<const std::unique_ptr<Runner>> runners, Console& console) {
     store_.create();
@@ -123,13 +135,15 @@ class Sweep {
       places.push_back(at);
     }
     console.begin("running the sweep", orders.size());
-    is_partial_ = !run_until_interrupted([&] {
+    // After Ctrl-C, what has ended is gathered as usual.
+    static_cast<void>(run_until_interrupted([&] {
       dispatch(orders, runners, [&](std::size_t order, const RunEnding& ending, const Runner& runner) {
-        store_.put(names_[places[order]], ending, orders[order].is_timed ? runner.host() : "");
+        store_.put(names_[places[order]], checked(plan_.runs[places[order]], ending),
+                   orders[order].is_timed ? runner.host() : "");
         ended_.insert(names_[places[order]]);
         console.advance();
       });
-    });
+    }));
   }
 
   [[nodiscard]] SweepOutcome gather() const {
@@ -137,10 +151,10 @@ class Sweep {
     const Descriptor turn =
         spec_.is_dry_run ? Descriptor() : Descriptor::for_locking(store_.locks() + "/.gather");
     static_cast<void>(turn.lock(LOCK_EX));
-    SweepOutcome outcome{{"",
-                          std::make_shared<Json>(Json{
-                              {"title", plan_.title}, {"partial", is_partial_}, {"results", Json::array()}}),
-                          "results"}};
+    SweepOutcome outcome{
+        {"",
+         std::make_shared<Json>(Json{{"title", plan_.title}, {"partial", false}, {"results", Json::array()}}),
+         "results"}};
     Json& results = (*outcome.report.json)["results"];
     for (std::size_t at = 0; at < names_.size(); ++at) {
       if (spec_.is_dry_run && !is_mine(at)) continue;
@@ -154,12 +168,23 @@ class Sweep {
       outcome.failed += !spec_.is_dry_run && is_mine(at) && entry["status"] == "failed" ? 1U : 0U;
       results.push_back(std::move(entry));
     }
+    (*outcome.report.json)["partial"] =
+        std::ranges::any_of(results, [](const Json& run) { return run["status"] == "pending"; });
     outcome.report.text = spec_.is_dry_run ? listing(results) : summary(results);
     if (!spec_.is_dry_run) store_.put_result(Json::parse(as_json(outcome.report, spec_.provenance)));
     return outcome;
   }
 
  private:
+  // A result must never be stored under the name of other content.
+  [[nodiscard]] RunEnding checked(const PlannedRun& run, const RunEnding& ending) const {
+    for (const std::string& input : run.inputs) {
+      if (stamp_of_input(plan_, input) != stamps_.at(input))
+        return {false, fmt::format("{} changed during the sweep; run it again", in_quotes(input))};
+    }
+    return ending;
+  }
+
   [[nodiscard]] bool is_mine(std::size_t at) const { return at % spec_.shards == spec_.shard; }
 
   [[nodiscard]] std::string listing(const Json& results) const {
@@ -194,10 +219,10 @@ class Sweep {
 
   const SweepPlan& plan_;
   const SweepSpec& spec_;
+  std::map<std::string, std::string> stamps_;  // by input, from before it was hashed
   std::vector<std::string> names_;
   Store store_;
   std::set<std::string> ended_;
-  bool is_partial_ = false;
 };
 
 }  // namespace

@@ -120,9 +120,13 @@ TEST(Adaptive, StaysNearTheBestPlainPolicyOnSteadyAndOnDriftingKeys) {
                                static_cast<std::uint64_t>(std::pow(2000, random.unit())) +
                                    5000 * static_cast<std::uint64_t>(time / drift)});
     }
-    EXPECT_GT(stream.run("adaptive", 40).results,
-              0.97 * std::max(stream.run("prob", 40).results, stream.run("prob-decayed", 40).results))
-        << drift;
+    const double best = std::max(stream.run("prob", 40).results, stream.run("prob-decayed", 40).results);
+    EXPECT_GT(stream.run("adaptive", 40).results, 0.97 * best) << drift;
+
+    // Long pauses, after a first stray row and midway, change nothing.
+    for (Stream::Row& row : stream.rows) row.time += row.time < kLength / 2 ? 1'000'000'000 : 2'000'000'000;
+    stream.rows.push_back({0, Side::Left, 0});
+    EXPECT_GT(stream.run("adaptive", 40).results, 0.96 * best) << drift;
   }
 }
 

@@ -50,7 +50,7 @@ class Forecaster {
 
   void resize(std::size_t memory) {
     if (rates_.bytes() > key_bytes(memory) + kSpareBytes || 2 * rates_.bytes() < key_bytes(memory))
-      rates_ = KeyRates(window_, key_bytes(memory));
+      rates_ = KeyRates(window_, key_bytes(memory), clock_);
   }
 
   // Returns the arrival's profile.

@@ -18,11 +18,12 @@ namespace spillway::adaptive {
 
 class KeyRates {
  public:
-  KeyRates(Age window, std::size_t bytes)
+  KeyRates(Age window, std::size_t bytes, Age now = 0)
       : step_(window / kStepsPerWindow + 1),
         step_in_windows_(static_cast<double>(step_) / static_cast<double>(window)),
         window_(static_cast<double>(window)),
-        buckets_(bytes / sizeof(Bucket)) {
+        buckets_(bytes / sizeof(Bucket)),
+        step_began_(now) {
     for (std::size_t span = 0; span < kSpans; ++span)
       growth_[span] = static_cast<float>(std::exp2(step_in_windows_ / kHalfLives[span]));
   }
@@ -91,15 +92,16 @@ class KeyRates {
       return count(0, way) * worth[0] + count(1, way) * worth[1] + count(2, way) * worth[2];
     }
 
-    // kWays if it is not there. The loop becomes vector code.
+    // kWays if it is not there.
     [[nodiscard]] std::size_t find(std::uint16_t tag) const {
-      std::int16_t found = kWays;
-#pragma GCC unroll 1
-      for (std::size_t way = 0; way < kWays; ++way) {
-        found = std::min(
-            found, tags[way] == tag ? static_cast<std::int16_t>(kWayNumbers[way]) : std::int16_t{kWays});
-      }
-      return static_cast<std::size_t>(found);
+#ifdef __SSE2__
+      using Tags [[gnu::vector_size(16)]] = std::uint16_t;
+      using Bytes [[gnu::vector_size(16)]] = char;
+      const int equal = __builtin_ia32_pmovmskb128(std::bit_cast<Bytes>(std::bit_cast<Tags>(tags) == tag));
+      return static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(equal) | 1U << 2 * kWays)) / 2;
+#else
+      return static_cast<std::size_t>(std::ranges::find(tags, tag) - tags.begin());
+#endif
     }
   };
 
@@ -152,8 +154,10 @@ class KeyRates {
     }
   }
 
+  // A pause says nothing of how often keys come while the stream runs.
   [[nodiscard]] double windows_in_step(Age time) const {
-    return std::min(static_cast<double>(time - step_began_) / window_, kLongestStep);
+    return std::min(static_cast<double>(time - step_began_) / window_,
+                    kLongestStep * std::max(usual_step_, 1.0));
   }
 
   // Rather than old counts fading, new ones grow.
@@ -165,6 +169,7 @@ class KeyRates {
       unit_[span] *= growth_[span];
       if (unit_[span] > kLargestUnit) rescale(span);
     }
+    usual_step_ = std::min(usual_step_ + (passed - usual_step_) / 8, kLongestUsualStep);
     step_began_ = time;
     events_in_step_ = 0;
   }
@@ -200,7 +205,8 @@ class KeyRates {
   static constexpr float kLeastTrust = 1e-3F;
   static constexpr float kLeastUnit = 0x1p-14F;
   static constexpr float kLargestUnit = 0x1p14F;
-  static constexpr double kLongestStep = 1e6;
+  static constexpr double kLongestStep = 4;  // in usual steps
+  static constexpr double kLongestUsualStep = 1e6;
 
   Age step_;
   double step_in_windows_;
@@ -210,7 +216,8 @@ class KeyRates {
   Spans growth_{};
   Spans unit_{kLeastUnit, kLeastUnit, kLeastUnit};  // what an arrival counts now
   Spans windows_{};                                 // the time that the counts cover
-  Age step_began_ = 0;
+  Age step_began_;
+  double usual_step_ = 1;  // in windows
   std::uint64_t events_in_step_ = 0;
 };
 

@@ -90,10 +90,22 @@ TEST_F(Sweep, AFailedRunSpoilsNoOtherAndIsTriedAgain) {
   EXPECT_THAT(run(kCall + "--out out").out, HasSubstr("3 done now, 3 stored before, 0 failed"));
 }
 
+// The test holds the host's lock, so no run starts until the trace has changed. The sweep makes `runs` after
+// it has hashed its inputs.
+TEST_F(Sweep, ARunWhoseInputChangesMeanwhileFails) {
+  const Outcome outcome = shell(fmt::format(
+      "mkdir -p out/locks; exec 3>out/locks/$(uname -n); flock 3; spillway {} --out out 3>&- & "
+      "until [ -d out/runs ]; do sleep 0.01; done; echo 6,R,1 >>'in [1]/b.csv'; flock -u 3; wait $!",
+      kCall));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("'b.csv' changed during the sweep"), HasSubstr("3 done now")));
+}
+
 TEST_F(Sweep, ShardsAddUpToTheWhole) {
   ASSERT_EQ(run(kCall + "--out whole").status, 0);
   EXPECT_THAT(run(kCall + "--out parts --shard 2/4").out,
               HasSubstr("2 done now, 0 stored before, 0 failed, 4 pending"));
+  EXPECT_EQ(nlohmann::json::parse(read_file(path("parts/result.json")))["partial"], true);
   ASSERT_EQ(shell(fmt::format("for shard in 1 3 4; do spillway {} --out parts --shard $shard/4 & done; wait",
                               kCall))
                 .status,
