@@ -116,7 +116,8 @@ TEST_F(Overload, SumsStayUnbiasedAsTheShareChanges) {
 TEST_F(Overload, WrongCallsSayWhatToDo) {
   EXPECT_THAT(refusal(kZipf), HasSubstr("--offered-load"));
   EXPECT_THAT(refusal(kZipf + "--offered-load 0"), HasSubstr("--offered-load"));
-  EXPECT_THAT(refusal(kZipf + "--offered-load 2 --controller fedback"), HasSubstr("the nearest is 'feedback'"));
+  EXPECT_THAT(refusal(kZipf + "--offered-load 2 --controller fedback"),
+              HasSubstr("the nearest is 'feedback'"));
   EXPECT_THAT(refusal(kZipf + "--offered-load 2 --controller tail-drop:size=0"), HasSubstr("from 1 up"));
   EXPECT_THAT(refusal("bench join --workload zipf --window 5 --cost 2"), HasSubstr("with a unit"));
   write("t.csv", "value\n1\n2\n");
