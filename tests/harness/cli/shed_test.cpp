@@ -72,7 +72,7 @@ TEST_F(Shed, EveryOnlineJoinPolicyGivesWhatCompareCounts) {
       const std::string call =
           fmt::format("join t.csv {} --policy {}", flags, compared["policy"].get<std::string>());
       if (std::ranges::any_of(policies, [&](const auto& policy) {
-            return policy["name"] == compared["policy"] && policy["sees_future"].get<bool>();
+            return policy["name"] == compared["policy"] && policy["sees_future"].template get<bool>();
           })) {
         EXPECT_THAT(refusal("shed " + call), HasSubstr("sees the future"));
       } else {
