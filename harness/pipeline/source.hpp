@@ -81,11 +81,13 @@ class Source {
     }
   }
 
-  // An idle source holds nothing back, except from a worker that is well behind: that batch can go on
-  // filling, where sending it would soon block the source.
+  // An idle source holds nothing back, unless the worker has a batch in hand and another waiting. Each batch
+  // takes time to cross, so more small ones would only queue up; this one goes on filling.
+  static constexpr std::size_t kMostUnfilledOut = 2;
+
   void send_unfilled() {
     for (std::size_t worker = 0; worker < outboxes_.size(); ++worker) {
-      if (outboxes_[worker].size > 0 && board_.channel(index_, worker).batches_out() < kBatchesPerChannel)
+      if (outboxes_[worker].size > 0 && board_.channel(index_, worker).batches_out() < kMostUnfilledOut)
         send(worker, /*ends_turn=*/false);
     }
   }

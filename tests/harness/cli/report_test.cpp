@@ -187,7 +187,8 @@ TEST_F(Page, DrawsEveryKindOfResult) {
       whole["findings"].get<Texts>(),
       ElementsAre(HasSubstr("At load 2, uniform"), HasSubstr("best possible"), HasSubstr("best possible"),
                   HasSubstr("events a second"), HasSubstr("fifo under feedback")));
-  EXPECT_THAT(whole["text"].get<std::string>(), Not(::testing::ContainsRegex("undefined|NaN")));
+  // The compiler flags on the page may name the sanitizers: address,undefined.
+  EXPECT_THAT(whole["text"].get<std::string>(), Not(::testing::ContainsRegex("[^,]undefined|NaN")));
 }
 
 TEST_F(Page, ReadsASweepsFolderAndMayBeWrittenIntoIt) {
