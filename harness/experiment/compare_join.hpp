@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <spillway/harness/experiment/estimate.hpp>
+#include <spillway/core/support/moments.hpp>
+#include <spillway/harness/experiment/rounded.hpp>
 #include <spillway/harness/experiment/run_join.hpp>
 #include <spillway/harness/experiment/sizing.hpp>
 #include <spillway/harness/support/console.hpp>
@@ -18,16 +19,16 @@ struct ComparedRun {
   std::string policy;
   bool sees_future = false;
   std::size_t memory = 0;
-  Estimate results{};
-  Estimate recall{};
-  Estimate importance{};
-  Estimate complete_results{};
-  Estimate integrity{};
-  Estimate archive{};
+  Moments results{};
+  Moments recall{};
+  Moments importance{};
+  Moments complete_results{};
+  Moments integrity{};
+  Moments archive{};
   std::size_t peak_memory = 0;
-  Estimate mean_memory{};
+  Moments mean_memory{};
   std::size_t statistics_bytes = 0;
-  Estimate ns_per_event{};
+  Moments ns_per_event{};
 
   // Adds one outcome on a trace whose exact join is `exact`, and whose counts stand for `scale` times as
   // many.
@@ -38,8 +39,8 @@ struct ComparedRun {
 struct Sampling {
   double share = 1;
   std::size_t samples = 1;
-  Estimate exact_results{};
-  Estimate exact_peak{};
+  Moments exact_results{};
+  Moments exact_peak{};
 };
 
 struct Comparison {

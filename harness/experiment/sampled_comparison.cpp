@@ -29,9 +29,9 @@ Trace one_sample(const Trace& all, std::size_t sample) {
 Comparison estimate_exact(std::span<const JoinJob> jobs, const JoinSpec& join, const CompareSpec& spec) {
   const KeySample& sample = join.trace.sample;
   Sampling sampling{sample.share, sample.samples};
-  Estimate mean_memory;
-  Estimate importance;
-  Estimate complete_results;
+  Moments mean_memory;
+  Moments importance;
+  Moments complete_results;
   for (const JoinJob& job : jobs) {
     sampling.exact_results.add(static_cast<double>(job.exact.results) / sample.share);
     sampling.exact_peak.add(static_cast<double>(job.exact.peak_memory) / sample.share);
@@ -73,11 +73,11 @@ void warn_of_weak_samples(const Comparison& total, const Sampling& sampling, std
         "sample holds all of it or none; raise --sample-keys",
         100 * static_cast<double>(hottest_key_events) / events));
   }
-  if (sampling.exact_results.spread() > kMostSpread * sampling.exact_results.mean()) {
+  if (sampling.exact_results.deviation() > kMostSpread * sampling.exact_results.mean()) {
     console.warn(fmt::format(
         "the estimates are unreliable: the samples' exact results differ by {:.0f}%, from hot keys or too "
         "few keys; raise --sample-keys",
-        100 * sampling.exact_results.spread() / sampling.exact_results.mean()));
+        100 * sampling.exact_results.deviation() / sampling.exact_results.mean()));
   }
   for (const std::size_t memory : total.memories) {
     if (memory == 0 || static_cast<double>(memory) * sampling.share >= kLeastTuples) continue;

@@ -6,7 +6,7 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <spillway/harness/experiment/best_ttl.hpp>
-#include <spillway/harness/experiment/estimate.hpp>
+#include <spillway/harness/experiment/rounded.hpp>
 #include <spillway/harness/experiment/run_join.hpp>
 #include <spillway/harness/experiment/sizing.hpp>
 #include <spillway/harness/policies/join_policies.hpp>

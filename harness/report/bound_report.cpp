@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <spillway/harness/experiment/estimate.hpp>
+#include <spillway/harness/experiment/rounded.hpp>
 #include <spillway/harness/report/bound_report.hpp>
 #include <spillway/harness/report/join_summary.hpp>
 #include <spillway/harness/report/table.hpp>

@@ -21,10 +21,10 @@ const Bound* bound_at(const Comparison& comparison, std::size_t memory) {
 
 // One way to score a run.
 struct Objective {
-  Estimate ComparedRun::*made;
+  Moments ComparedRun::*made;
   Range (*optimum)(const Bound&);
   // The same as a share of the exact results. Samples differ in size, so its spread says more.
-  Estimate ComparedRun::*of_exact = nullptr;
+  Moments ComparedRun::*of_exact = nullptr;
 };
 
 constexpr Objective kResults{&ComparedRun::results, results_of, &ComparedRun::recall};
@@ -44,11 +44,11 @@ Table share_table(const Comparison& comparison, const Objective& objective,
     row.push_back(spell_memory(memory, comparison.join.row_bytes));
   Table table(std::exchange(row, {}));
   for (const ComparedRun& run : comparison.runs) {
-    const Estimate& made = run.*objective.made;
+    const Moments& made = run.*objective.made;
     const double spread =
         objective.of_exact != nullptr
-            ? (run.*objective.of_exact).spread() * static_cast<double>(comparison.join.exact.results)
-            : made.spread();
+            ? (run.*objective.of_exact).deviation() * static_cast<double>(comparison.join.exact.results)
+            : made.deviation();
     if (row.empty()) row.push_back(run.policy + (run.sees_future ? " *" : ""));
     row.push_back(percent(share(made.mean(), whole(run.memory))));
     if (spread > 0 && whole(run.memory) > 0)
@@ -122,12 +122,12 @@ void mark_as_estimates(const Sampling& sampling, Report& report) {
       "These and all below are estimates for the whole trace, from {} of {:.3g}% of the keys each.\n"
       "Among the samples, the exact results vary by ±{} and the peak by ±{}.\n",
       count_of(sampling.samples, "sample"), 100 * sampling.share,
-      with_commas(rounded(sampling.exact_results.spread())),
-      with_commas(rounded(sampling.exact_peak.spread())));
+      with_commas(rounded(sampling.exact_results.deviation())),
+      with_commas(rounded(sampling.exact_peak.deviation())));
   Json& json = *report.json;
   json["sample"] = {{"share", sampling.share}, {"seeds", sampling.samples}};
-  json["exact"]["spread"] = {{"results", sampling.exact_results.spread()},
-                             {"peak_memory", sampling.exact_peak.spread()}};
+  json["exact"]["spread"] = {{"results", sampling.exact_results.deviation()},
+                             {"peak_memory", sampling.exact_peak.deviation()}};
   json["exact"]["estimate"] = true;
   for (const char* rows : {"bounds", "runs"}) {
     for (Json& row : json[rows]) row["estimate"] = true;
@@ -165,8 +165,8 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
   }
   if (comparison.spec.seeds > 1) {
     json["seeds"] = comparison.spec.seeds;
-    json["spread"] = {{"results", run.results.spread()}, {"recall", run.recall.spread()}};
-    if (comparison.join.exact.complete_results) json["spread"]["integrity"] = run.integrity.spread();
+    json["spread"] = {{"results", run.results.deviation()}, {"recall", run.recall.deviation()}};
+    if (comparison.join.exact.complete_results) json["spread"]["integrity"] = run.integrity.deviation();
   }
   return json;
 }
