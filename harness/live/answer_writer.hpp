@@ -15,9 +15,8 @@ class AnswerWriter {
  public:
   // Writes the header.
   AnswerWriter(const AggregateSpec& spec, BatchSink& writer)
-      : writer_(writer),
-
-        fields_{{"window"}, {"group", "", true}, {"estimate"}, {"low"}, {"high"}, {"count"}, {"kept"}} {
+      : writer_(writer), fields_{{"window"}, {"group", "", true}, {"estimate"}, {"low"},
+                                 {"high"},   {"count"},           {"kept"}} {
     if (spec.quality.is_given())
       fields_.insert(fields_.end(), {{"accuracy"}, {"confidence"}, {"completeness"}});
     fields_.reserve(fields_.size() + spec.quality.named.size());
@@ -44,7 +43,6 @@ class AnswerWriter {
 
  private:
   BatchSink& writer_;
-
   std::vector<OutputField> fields_;
 };
 

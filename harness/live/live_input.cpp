@@ -57,9 +57,8 @@ void LiveInput::begin_run(const FileClock& clock) {
 [[gnu::noinline]] void LiveInput::start() {
   try {
     operator_ = make_(decoder_.axis());
-  } catch (const UserError&) {
+  } catch (const NeedsFractions&) {
     // A length such as 0.5 suits no whole times, and later ones need not be whole.
-    if (!decoder_.axis().is_whole) throw;
     decoder_.leave_whole_numbers();
     operator_ = make_(decoder_.axis());
   }
@@ -68,15 +67,17 @@ void LiveInput::begin_run(const FileClock& clock) {
 }
 
 [[gnu::noinline]] void LiveInput::restart(const RowEvent& first_fraction) {
-  if (!history_rows_) {
-    // Not a bad row, which skip-bad would pass over.
+  // Not a bad row, which skip-bad would pass over.
+  const auto refuse_fraction = [&](std::string_view before) {
     refuse(
-        "{}: line {}: this time has a fraction, but over 1 MiB of rows before it had whole numbers, and were "
-        "counted in those; add `time-unit` s, or whichever unit they have",
-        reader_.schema().name, first_fraction.batch->line(first_fraction.row));
-  }
+        "{}: line {}: this time has a fraction, but {} whole numbers; add `time-unit` s, or whichever unit "
+        "they have",
+        reader_.schema().name, first_fraction.batch->line(first_fraction.row), before);
+  };
+  if (!history_rows_) refuse_fraction("over 1 MiB of rows before it were counted in");
   const std::shared_ptr<ColumnBatch> rows = history_rows_;
   operator_->pause();
+  const std::uint64_t written = operator_->digest;
   start();
   operator_->is_catching_up = true;
   const RoleSlot key = spec_.sources.front().roles.slot(role::kKey);
@@ -85,13 +86,23 @@ void LiveInput::begin_run(const FileClock& clock) {
     pass_on_held(event);
   }
   operator_->pause();
+  if (operator_->digest != written) {
+    operator_.reset();
+    refuse_fraction("what was written so far holds only for");
+  }
   operator_->is_catching_up = false;
 }
 
 bool LiveInput::take(const RowEvent& event) {
   const Int128 now = event.stamp.in_billionths();
   const bool is_first = !operator_;
-  if (is_first) start();
+  if (is_first) {
+    for (const Column& column : event.batch->columns) {
+      if (decoder_.axis().is_whole && std::ranges::any_of(column.billionths, std::identity()))
+        decoder_.leave_whole_numbers();
+    }
+    start();
+  }
   if (is_whole_ && !decoder_.axis().is_whole) restart(event);
   const auto release = [this](const HeldEvent& held) { pass_on_held(held.event); };
   // The first event's time may be of the axis that start() left.

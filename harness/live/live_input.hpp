@@ -14,7 +14,8 @@ namespace spillway {
 // One file or pipe as events in time order, holding no more of it than its lateness asks.
 //
 // Whole times are counted as they are, as in a stored trace, and a fraction ends that. A stored trace is then
-// rescaled. Here a new operator is given the events again, so the first of them are kept for a while.
+// rescaled. Here a new operator is given the events again, so the first of them are kept for a while,
+// and it must decide as the old one did.
 class LiveInput : public EventConsumer {
  public:
   using MakeOperator = std::function<std::unique_ptr<LiveOperator>(const TimeAxis&)>;

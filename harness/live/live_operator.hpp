@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <memory>
 
 #include <spillway/harness/trace/event.hpp>
@@ -27,6 +29,12 @@ class LiveOperator {
 
   // Whatever it decides meanwhile was written by the operator that it replaces.
   bool is_catching_up = false;
+  std::uint64_t digest = 0;  // of its decisions, to tell whether the two agree
+
+ protected:
+  void record(std::uint64_t decision) {
+    digest = (std::rotl(digest, 29) + decision + 1) * 0x9E37'79B9'7F4A'7C15;
+  }
 };
 
 }  // namespace spillway

@@ -118,6 +118,7 @@ class AggregateFilter final : public LiveOperator {
   }
 
   void write_log() {
+    for (const auto& [reading, weight] : log_.kept) record(std::bit_cast<std::uint64_t>(weight) + reading);
     if (!is_catching_up) {
       has_failed_ = true;
       for (const auto& [reading, weight] : log_.kept)
@@ -128,6 +129,10 @@ class AggregateFilter final : public LiveOperator {
     for (Answer& answer : log_.answers) {
       answered_up_to_ = answer.window;
       if (!query_.every) answer.window = first_time_.value_or(0);
+      record(
+          static_cast<std::uint64_t>(answer.window / (axis_.is_whole ? 1 : std::max<Time>(axis_.unit, 1))) +
+          answer.group);
+      record(std::bit_cast<std::uint64_t>(answer.value));
       if (output_.answers && !is_catching_up)
         output_.answers->write(answer, axis_, groups_.text(answer.group));
     }
@@ -169,7 +174,6 @@ class AggregateFilter final : public LiveOperator {
   std::vector<Quality> qualities_ = std::vector<Quality>(kMaxReadings);
   std::optional<Time> first_time_;
   Time answered_up_to_ = kEarliest;  // the start of the last window that was answered
-
   std::uint64_t empty_label_ = 0;
   std::uint64_t empty_value_ = 0;
 };

@@ -68,6 +68,7 @@ class JoinFilter final : public LiveOperator {
     held_ += batch_.size();
     held_ -= log_.exits.size();
     batch_.clear();
+    for (const auto [left, right] : log_.pairs) record((std::uint64_t{left} << 32U) + right);
     if (is_catching_up) log_.pairs.clear();
     totals_.written += log_.pairs.size();
     for (const auto [left, right] : log_.pairs) writer_.write_pair(rows_.text(left), rows_.text(right));

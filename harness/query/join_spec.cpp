@@ -120,9 +120,8 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
   using enum TimeAxis::Round;
   const Interval interval = is_open ? Interval{axis.ticks(lower, Down) + 1, axis.ticks(upper, Up) - 1}
                                     : Interval{axis.ticks(lower, Up), axis.ticks(upper, Down)};
-  if (interval.lower > interval.upper) {
-    refuse("`between` holds no whole number, and the times are all whole; widen it");
-  }
+  if (interval.lower > interval.upper)
+    throw NeedsFractions(message("`between` holds no whole number, and the times are all whole; widen it"));
   return interval;
 }
 

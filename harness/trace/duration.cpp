@@ -110,8 +110,8 @@ Time TimeAxis::ticks(const Duration& duration, Round round) const {
 
 Time TimeAxis::exact_ticks(const Duration& duration) const {
   if (ticks(duration) != ticks(duration, Round::Up))
-    refuse("{} is no whole number, and the times are all whole; round it, or set `time-unit`",
-           duration.origin);
+    throw NeedsFractions(message(
+        "{} is no whole number, and the times are all whole; round it, or set `time-unit`", duration.origin));
   return ticks(duration);
 }
 

@@ -6,6 +6,7 @@
 
 #include <spillway/core/support/wide.hpp>
 #include <spillway/core/time.hpp>
+#include <spillway/harness/support/error.hpp>
 
 namespace spillway {
 
@@ -46,5 +47,10 @@ struct TimeAxis {
 
 // value / unit with all its decimals, where the unit is a power of ten.
 std::string format_fraction(Int128 value, std::int64_t unit);
+
+// A length that suits no whole times.
+struct NeedsFractions : UserError {
+  using UserError::UserError;
+};
 
 }  // namespace spillway

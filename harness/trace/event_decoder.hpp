@@ -61,7 +61,7 @@ class EventDecoder {
   // The rest of the file that is open.
   template <class Consumer>
   void read(Consumer& consumer) {
-    while (const std::shared_ptr<const ColumnBatch> batch = file().reader.next()) {
+    while (const std::shared_ptr<const ColumnBatch> batch = file_->reader.next()) {
       counts_.filtered += batch->filtered;
       counts_.bad += batch->faults.size();
       if (batch->size() > 0) decode(*batch, consumer);
@@ -88,12 +88,10 @@ class EventDecoder {
     std::unique_ptr<FileClock> clock{};  // from its first row
   };
 
-  OpenFile& file() { return *file_; }
-
   template <class Consumer>
   [[gnu::flatten]] void decode(const ColumnBatch& batch, Consumer& consumer) {
     constexpr std::uint32_t kPrefetchDistance = 8;
-    OpenFile& open = file();
+    OpenFile& open = *file_;
     if (!open.clock) {
       if (start_clock(batch)) consumer.leave_whole_numbers();
       consumer.begin_run(*open.clock);
@@ -125,14 +123,14 @@ class EventDecoder {
     } else if (side_names_.are_given()) {
       ++counts_.other_side;
     } else {
-      reject(event, file().side, side_names_.explain(sides[event.row]));
+      reject(event, file_->side, side_names_.explain(sides[event.row]));
     }
     return side.has_value();
   }
 
   bool has_allowed_numbers(const RowEvent& event) {
-    const Roles& roles = file().source.roles;
-    for (const std::size_t slot : file().numbers) {
+    const Roles& roles = file_->source.roles;
+    for (const std::size_t slot : file_->numbers) {
       if (roles.roles[slot]->rule.allows(event.number(slot)) || std::isnan(event.number(roles.excuse)))
         continue;
       reject_number(event, slot);
@@ -148,7 +146,7 @@ class EventDecoder {
       consumer.leave_whole_numbers();
     }
     const std::optional<Time> time = axis_.is_whole ? event.stamp.whole : clock.in_nanoseconds(event.stamp);
-    if (!time) return reject(event, file().time, clock.why_not_nanoseconds(event.stamp));
+    if (!time) return reject(event, file_->time, clock.why_not_nanoseconds(event.stamp));
     event.time = *time;
     if (!consumer.take(event)) {
       ++counts_.late;

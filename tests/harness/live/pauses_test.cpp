@@ -89,6 +89,18 @@ TEST_F(Pauses, ALateFractionChangesNothing) {
   }
 }
 
+// Whole numbers have no zone, so their days end elsewhere.
+TEST_F(Pauses, AFractionThatWouldChangeWhatWasWrittenIsRefused) {
+  const std::vector<std::string> parts{"time,value\n1700000000,1\n1700010000,2\n1700030000,4\n",
+                                       "1700030000.5,8\n"};
+  const std::vector<std::string> days{"load=1", "every=86400", "answers", "zone=America/New_York"};
+  EXPECT_THAT(shed_in_parts(parts, days), ::testing::HasSubstr("line 5: this time has a fraction"));
+  EXPECT_THAT(shed(write("t.csv", parts[0] + parts[1]), days),
+              ::testing::ContainsRegex("\n1699938000,,1.5,.*\n1700024400,,6,"));
+  EXPECT_THAT(shed(write("t.csv", parts[0]), {"load=1", "every=2", "over=1h"}),
+              ::testing::HasSubstr("has a unit"));
+}
+
 TEST_F(Pauses, ALaterRowMaySettleTheOrderOfDates) {
   const std::vector<std::string> parts{"time,value\n10/03/2004,1\n", "11/03/2004,2\n", "13/03/2004,3\n"};
   EXPECT_THAT(shed_in_parts(parts, {"load=1", "every=1d", "answers"}),
