@@ -51,6 +51,12 @@ function(spillway_target target)
   spillway_warnings(${target})
 endfunction()
 
+# ASan's checks compile a quarter faster as calls, and run slower, so this is for code that is not hot.
+function(spillway_outline_checks)
+  set_property(TARGET ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
+    $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+endfunction()
+
 function(spillway_compile_apart)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -44,6 +44,7 @@ endif()
 spillway_optimise_at(-O2 spillway_experiment)
 spillway_optimise_at(-O1 spillway_support spillway_pipeline)
 spillway_optimise_at(-Og spillway_query spillway_front spillway)
+spillway_outline_checks(spillway_experiment spillway_front spillway_live spillway_query)
 
 # Highway includes its source once for each instruction set. A policy's change should not rebuild the others.
 spillway_compile_apart(formats/csv/scanner.cpp cli/command_line.cpp

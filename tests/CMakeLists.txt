@@ -13,6 +13,7 @@ function(spillway_tests name folders)
   # Optimising test bodies takes longer than it saves.
   target_compile_options(${name}_tests PRIVATE -Og)
   spillway_target(${name}_tests)
+  spillway_outline_checks(${name}_tests)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
     PROPERTIES LABELS ${name} TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()

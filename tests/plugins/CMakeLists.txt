@@ -5,6 +5,7 @@ function(test_plugin name source)
   target_link_libraries(plugin_${name} PRIVATE spillway::spillway)
   target_compile_options(plugin_${name} PRIVATE -Og)
   spillway_warnings(plugin_${name})
+  spillway_outline_checks(plugin_${name})
   add_dependencies(cli_tests plugin_${name})
 endfunction()
 
