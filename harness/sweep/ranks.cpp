@@ -102,7 +102,7 @@ Ranks::Ranks() {
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
   if (size_ > 1) return;
   MPI_Finalize();
-  refuse("several tasks were started, but MPI sees only one; use mpirun, srun `mpi`=pmix, or `shard`");
+  refuse("several tasks were started, but MPI sees only one; use mpirun, srun --mpi=pmix, or `shard`");
 }
 
 Ranks::~Ranks() {

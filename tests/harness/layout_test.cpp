@@ -92,8 +92,8 @@ TEST(Sources, OnlyTheCommandLineKnowsFlagsAndSignals) {
       const std::size_t dashes = line.find("--", line.find('"'));
       if (dashes == std::string::npos || std::isalpha(line[dashes + 2]) == 0) continue;
       ++flags;
-      // A sweep calls the program.
-      EXPECT_TRUE(is_cli ||
+      // A sweep calls the program, and srun has flags of its own.
+      EXPECT_TRUE(is_cli || line.find("srun --") != std::string::npos ||
                   (path.starts_with("harness/sweep/") && line.find("emplace_back") != std::string::npos))
           << path << ": " << line;
     }

@@ -111,11 +111,11 @@ const Bound* Comparison::bound_at(std::size_t memory) const {
 Comparison compare_join(const CompareSpec& spec, Context& context) {
   const KeySample& sample = spec.join.trace.sample;
   std::vector<JoinJob> jobs = sample.is_partial() ? sample_jobs(spec.join, context) : std::vector<JoinJob>();
-  if (!sample.is_partial()) jobs.push_back(make_job(obtain_trace(spec.join, context), spec.join, context));
+  if (!sample.is_partial()) jobs.push_back(prepare_join(spec.join, context));
   const JoinJob& first = jobs.front();
   Comparison total =
       sample.is_partial() ? estimate_exact(jobs, spec) : Comparison{first.summary(), spec, first.memories};
-  if (total.join.exact.results == 0) explain_no_results(first, context);
+  if (sample.is_partial() && total.join.exact.results == 0) explain_no_results(first, context);
 
   std::vector<RunTotals> totals(first.policies.size() * total.memories.size());
   std::vector<std::vector<Bound>> bounds;

@@ -58,8 +58,9 @@ std::string measure_table(const Comparison& comparison, const Measure& measure) 
                                                         : format_figure(score->spread));
     if (row.size() > comparison.memories.size()) table.add(std::exchange(row, {}));
   }
+  if (comparison.bounds.empty() && !has_values) return "";
   if (!comparison.bounds.empty()) add_optimum(comparison, measure, table);
-  return has_values ? fmt::format("\n{}: {}\n{}", measure.title, measure.meaning, table.text()) : "";
+  return fmt::format("\n{}: {}\n{}", measure.title, measure.meaning, table.text());
 }
 
 std::string tables(const Comparison& comparison) {
