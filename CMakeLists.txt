@@ -14,6 +14,7 @@ option(SPILLWAY_MICRO "Build the microbenchmarks" OFF)
 option(SPILLWAY_FUZZ "Link the fuzz target with libFuzzer" OFF)
 option(SPILLWAY_UNITY "Compile the sources of each target together" ON)
 option(SPILLWAY_WERROR "Turn on strict warnings, as errors" ${SPILLWAY_TESTS})
+set(SPILLWAY_ARROW "" CACHE PATH "The prefix that has libparquet, to build the Parquet reader")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

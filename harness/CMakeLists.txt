@@ -11,7 +11,7 @@ spillway_library(spillway_support support
 spillway_library(spillway_input table formats trace workloads
   PUBLIC spillway_support absl::time
   PRIVATE absl::strings FastFloat::fast_float hwy::hwy PkgConfig::libarchive PkgConfig::libxxhash PkgConfig::libzstd
-          simdjson::simdjson TBB::tbb ZLIB::ZLIB)
+          PkgConfig::libutf8proc simdjson::simdjson TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 spillway_library(spillway_policies policies PRIVATE spillway_support ${CMAKE_DL_LIBS})
 spillway_library(spillway_pipeline pipeline
   PUBLIC spillway_support Boost::headers Threads::Threads PRIVATE PkgConfig::hwloc)
@@ -27,7 +27,8 @@ function(spillway_program name pattern)
   # The linker keeps the first copy of an inline function that it meets, so the best optimised come first.
   add_executable(${name} $<TARGET_OBJECTS:spillway_policies> $<TARGET_OBJECTS:spillway_input>
     $<TARGET_OBJECTS:spillway_offline> $<TARGET_OBJECTS:spillway_experiment> ${sources})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    BUILD_RPATH $ORIGIN/parquet INSTALL_RPATH $ORIGIN/../lib/spillway)
   target_link_libraries(${name} PRIVATE ${ARGN} TBB::tbb)
   spillway_target(${name})
 endfunction()
@@ -70,3 +71,6 @@ if(SPILLWAY_MPI AND MPI_CXX_FOUND)
 endif()
 
 include(report/page/page.cmake)
+if(SPILLWAY_ARROW)
+  include(formats/parquet/parquet.cmake)
+endif()

@@ -34,6 +34,10 @@ void check_flags(const Command& command, std::span<const std::string> words) {
   }
 }
 
+// CLI11 would take [a,b] for a list. No argument holds a NUL, so one in front hides the bracket.
+std::string hidden(const std::string& word) { return word.starts_with('[') ? '\0' + word : word; }
+std::string revealed(const std::string& word) { return word.substr(word.starts_with('\0') ? 1 : 0); }
+
 void add_flags(const Command& command, CLI::App& app, ParsedLine& line) {
   app.footer("Example:\n  spillway " + command.example);
   if (!command.operands.empty()) app.add_option("operands", line.operands, command.operands)->type_name("");
@@ -44,7 +48,9 @@ void add_flags(const Command& command, CLI::App& app, ParsedLine& line) {
       option->description(format_settings(flag.help, &as_flag))
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
           ->group(group.title)
-          ->each([&line, name = flag.name](const std::string& value) { line.settings.add(name, value); });
+          ->each([&line, name = flag.name](const std::string& value) {
+            line.settings.add(name, revealed(value));
+          });
     }
   }
 }
@@ -102,7 +108,9 @@ ParsedLine parse_command_line(std::span<const Command> commands, const std::vect
     });
   }
   try {
-    program.parse(std::vector(words.rbegin(), words.rend()));
+    std::vector<std::string> last_first(words.size());
+    std::ranges::transform(words, last_first.rbegin(), hidden);
+    program.parse(last_first);
   } catch (const CLI::CallForVersion& version) {
     return {.text = fmt::format("{}\n", version.what())};
   } catch (const CLI::CallForHelp&) {
@@ -113,6 +121,7 @@ ParsedLine parse_command_line(std::span<const Command> commands, const std::vect
       return {.text = overview(commands, program)};
     refuse_command(commands, words);
   }
+  std::ranges::transform(line.operands, line.operands.begin(), revealed);
   if (dashes != arguments.end()) line.operands.insert(line.operands.end(), dashes + 1, arguments.end());
   return line;
 }

@@ -1,5 +1,4 @@
 #include <spillway/harness/cli/next_step.hpp>
-#include <spillway/harness/formats/bytes/byte_source.hpp>
 #include <spillway/harness/formats/open_table.hpp>
 #include <spillway/harness/query/join_spec.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -15,7 +14,8 @@ Call with_time_columns(Call call) {
   const std::size_t to_guess = call.settings.has("right-time") ? 1 : call.operands.size();
   for (std::size_t at = 0; at < to_guess; ++at) {
     const std::string column =
-        guess_time_column(expand_path(call.operands[at]).front(), trace.read, call.context).value_or("time");
+        guess_time_column(list_inputs(call.operands[at], call.context).front(), trace.read, call.context)
+            .value_or("time");
     if (column == left) continue;
     const std::string flag = at == 0 ? "time" : "right-time";
     call.settings.add(flag, left = column);

@@ -48,11 +48,11 @@ SweepSpec read_sweep_spec(const Call& call) {
 }
 
 void run_sweep_command(const Call& call) {
-  const Ranks ranks;
+  const SweepSpec spec = read_sweep_spec(call);
+  const Ranks ranks(spec.is_dry_run || call.settings.has("shard"), spec.shard);
   if (!ranks.leads()) return Ranks::serve();
   if (ranks.are_several())
     forbid(call.settings, {"jobs"}, "has no effect under MPI, where each rank does one run at a time");
-  const SweepSpec spec = read_sweep_spec(call);
   const SweepPlan plan = read_experiment_file(call.operands[0], sweepable_commands(), call.context);
 
   std::vector<std::unique_ptr<Runner>> runners = ranks.others();

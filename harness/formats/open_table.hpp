@@ -4,18 +4,22 @@
 #include <optional>
 #include <string>
 
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/formats/read_options.hpp>
 #include <spillway/harness/table/table_reader.hpp>
 
 namespace spillway {
 
-// "-" is standard input. Throws UserError if the table lacks a column that is not optional.
-TableReader open_table(const std::string& path, const ReadOptions& options, const TableRequest& request,
+// Throws UserError if the table lacks a column that is not optional.
+TableReader open_table(const InputFile& file, const ReadOptions& options, const TableRequest& request,
                        Context& context);
+
+// All the files that an operand names, as one stream in time order.
+TableReader open_stream(const std::string& operand, const ReadOptions& options, const TableRequest& request,
+                        Context& context);
 
 // For a file with no column named `time`: one that holds times by its name and its first rows. Gives nothing
 // for a pipe, which cannot be read twice.
-std::optional<std::string> guess_time_column(const std::string& path, const ReadOptions& options,
-                                             Context& context);
+std::optional<std::string> guess_time_column(const InputFile& file, ReadOptions options, Context& context);
 
 }  // namespace spillway

@@ -18,7 +18,12 @@ struct Chunking {
 // What the user may say about how files are written. Whatever is left out is found from the file.
 struct ReadOptions {
   std::optional<char> delimiter{};
+  bool is_aligned = false;      // by runs of spaces and tabs
+  std::optional<char> quote{};  // NUL for none
+  std::optional<char> escape{};
   bool no_header = false;
+  std::size_t header_line = 0;  // from 1
+  std::string encoding{};       // as iconv names it
   std::optional<DecimalMark> decimal{};
   std::vector<std::string> missing{};
   CalendarStyle calendar{};

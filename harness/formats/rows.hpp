@@ -23,8 +23,9 @@ struct Row {
   std::string_view text;  // as in the file, without its line end
   std::uint32_t first_cell = 0;
   std::uint32_t cells = 0;
-  std::uint32_t line = 0;       // counted from the chunk's first, which is 0
-  const char* fault = nullptr;  // why it could not be split, if so
+  std::uint32_t line = 0;  // counted from the chunk's first, which is 0
+  std::uint32_t lines = 1;
+  const char* fault = nullptr;  // why it could not be split, if so, as a format for message()
 };
 
 // A chunk of text, split into cells. The views point into that text or into `rewritten`.
@@ -33,6 +34,7 @@ struct Rows {
   std::vector<std::string_view> cells;
   std::deque<std::string> rewritten;
   std::uint32_t lines = 0;
+  std::uint32_t null_lines = 0;  // of JSON
 
   [[nodiscard]] std::span<const std::string_view> cells_of(const Row& row) const {
     return std::span(cells).subspan(row.first_cell, row.cells);
@@ -42,7 +44,7 @@ struct Rows {
     rows.clear();
     cells.clear();
     rewritten.clear();
-    lines = 0;
+    lines = null_lines = 0;
   }
 };
 

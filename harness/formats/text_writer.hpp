@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <spillway/harness/formats/csv/csv_syntax.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -17,8 +18,8 @@ namespace spillway {
 // What the writers of text formats share: rows that go to the output whole, with the input's line end.
 class TextWriter : public BatchSink {
  public:
-  TextWriter(const TableSchema& schema, std::string line_end, Output& output)
-      : schema_(schema), line_end_(std::move(line_end)), output_(output) {}
+  TextWriter(TableSchema schema, std::string line_end, Output& output)
+      : schema_(std::move(schema)), line_end_(std::move(line_end)), output_(output) {}
 
   void flush() final {
     output_.write(rows_);
@@ -44,7 +45,7 @@ class TextWriter : public BatchSink {
   }
 
  private:
-  const TableSchema& schema_;
+  TableSchema schema_;
   std::string line_end_;
   Output& output_;
   std::string rows_;
@@ -52,7 +53,7 @@ class TextWriter : public BatchSink {
 
 // How the input is written.
 struct CsvStyle {
-  char delimiter = ',';
+  CsvSyntax syntax{};
   std::string line_end{};
   std::string header{};                // as in the file; empty if it has none
   std::vector<std::string> columns{};  // with those at the end that have no name
@@ -62,5 +63,7 @@ struct CsvStyle {
 std::unique_ptr<BatchSink> make_csv_writer(const TableSchema& schema, CsvStyle style, Output& output);
 
 std::unique_ptr<BatchSink> make_json_writer(const TableSchema& schema, std::string line_end, Output& output);
+
+std::string json_string(std::string_view text);
 
 }  // namespace spillway

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <spillway/harness/formats/bytes/byte_source.hpp>
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/live/live_input.hpp>
 #include <spillway/harness/support/error.hpp>
 
@@ -20,7 +20,7 @@ LiveInput::LiveInput(TraceSpec spec, Context& context)
     : spec_(as_live(std::move(spec))),
       context_(context),
       decoder_(spec_, context, RowText::Padded),
-      reader_(decoder_.open(spec_.sources.front(), spec_.sources.front().path)) {
+      reader_(decoder_.open(spec_.sources.front())) {
   if (!reader_.schema().columns.empty()) decoder_.require_filters_used();
 }
 
@@ -155,6 +155,7 @@ std::string LiveInput::summary() const {
   std::string skipped = with_commas(counts.late) + " late";
   for (const auto& [rows, fate] :
        {std::pair<std::uint64_t, std::string>{counts.empty_key, "with an empty key"},
+        {counts.empty_time, "with an empty time"},
         {counts.other_side, "of neither side"},
         {counts.filtered, message("left out by `where`")},
         {counts.bad, "bad"}}) {

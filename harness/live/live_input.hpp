@@ -11,7 +11,7 @@
 
 namespace spillway {
 
-// One file or pipe as events in time order, holding no more of it than its lateness asks.
+// One file, folder or pipe as events in time order, holding no more of it than its lateness asks.
 //
 // Whole times are counted as they are, as in a stored trace, and a fraction ends that. A stored trace is then
 // rescaled. Here a new operator is given the events again, so the first of them are kept for a while,

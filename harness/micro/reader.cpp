@@ -9,6 +9,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <unistd.h>
 
+#include <spillway/core/support/random.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/trace/load_trace.hpp>
 #include <spillway/harness/trace/side_names.hpp>
@@ -17,29 +18,49 @@
 namespace spillway {
 namespace {
 
-// The operator benchmarks' workload, as a file that lasts as long as this does.
-class ZipfFile {
+// A file that lasts as long as this does.
+class TemporaryFile {
  public:
-  ZipfFile()
-      : path_(std::filesystem::temp_directory_path() / fmt::format("spillway-micro-{}.csv", getpid())) {
-    Output file(path_);
-    file.write("time,side,key\n");
-    generate(parse_named_options("zipf:events=4M:domain=10000:skew=1"), 1,
-             [&](std::span<const GeneratedEvent> events) {
-               for (const GeneratedEvent& event : events) {
-                 file.write(fmt::format("{},{},{}\n", event.time, name_of(event.side), event.key));
-               }
-             });
-    file.commit();
-  }
-  ZipfFile(const ZipfFile&) = delete;
-  ZipfFile& operator=(const ZipfFile&) = delete;
-  ~ZipfFile() { unlink(path_.c_str()); }
+  explicit TemporaryFile(std::string_view extension)
+      : path_(std::filesystem::temp_directory_path() /
+              fmt::format("spillway-micro-{}.{}", getpid(), extension)) {}
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() { unlink(path_.c_str()); }
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
   std::string path_;
+};
+
+// The operator benchmarks' workload. Further columns have in turn a count, an amount, a code and a date.
+class ZipfFile : public TemporaryFile {
+ public:
+  explicit ZipfFile(std::string_view events = "4M", int further_columns = 0) : TemporaryFile("csv") {
+    Output file(path());
+    file.write("time,side,key");
+    for (int column = 0; column < further_columns; ++column) file.write(fmt::format(",c{}", column));
+    Random random(1);
+    generate(parse_named_options(fmt::format("zipf:events={}:domain=10000:skew=1", events)), 1,
+             [&](std::span<const GeneratedEvent> batch) {
+               for (const GeneratedEvent& event : batch) {
+                 file.write(fmt::format("\n{},{},{}", event.time, name_of(event.side), event.key));
+                 for (int column = 0; column < further_columns; ++column)
+                   file.write(further_cell(column, random.below(100'000)));
+               }
+             });
+    file.write("\n");
+    file.commit();
+  }
+
+ private:
+  static std::string further_cell(int column, std::uint64_t draw) {
+    if (column % 4 == 0) return fmt::format(",{}", draw);
+    if (column % 4 == 1) return fmt::format(",{}.{:02}", draw / 100, draw % 100);
+    return column % 4 == 2 ? fmt::format(",code-{}", draw % 500)
+                           : fmt::format(",2024-{:02}-{:02}", 1 + draw % 12, 1 + draw % 28);
+  }
 };
 
 // The usual way to read CSV in C++: getline for the rows, and again for the cells.
@@ -70,8 +91,7 @@ void reader_getline(benchmark::State& state) {
   state.SetItemsProcessed(static_cast<std::int64_t>(events));
 }
 
-void reader_spillway(benchmark::State& state) {
-  const ZipfFile file;
+void time_loading(benchmark::State& state, const TemporaryFile& file) {
   TraceSpec spec;
   spec.sources = {{file.path()}};
   for (const Role* own : {&role::kTime, &role::kKey, &role::kSide})
@@ -85,6 +105,29 @@ void reader_spillway(benchmark::State& state) {
   state.SetItemsProcessed(static_cast<std::int64_t>(events));
 }
 
+void reader_spillway(benchmark::State& state) { time_loading(state, ZipfFile()); }
+
+void reader_wide_csv(benchmark::State& state) { time_loading(state, ZipfFile("2M", 17)); }
+
+#ifdef SPILLWAY_CSV_TO_PARQUET
+void reader_wide_parquet(benchmark::State& state) {
+  const TemporaryFile file("parquet");
+  if (std::system(fmt::format("{} {} {}", shell_word(SPILLWAY_CSV_TO_PARQUET),
+                              shell_word(ZipfFile("2M", 17).path()), shell_word(file.path()))
+                      .c_str()) != 0)
+    return state.SkipWithError("the table could not be written");
+  time_loading(state, file);
+}
+
+BENCHMARK(reader_wide_parquet)
+    ->ArgName("threads")
+    ->Arg(1)
+    ->Arg(2)
+    ->Unit(benchmark::kMillisecond)
+    ->UseRealTime();
+#endif
+
+BENCHMARK(reader_wide_csv)->ArgName("threads")->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond)->UseRealTime();
 BENCHMARK(reader_getline)->Unit(benchmark::kMillisecond)->UseRealTime();
 BENCHMARK(reader_spillway)->ArgName("threads")->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond)->UseRealTime();
 

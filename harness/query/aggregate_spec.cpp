@@ -41,7 +41,7 @@ std::optional<QualityInput> read_quality_input(const Options& settings, const st
 
 void read_scale(const Options& settings, QualitySpec& quality) {
   QualityScale& scale = quality.scale;
-  const std::vector<std::string> weights = settings.list("quality-weights", "1,1,1");
+  const std::vector<std::string> weights = settings.number_list("quality-weights", "1,1,1");
   if (weights.size() != kBuiltInDimensions)
     refuse("`quality-weights` takes three numbers: for accuracy, confidence and completeness");
   for (std::size_t at = 0; at < weights.size(); ++at) {

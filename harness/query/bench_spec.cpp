@@ -24,7 +24,7 @@ std::optional<unsigned> parse_cpu(std::string_view text) {
 // Rising, without repeats.
 std::vector<std::size_t> read_partitions(const Options& settings) {
   std::set<std::size_t> counts;
-  for (const std::string& item : settings.list("partitions", "1")) {
+  for (const std::string& item : settings.number_list("partitions", "1")) {
     counts.insert(settings.as_count("partitions", item, 1, kMaxThreads));
   }
   return {counts.begin(), counts.end()};
@@ -75,7 +75,10 @@ std::vector<Layout> BenchSpec::layouts() const {
 }
 
 std::vector<unsigned> parse_cpu_list(std::string_view text) {
+  Options given;
+  given.add("cpus", std::string(text));
   std::vector<std::string> items = split(text, ',');
+  if (std::ranges::count(items, "") == 0 && !items.empty()) items = given.number_list("cpus");
   if (items.empty()) items.emplace_back();
   std::set<unsigned> cpus;
   for (const std::string_view item : items) {

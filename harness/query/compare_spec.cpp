@@ -48,7 +48,7 @@ CompareSpec read_compare_spec(const Request& request) {
   sample.seed = spec.join.seed;
   spec.finds_bounds = !settings.has("no-bound");
   spec.bound = read_bound_spec(settings);
-  for (const std::string& target : settings.list("target-recall"))
+  for (const std::string& target : settings.number_list("target-recall"))
     spec.target_recalls.push_back(read_share(settings, "target-recall", target));
   return spec;
 }

@@ -46,7 +46,7 @@ WindowSpec read_window(const Options& settings) {
     lower.billionths = -lower.billionths;
     return {lower, *window, true};
   }
-  const std::vector<std::string> bounds = settings.list("between");
+  const std::vector<std::string> bounds = settings.number_list("between");
   if (bounds.size() != 2) refuse("`between` takes two bounds, as in `between` -1h,1h or `between` 0,100");
   WindowSpec window{parse_duration(bounds[0], setting("between")),
                     parse_duration(bounds[1], setting("between"))};

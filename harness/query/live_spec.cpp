@@ -1,5 +1,4 @@
 #include <array>
-#include <filesystem>
 
 #include <spillway/harness/query/live_spec.hpp>
 
@@ -36,14 +35,16 @@ std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, Setting
 Request with_one_stream(Request request) {
   for (const auto& [name, why] : kNotLive) forbid(request.settings, {name}, why);
   if (request.operands.empty()) request.operands = {"-"};
-  std::error_code ignored;
-  if (request.operands.size() > 1 || std::filesystem::is_directory(request.operands.front(), ignored))
-    refuse("{} reads one stream in time order; merge the files by time, and pipe them in", request.command);
+  if (request.operands.size() > 1)
+    refuse(
+        "{} reads one stream in time order; give files with the same columns as a folder, or as a glob in "
+        "quotes",
+        request.command);
   return request;
 }
 
 std::string one_value(const Options& settings, std::string_view name, std::string_view example) {
-  const std::vector<std::string> values = settings.list(name);
+  const std::vector<std::string> values = settings.number_list(name);
   if (values.size() != 1) refuse("give one {0}, as in {0} {1}", settings.label(name), example);
   return values.front();
 }

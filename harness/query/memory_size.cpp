@@ -71,7 +71,7 @@ std::uint64_t read_row_bytes(const Options& settings) {
 
 std::vector<MemorySize> read_memory_sizes(const Options& settings, std::string_view usual) {
   std::vector<MemorySize> sizes;
-  for (const std::string& size : settings.list("memory", usual))
+  for (const std::string& size : settings.number_list("memory", usual))
     sizes.push_back(parse_memory_size(size, read_row_bytes(settings)));
   return sizes;
 }

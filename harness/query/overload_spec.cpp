@@ -68,7 +68,7 @@ std::optional<OverloadSpec> read_overload_spec(const Options& settings, bool is_
          message(
              "has no effect with `offered-load`, which sets the rate and lets the controller set the share"));
 
-  for (const std::string& text : settings.list("offered-load")) {
+  for (const std::string& text : settings.number_list("offered-load")) {
     OfferedLoad& load = spec.loads.emplace_back();
     for (const std::string& step : split(text, ':'))
       load.steps.push_back(settings.as_number("offered-load", step, 1e-3, 1e4));

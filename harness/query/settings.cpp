@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include <spillway/harness/formats/bytes/byte_source.hpp>
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/query/settings.hpp>
 #include <spillway/harness/support/text.hpp>
 

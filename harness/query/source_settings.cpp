@@ -11,25 +11,62 @@ char read_delimiter(const std::string& text) {
                                         {"tab", '\t'},
                                         {"\\t", '\t'},
                                         {"pipe", '|'},
-                                        {"space", ' '}}) {
+                                        {"space", ' '},
+                                        {"whitespace", ' '}}) {
     if (text == name) return delimiter;
   }
   if (text.size() != 1 || text.find_first_of("\"\r\n") == 0 || static_cast<unsigned char>(text[0]) > 127) {
-    refuse("`delimiter`: {} is not comma, semicolon, tab, pipe or one other character", in_quotes(text));
+    refuse("`delimiter`: {} is not comma, semicolon, tab, pipe, whitespace or one other character",
+           in_quotes(text));
   }
   return text[0];
+}
+
+std::optional<char> read_letter(const Options& settings, std::string_view name) {
+  if (!settings.has(name)) return std::nullopt;
+  const std::string text = settings.text(name);
+  if (text == "none") return '\0';
+  if (text.size() != 1 || text[0] <= ' ' || text[0] > '~')
+    refuse("{}: {} is not none or one ASCII character; put it in quotes for the shell", settings.label(name),
+           in_quotes(text));
+  return text[0];
+}
+
+void read_csv_settings(const Options& settings, ReadOptions& options) {
+  if (settings.has("delimiter")) options.delimiter = read_delimiter(settings.text("delimiter"));
+  options.is_aligned = settings.text("delimiter") == "whitespace";
+  options.quote = read_letter(settings, "quote");
+  options.escape = read_letter(settings, "escape");
+  // A quote that escapes itself is how CSV is read anyway.
+  if (options.escape == options.quote.value_or('"')) options.escape.reset();
+  for (const std::optional<char> letter : {options.quote, options.escape}) {
+    const std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;|";
+    if (letter && delimiters.find(*letter) != std::string::npos)
+      refuse(
+          "{} cannot be the `quote` or `escape` and part the cells too; give another, or another `delimiter`",
+          in_quotes({&*letter, 1}));
+  }
+  options.header_line = settings.count("header-row", 0, 1, 1'000'000);
+  if (options.no_header)
+    forbid(settings, {"header-row"}, message("names a header, and `no-header` says that there is none"));
 }
 
 }  // namespace
 
 SettingGroup table_settings() {
-  return {"Reading",
-          {{"where", "CONDITION", "keep only such rows: 'origin=JFK', 'temp>30'; may be repeated"},
-           {"skip-bad", "", "count bad rows and go on, rather than stop at the first"},
-           {"no-header", "", "the first row is data; name columns by number, from 1"},
-           {"delimiter", "CHAR", "comma, semicolon, tab, pipe or a character (default: found from the file)"},
-           {"decimal", "point|comma", "the decimal mark (default: found from the file)"},
-           {"missing", "VALUE", "a further marker of a missing value, such as -200; may be repeated"}}};
+  return {
+      "Reading",
+      {{"where", "CONDITION", "keep only such rows: 'origin=JFK', 'temp>30'; may be repeated"},
+       {"skip-bad", "", "count bad rows and go on, rather than stop at the first"},
+       {"no-header", "", "the first row is data; name columns by number, from 1"},
+       {"header-row", "N", "the line that names the columns, from 1 (default: found from the file)"},
+       {"delimiter", "CHAR",
+        "comma, semicolon, tab, pipe, whitespace or a character (default: found from the file)"},
+       {"quote", "none|CHAR", "what encloses a cell (default \")"},
+       {"escape", "CHAR", "what makes the next quote or delimiter plain text, such as '\\' (default none)"},
+       {"encoding", "NAME", "as iconv -l lists them (default: UTF-8 or UTF-16)"},
+       {"decimal", "point|comma", "the decimal mark (default: found from the file)"},
+       {"missing", "VALUE", "a further marker of a missing value, such as -200; may be repeated"}}};
 }
 
 SettingGroup time_settings() {
@@ -43,15 +80,16 @@ SettingGroup time_settings() {
 
 ReadOptions read_options(const Options& settings) {
   ReadOptions options{.no_header = settings.has("no-header"),
+                      .encoding = settings.text("encoding"),
                       .missing = settings.all("missing"),
                       .skip_bad = settings.has("skip-bad")};
-  if (settings.has("delimiter")) options.delimiter = read_delimiter(settings.text("delimiter"));
+  read_csv_settings(settings, options);
   if (settings.has("decimal")) {
     using enum DecimalMark;
     options.decimal = settings.choice<DecimalMark>(
         "decimal", {{"point", Point}, {"comma", Comma}, {".", Point}, {",", Comma}});
   }
-  options.calendar.format = checked_time_format(settings.text("time-format"));
+  options.calendar.format = TimeFormat(settings.text("time-format"));
   if (settings.has("zone")) options.calendar.zone = load_zone(settings.text("zone"));
   for (const std::string& condition : settings.all("where"))
     options.where.push_back(parse_filter(condition, settings.label("where"), options.calendar.zone));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include <absl/strings/ascii.h>
 #include <toml++/toml.h>
 
 #include <spillway/harness/formats/bytes/byte_source.hpp>
@@ -14,6 +15,52 @@ namespace {
 constexpr std::size_t kMaxBytes = 1U << 20U;
 constexpr std::ptrdiff_t kMaxDots = 4000;
 
+// The dots that may part a key. One within a number or a file's name, and those of a path, are not counted.
+std::ptrdiff_t count_key_dots(std::string_view text) {
+  const auto is_bare = [](char c) {
+    return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '-';
+  };
+  std::ptrdiff_t dots = 0;
+  bool word_has_dot = false;
+  for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+    const char before = text[at - 1];
+    const char after = text[at + 1];
+    if (text[at] != '.') {
+      word_has_dot = word_has_dot && is_bare(text[at]);
+    } else if (after != '/' && after != '.' &&
+               (std::exchange(word_has_dot, true) || !is_bare(before) || !is_bare(after))) {
+      ++dots;
+    }
+  }
+  return dots;
+}
+
+// A float as it is in the file, since 2.0 and 2.50 may be meant as text. toml++ keeps only its value.
+class FloatSpellings {
+ public:
+  explicit FloatSpellings(std::string_view text) : lines_{0} {
+    // Its columns count characters, so each gets one byte.
+    for (const char c : text) {
+      if ((c & 0xC0) != 0x80) text_ += c;
+      if (c == '\n') lines_.push_back(text_.size());
+    }
+  }
+
+  [[nodiscard]] std::string of(const toml::value<double>& number) const {
+    const toml::source_position start = number.source().begin;
+    const std::size_t first = std::min(lines_.at(start.line - 1) + start.column - 1, text_.size());
+    std::string spelling = text_.substr(first, text_.find_first_not_of("0123456789+-_.eE", first) - first);
+    std::erase_if(spelling, [](char c) { return c == '_' || c == '+'; });
+    const bool is_plain =
+        spelling.find_first_of("eE") == std::string::npos && parse_quantity(spelling) == number.get();
+    return is_plain ? spelling : fmt::format("{}", number.get());
+  }
+
+ private:
+  std::string text_;
+  std::vector<std::size_t> lines_;  // where they start
+};
+
 std::string text_of(const toml::node& value) {
   if (const auto* text = value.as_string()) return text->get();
   if (const auto* whole = value.as_integer()) return std::to_string(whole->get());
@@ -24,7 +71,8 @@ std::string text_of(const toml::node& value) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the parser and kMaxDots limit how deep values nest.
-TomlNode converted(const toml::node& from, std::string_view key, const std::string& file) {
+TomlNode converted(const toml::node& from, std::string_view key, const std::string& file,
+                   const FloatSpellings& floats) {
   TomlNode node{.key = std::string(key), .place = fmt::format("{}: line {}", file, from.source().begin.line)};
   if (const toml::table* table = from.as_table()) {
     node.kind = TomlNode::Kind::Table;
@@ -34,12 +82,13 @@ TomlNode converted(const toml::node& from, std::string_view key, const std::stri
     std::ranges::stable_sort(
         keys, [](const auto* a, const auto* b) { return a->source().begin < b->source().begin; });
     for (const toml::key* name : keys)
-      node.items.push_back(converted(*table->get(name->str()), name->str(), file));
+      node.items.push_back(converted(*table->get(name->str()), name->str(), file, floats));
   } else if (const toml::array* list = from.as_array()) {
     node.kind = TomlNode::Kind::List;
-    for (const toml::node& item : *list) node.items.push_back(converted(item, key, file));
+    for (const toml::node& item : *list) node.items.push_back(converted(item, key, file, floats));
   } else {
     node.text = text_of(from);
+    node.spelling = from.is_floating_point() ? floats.of(*from.as_floating_point()) : node.text;
   }
   return node;
 }
@@ -86,7 +135,7 @@ Options TomlNode::options() const {
     options.set_label(item.key, item.place + ": " + item.key);
     for (const TomlNode& value : item.kind == Kind::List ? std::span(item.items) : std::span(&item, 1)) {
       if (value.kind == Kind::Value) {
-        options.add(item.key, value.text);
+        options.add(item.key, value.spelling);
       } else if (item.kind != Kind::List || value.kind != Kind::Table) {
         refuse("{}: {} takes a value or a list of values", item.place, item.key);
       }
@@ -96,15 +145,17 @@ Options TomlNode::options() const {
 }
 
 TomlNode read_toml(const std::string& path, std::uint64_t newest_format, const Context& context) {
-  const TextSource source = open_text(path, context);
+  const TextSource source = open_text({path}, "", context);
   const std::string text = whole_text(source);
   // The parser recurses on each part of a dotted key, with no limit of its own.
-  if (std::ranges::count(text, '.') > kMaxDots)
-    refuse("{} has over 4,000 dots, too many for a TOML file of settings; check that it is the right file",
-           source.name);
+  if (count_key_dots(text) > kMaxDots)
+    refuse(
+        "{} has over 4,000 dots in its keys, too many for a TOML file of settings; check that it is the "
+        "right file",
+        source.name);
   TomlNode root;
   try {
-    root = converted(toml::parse(text), "", source.name);
+    root = converted(toml::parse(text), "", source.name, FloatSpellings(text));
   } catch (const toml::parse_error& error) {
     refuse(
         "{}: line {}, column {}: this is not TOML: {}. Write key = value, with text in quotes, as in \"1h\"",

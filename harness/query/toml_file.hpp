@@ -18,6 +18,7 @@ struct TomlNode {
   std::string key{};
   std::string place{};  // the file and the line, for messages
   std::string text{};
+  std::string spelling{};         // the same, but that a float keeps its zeros
   std::vector<TomlNode> items{};  // in the file's order
 
   [[nodiscard]] const TomlNode* find(std::string_view name) const;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 
@@ -22,22 +23,51 @@ std::string field_of(const char* path, std::string_view name) {
   return {};
 }
 
-std::optional<std::size_t> number_in(const char* path) {
+// The first number in the file, or that on the line with this name.
+std::optional<std::size_t> number_in(const std::filesystem::path& path, std::string_view name = {}) {
+  std::ifstream file(path);
+  for (std::string word; !name.empty() && file >> word && word != name;) continue;
   std::size_t number = 0;
-  if (std::ifstream(path) >> number) return number;
-  return std::nullopt;
+  return file >> number ? std::optional(number) : std::nullopt;
+}
+
+std::size_t room_in_group(const std::filesystem::path& group, bool is_v2) {
+  const std::optional<std::size_t> limit =
+      number_in(group / (is_v2 ? "memory.max" : "memory.limit_in_bytes"));
+  if (!limit) return SIZE_MAX;
+  std::size_t used = number_in(group / (is_v2 ? "memory.current" : "memory.usage_in_bytes")).value_or(0);
+  // The kernel gives up cached files before it kills.
+  for (const std::string cache : {"active_file", "inactive_file"})
+    used -= std::min(used, number_in(group / "memory.stat", is_v2 ? cache : "total_" + cache).value_or(0));
+  return *limit - std::min(*limit, used);
 }
 
 }  // namespace
 
-std::size_t available_memory() {
+std::size_t room_in_cgroups(const std::string& membership, const std::string& mount) {
   std::size_t bytes = SIZE_MAX;
-  if (const std::string free = field_of("/proc/meminfo", "MemAvailable"); !free.empty()) {
-    bytes = std::stoull(free) * 1024;
+  std::ifstream file(membership);
+  for (std::string line; std::getline(file, line);) {
+    // Each is NUMBER:CONTROLLERS:PATH, and version 2 lists no controllers.
+    const std::size_t first = line.find(':') + 1;
+    const std::size_t second = line.find(':', first);
+    if (second == std::string::npos) continue;
+    const std::vector<std::string> controllers = split(line.substr(first, second - first), ',');
+    const bool is_v2 = controllers.empty();
+    if (!is_v2 && std::ranges::count(controllers, "memory") == 0) continue;
+    // Slurm limits the job, which lies above the task's own group.
+    std::filesystem::path group = is_v2 ? mount : mount + "/memory";
+    bytes = std::min(bytes, room_in_group(group, is_v2));
+    for (const std::filesystem::path& name : std::filesystem::path(line.substr(second + 1)).relative_path())
+      bytes = std::min(bytes, room_in_group(group /= name, is_v2));
   }
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    bytes = std::min(bytes, number_in(path).value_or(SIZE_MAX));
-  }
+  return bytes;
+}
+
+std::size_t available_memory() {
+  std::size_t bytes = room_in_cgroups("/proc/self/cgroup", "/sys/fs/cgroup");
+  if (const std::optional<std::size_t> free = number_in("/proc/meminfo", "MemAvailable:"))
+    bytes = std::min(bytes, *free * 1024);
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   return bytes;

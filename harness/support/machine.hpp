@@ -6,8 +6,11 @@
 
 namespace spillway {
 
-// The bytes that this process may still take: the least of free memory, its cgroup's limit and its rlimit.
+// The bytes that this process may still take: the least of free memory, its cgroups' room and its rlimit.
 std::size_t available_memory();
+
+// The least that any cgroup of a process, or any above it, has left below its limit.
+std::size_t room_in_cgroups(const std::string& membership, const std::string& mount);
 
 // CPU time used by the calling thread.
 std::int64_t thread_cpu_ns();

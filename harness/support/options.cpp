@@ -30,7 +30,7 @@ std::string Options::label(std::string_view name) const {
 std::vector<double> Options::numbers(std::string_view name, std::string_view otherwise, double least,
                                      double most) const {
   std::vector<double> values;
-  for (const std::string& item : list(name, otherwise)) {
+  for (const std::string& item : number_list(name, otherwise)) {
     const double value = as_number(name, item, least, most);
     if (std::ranges::find(values, value) == values.end()) values.push_back(value);
   }
@@ -49,6 +49,18 @@ std::vector<std::string> Options::list(std::string_view name, std::string_view o
   std::vector<std::string> items = split(whole, ',');
   if (items.empty() || std::ranges::find(items, "") != items.end()) {
     refuse("{}: {} has an empty item; separate items by single commas", label(name), in_quotes(whole));
+  }
+  return items;
+}
+
+std::vector<std::string> Options::number_list(std::string_view name, std::string_view otherwise) const {
+  std::vector<std::string> items = list(name, otherwise);
+  for (std::size_t at = 1; at < items.size(); ++at) {
+    const std::string& item = items[at];
+    if (is_digit(items[at - 1].back()) && item.starts_with('0') &&
+        std::ranges::find_if_not(item, is_digit) - item.begin() == 3)
+      refuse("{}: {} reads as a list, since commas part its items; write a thousand as 1000", label(name),
+             in_quotes(items[at - 1] + "," + item));
   }
   return items;
 }

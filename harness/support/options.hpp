@@ -31,6 +31,9 @@ class Options {
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
   // Split at commas.
   [[nodiscard]] std::vector<std::string> list(std::string_view name, std::string_view otherwise = {}) const;
+  // The same, but it refuses 1,000, which was hardly meant as 1 and 0.
+  [[nodiscard]] std::vector<std::string> number_list(std::string_view name,
+                                                     std::string_view otherwise = {}) const;
   // Also as 4M, 10k or 1e6.
   [[nodiscard]] std::uint64_t count(std::string_view name, std::uint64_t otherwise, std::uint64_t least = 0,
                                     std::uint64_t most = UINT64_MAX) const;

@@ -4,38 +4,75 @@
 #include <utility>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/options.hpp>
 #include <spillway/harness/support/output.hpp>
 
 namespace spillway {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_own_descriptor(const fs::path& path) {
+  std::error_code absent;
+  return fs::equivalent(path.parent_path(), "/proc/self/fd", absent);
+}
+
+// Renaming must replace the file that a link names, not the link. /dev/stdout ends at an open descriptor.
+fs::path follow_links(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  for (int links = 0; links < kMaxLinks && !is_own_descriptor(path) && fs::is_symlink(path, error); ++links)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
+}  // namespace
 
 Output::Output(std::string path) : path_(std::move(path)) {
   if (path_ == "-") {
     descriptor_ = STDOUT_FILENO;
     return;
   }
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const fs::file_status status = fs::status(path_, ignored);
-  if (fs::is_regular_file(status)) {
-    // Renaming must replace the file that a link names, not the link.
-    if (const fs::path target = fs::canonical(path_, ignored); !target.empty()) path_ = target;
+  const fs::path target = follow_links(path_);
+  struct stat old {};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (is_own_descriptor(target)) {
+    // Opening it again would lose its place in a file that the shell appends to.
+    descriptor_ = fcntl(static_cast<int>(parse_count(target.filename().string()).value_or(INT32_MAX)),
+                        F_DUPFD_CLOEXEC, 0);
+  } else if (exists ? !S_ISREG(old.st_mode) : errno != ENOENT) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    if (exists && (access(path_.c_str(), W_OK) != 0 || (old.st_mode & 0222U) == 0))
+      refuse("cannot write {}: it is read-only; name another file, or allow it with chmod u+w", path_);
+    open_temporary(target, exists ? 0600 : 0666);
+    // If its group cannot be kept, the group's rights must not go to another.
+    if (exists && fchown(descriptor_, old.st_uid, old.st_gid) != 0 &&
+        fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid) != 0)
+      old.st_mode &= ~0070U;
+    if (exists) fchmod(descriptor_, old.st_mode & 0777U);
   }
-  if (!fs::exists(status) || fs::is_regular_file(status))
-    temporary_ = fmt::format("{}.{}.part", path_, getpid());
-  if (!temporary_.empty() && fs::exists("/proc/self/fd", ignored)) {
-    descriptor_ = open(fs::absolute(path_).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-    is_nameless_ = descriptor_ >= 0;
-    if (is_nameless_) return;
-  }
-  const std::string& opened = temporary_.empty() ? path_ : temporary_;
-  descriptor_ = open(opened.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) {
-    refuse("cannot write {}: {}; name a file in a folder that you may write to", path_,
-           std::generic_category().message(errno));
-  }
+  if (descriptor_ < 0) refuse_to_open();
+}
+
+void Output::open_temporary(const std::string& target, unsigned mode) {
+  target_ = target;
+  temporary_ = fmt::format("{}.{}.part", target, getpid());
+  std::error_code absent;
+  if (fs::exists("/proc/self/fd", absent))
+    descriptor_ = open(fs::absolute(target).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  is_nameless_ = descriptor_ >= 0;
+  if (!is_nameless_) descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+  if (descriptor_ < 0) refuse_to_open();
+}
+
+void Output::refuse_to_open() const {
+  refuse("cannot write {}: {}; name a file in a folder that you may write to", path_,
+         std::generic_category().message(errno));
 }
 
 Output::~Output() {
@@ -60,12 +97,14 @@ void Output::flush() {
 void Output::commit() {
   flush();
   if (temporary_.empty()) return;
+  // Otherwise a crash could leave the new name on a file whose bytes never reached the disk.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
   if (is_nameless_) {
     const std::string handle = fmt::format("/proc/self/fd/{}", descriptor_);
     unlink(temporary_.c_str());
     if (linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
   }
-  if (close(std::exchange(descriptor_, -1)) != 0 || rename(temporary_.c_str(), path_.c_str()) != 0) fail();
+  if (close(std::exchange(descriptor_, -1)) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
 }
 

@@ -9,7 +9,7 @@ namespace spillway {
 struct PipeClosed {};
 
 // Buffered output that fails loudly. A regular file is written under another name and renamed by `commit`,
-// so that it is never left half written.
+// so that it is never left half written, and it keeps its mode. Anything else is written to as it is.
 class Output {
  public:
   // "-" is standard output.
@@ -28,9 +28,12 @@ class Output {
  private:
   static constexpr std::size_t kBufferBytes = 1U << 16U;
 
+  void open_temporary(const std::string& target, unsigned mode);
+  [[noreturn]] void refuse_to_open() const;
   [[noreturn]] void fail() const;
 
   std::string path_;
+  std::string target_;        // which a link names
   std::string temporary_;     // empty if writing in place
   bool is_nameless_ = false;  // until it is committed, so that not even a kill leaves it behind
   int descriptor_ = -1;

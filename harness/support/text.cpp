@@ -31,14 +31,15 @@ bool is_control(char32_t c) {
   return c < 0x20 || (c >= 0x7F && c < 0xA0) || reorders_text;
 }
 
-std::u32string folded_name(std::string_view text) {
+std::u32string folded_letters(std::string_view text) {
   std::u32string folded;
   while (!text.empty()) {
     const auto [c, bytes] = first_code_point(text);
-    std::array<std::int32_t, 4> letters{};
+    std::array<std::int32_t, 16> letters{};
     const bool is_space = c == 0xA0 || c == '\t' || c == 0xFEFF;
-    const auto count = utf8proc_decompose_char(is_space ? ' ' : static_cast<std::int32_t>(c), letters.data(),
-                                               letters.size(), UTF8PROC_CASEFOLD, nullptr);
+    const auto count = utf8proc_decompose_char(
+        is_space ? ' ' : static_cast<std::int32_t>(c), letters.data(), letters.size(),
+        static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_DECOMPOSE), nullptr);
     folded.append(letters.begin(), letters.begin() + count);
     text.remove_prefix(std::max<std::size_t>(bytes, 1));
   }
@@ -70,7 +71,17 @@ bool equal_folded(std::string_view a, std::string_view b) {
 
 bool same_name(std::string_view a, std::string_view b) {
   constexpr std::size_t kLongestName = 4096;
-  return std::max(a.size(), b.size()) > kLongestName ? a == b : folded_name(a) == folded_name(b);
+  return std::max(a.size(), b.size()) > kLongestName ? a == b : folded_letters(a) == folded_letters(b);
+}
+
+std::string folded_name(std::string_view text) {
+  std::string name;
+  for (const char32_t letter : folded_letters(text)) {
+    std::array<std::uint8_t, 4> bytes{};
+    name.append(bytes.begin(),
+                bytes.begin() + utf8proc_encode_char(static_cast<std::int32_t>(letter), bytes.data()));
+  }
+  return name;
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -141,9 +152,9 @@ std::size_t display_width(std::string_view text) {
 std::string suggest(std::string_view wrong, std::span<const std::string> known, std::string_view what) {
   constexpr std::size_t kMaxListed = 40;
   if (known.empty()) return fmt::format("there are no {}", what);
-  const std::u32string target = folded_name(wrong.substr(0, kLongestQuote));
+  const std::u32string target = folded_letters(wrong.substr(0, kLongestQuote));
   const auto distance = [&](std::string_view name) {
-    const std::u32string folded = folded_name(name.substr(0, kLongestQuote));
+    const std::u32string folded = folded_letters(name.substr(0, kLongestQuote));
     const bool contains = folded.find(target) != std::u32string::npos;
     return contains ? 1 : 2 * edit_distance(target, folded);
   };

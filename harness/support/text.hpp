@@ -18,6 +18,13 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+// Whether that many bytes from the text's start are all in `buffer`.
+inline bool has_room_in(std::string_view buffer, std::string_view text, std::size_t bytes) {
+  const auto place =
+      reinterpret_cast<std::uintptr_t>(text.data()) - reinterpret_cast<std::uintptr_t>(buffer.data());
+  return place < (buffer.size() > bytes ? buffer.size() - bytes : 0);
+}
+
 // The same as ==, but with no call for the short texts that keys mostly are.
 inline bool same_text(std::string_view a, std::string_view b) {
   const std::size_t size = a.size();
@@ -32,6 +39,8 @@ inline bool same_text(std::string_view a, std::string_view b) {
 bool equal_folded(std::string_view a, std::string_view b);
 // Equal but for case and surrounding spaces. Case is folded by Unicode's rules.
 bool same_name(std::string_view a, std::string_view b);
+// What all the spellings of a name have in common.
+std::string folded_name(std::string_view text);
 
 // The trimmed parts between separators; none for empty text.
 std::vector<std::string> split(std::string_view text, char separator);

@@ -88,18 +88,21 @@ Choices choices_of_table(const TomlNode& table) {
 Choices choices_of(const TomlNode& node) {
   Choices choices;
   for (const TomlNode& item : items_of(node)) {
-    const Choices more =
-        item.kind == TomlNode::Kind::Table ? choices_of_table(item) : Choices{{{{node.key, text_of(item)}}}};
+    Choices more =
+        item.kind == TomlNode::Kind::Table ? choices_of_table(item) : Choices{{{{node.key, item.spelling}}}};
+    // One workload's parameters are axes of their own. Otherwise the whole text tells the runs apart.
+    const bool is_axis = node.kind == TomlNode::Kind::List || (node.key != "workload" && more.size() > 1);
+    for (Choice& choice : more) {
+      const std::string text =
+          item.kind == TomlNode::Kind::Table ? choice.settings.front().second : text_of(item);
+      if (is_axis) choice.point = {{node.key, text}};
+    }
     choices.insert(choices.end(), more.begin(), more.end());
   }
   if (is_among(kRepeated, node.key)) {
     Choice all;
     for (const Choice& choice : choices) all.settings.push_back(choice.settings.front());
     return {all};
-  }
-  // One workload's parameters are axes of their own. Otherwise the whole text tells the runs apart.
-  if (node.kind == TomlNode::Kind::List || (node.key != "workload" && choices.size() > 1)) {
-    for (Choice& choice : choices) choice.point = choice.settings;
   }
   return choices;
 }

@@ -1,3 +1,4 @@
+#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -14,12 +15,28 @@
 namespace spillway {
 namespace {
 
-// Starting MPI takes long, so it is left alone unless a launcher has said that there are others.
-std::uint64_t launched_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* count = std::getenv(name)) return parse_count(count).value_or(1);
+std::optional<std::uint64_t> first_count_in(std::initializer_list<const char*> variables) {
+  for (const char* name : variables) {
+    if (const char* count = std::getenv(name)) return parse_count(count);
   }
-  return 1;
+  return std::nullopt;
+}
+
+// Starting MPI takes long, so it is left alone unless a launcher says that there may be others.
+struct Launch {
+  bool has_others = false;
+  bool may_have_others = false;  // PMIx gives a rank, but no count
+};
+
+// Every task of a Slurm step sees the step's size, so a task that has its own work does not ask.
+Launch find_launch(bool may_work_alone) {
+  const std::optional<std::uint64_t> size =
+      may_work_alone ? first_count_in({"OMPI_COMM_WORLD_SIZE"})
+                     : first_count_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+  const std::optional<std::uint64_t> rank =
+      size || may_work_alone ? std::nullopt : first_count_in({"PMIX_RANK", "PMI_RANK"});
+  const bool has_others = size > 1U || rank > 0U;
+  return {has_others, has_others || rank};
 }
 
 #ifdef SPILLWAY_HAS_MPI
@@ -95,14 +112,21 @@ std::optional<RunEnding> carry_out(const Message& order) {
 
 }  // namespace
 
-Ranks::Ranks() {
-  if (launched_ranks() <= 1) return;
+Ranks::Ranks(bool may_work_alone, std::uint64_t shard) {
+  const Launch launch = find_launch(may_work_alone);
+  if (!launch.may_have_others) return;
   MPI_Init(nullptr, nullptr);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
-  if (size_ > 1) return;
+  std::array<std::uint64_t, 2> most{shard, ~shard};
+  MPI_Allreduce(MPI_IN_PLACE, most.data(), 2, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+  const bool have_one_shard = most[0] == ~most[1];
+  if (size_ > 1 && have_one_shard) return;
   MPI_Finalize();
-  refuse("several tasks were started, but MPI sees only one; use mpirun, srun --mpi=pmix, or `shard`");
+  rank_ = 0;
+  size_ = 1;
+  if (launch.has_others && !may_work_alone && have_one_shard)
+    refuse("several tasks were started, but MPI sees only one; use mpirun, srun --mpi=pmix, or `shard`");
 }
 
 Ranks::~Ranks() {
@@ -143,8 +167,8 @@ void Ranks::serve() {
 
 }  // namespace
 
-Ranks::Ranks() {
-  if (launched_ranks() > 1)
+Ranks::Ranks(bool may_work_alone, std::uint64_t /*shard*/) {
+  if (!may_work_alone && find_launch(false).has_others)
     refuse(
         "this build has no MPI, so every rank would do every run; install Open MPI and rebuild, or use "
         "`shard`");

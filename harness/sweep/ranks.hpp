@@ -11,7 +11,8 @@ namespace spillway {
 class Ranks {
  public:
   // One rank, unless a launcher started several. Throws UserError if they then cannot reach each other.
-  Ranks();
+  // One that `may_work_alone` joins others only under mpirun, and only if they all have its shard.
+  Ranks(bool may_work_alone, std::uint64_t shard);
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
   // On rank 0, it lets the others go.

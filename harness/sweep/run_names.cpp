@@ -2,7 +2,7 @@
 #include <fstream>
 #include <map>
 
-#include <spillway/harness/formats/bytes/byte_source.hpp>
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
 #include <spillway/harness/sweep/experiment_file.hpp>

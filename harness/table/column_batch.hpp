@@ -37,6 +37,7 @@ struct ColumnBatch : std::enable_shared_from_this<ColumnBatch> {
   std::vector<std::uint32_t> line_offsets;  // by row
   std::vector<RowFault> faults;             // by line
   std::uint64_t filtered = 0;
+  std::uint64_t untimed = 0;  // rows whose time is missing
   // On request only:
   TextColumn rows;                      // without their line ends
   std::vector<ColumnProfile> profiles;  // of all the table's columns

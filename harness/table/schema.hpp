@@ -37,8 +37,9 @@ struct TableRequest {
 
 // How a table is written, only to tell the user.
 struct TableFormat {
-  std::string name{};  // "csv" or "jsonl"
+  std::string name{};  // "csv", "jsonl" or "parquet"
   std::optional<char> delimiter{};
+  bool is_aligned = false;  // by runs of spaces
   bool has_header = false;
   std::size_t rows_above = 0;
   std::vector<std::string> layers{};  // what was undone, outermost first: "zstd", "UTF-16LE"
@@ -51,6 +52,9 @@ struct TableSchema {
   bool has_time = false;
   bool time_is_calendar = false;
   TableFormat format{};
+
+  // What messages count its rows by.
+  [[nodiscard]] const char* row_noun() const { return format.name == "parquet" ? "row" : "line"; }
 };
 
 }  // namespace spillway

@@ -5,40 +5,61 @@
 namespace spillway {
 namespace {
 
-std::string format_fault(const RowFault& fault) {
-  return fmt::format("line {}{}: {}", fault.line,
+std::string format_fault(const TableSchema& schema, const RowFault& fault) {
+  return fmt::format("{} {}{}: {}", schema.row_noun(), fault.line,
                      fault.column.empty() ? "" : ", column " + in_quotes(fault.column), fault.why);
+}
+
+[[noreturn]] void refuse_row(const TableSchema& schema, const RowFault& fault) {
+  refuse("{}: {}. `skip-bad` counts such rows and goes on", schema.name, format_fault(schema, fault));
 }
 
 }  // namespace
 
 std::shared_ptr<const ColumnBatch> TableReader::next(Deadline deadline) {
-  if (first_bad_ && !skips_bad_) refuse_row(*first_bad_);
-  context_.check();
+  check();
   std::shared_ptr<const ColumnBatch> batch = source_->next(deadline);
   if (batch) {
     for (const RowFault& fault : batch->faults) count_bad(fault);
-    return batch;
+  } else {
+    note_all();
   }
-  for (const std::string& note : source_->notes()) context_.note(schema().name + ": " + note);
-  if (first_bad_)
-    context_.note(fmt::format("{}: skipped {}, such as {}", schema().name, count_of(bad_, "bad row"),
-                              format_fault(*first_bad_)));
-  return nullptr;
+  return batch;
+}
+
+void TableReader::drain(const TakeBatch& take) {
+  check();
+  source_->drain([&](const ColumnBatch& batch) {
+    for (const RowFault& fault : batch.faults) count_bad(fault);
+    take(batch);
+    check();
+  });
+  note_all();
 }
 
 void TableReader::reject(const RowFault& fault) {
-  if (!skips_bad_) refuse_row(fault);
+  if (!skips_bad_) refuse_row(schema(), fault);
   count_bad(fault);
 }
 
 void TableReader::count_bad(const RowFault& fault) {
   ++bad_;
-  if (!first_bad_ || fault.line < first_bad_->line) first_bad_ = fault;
+  if (first_bad_ && (fault.line >= first_bad_->line || first_bad_file_ != schema().name)) return;
+  first_bad_ = fault;
+  first_bad_file_ = schema().name;
 }
 
-void TableReader::refuse_row(const RowFault& fault) const {
-  refuse("{}: {}. `skip-bad` counts such rows and goes on", schema().name, format_fault(fault));
+void TableReader::check() const {
+  if (first_bad_ && !skips_bad_) refuse_row(schema(), *first_bad_);
+  context_.check();
+}
+
+void TableReader::note_all() {
+  for (const std::string& note : source_->notes()) context_.note(schema().name + ": " + note);
+  if (!first_bad_) return;
+  context_.note(fmt::format("{}: skipped {}, such as {}{}", schema().name, count_of(bad_, "bad row"),
+                            first_bad_file_ == schema().name ? "" : first_bad_file_ + ": ",
+                            format_fault(schema(), *first_bad_)));
 }
 
 }  // namespace spillway

@@ -23,18 +23,23 @@ class TableReader {
   // first. At the end it notes whatever was skipped or assumed.
   std::shared_ptr<const ColumnBatch> next(Deadline deadline = kNoDeadline);
 
+  // The same for all the other batches, which lets the source use every thread.
+  void drain(const TakeBatch& take);
+
   // For a row that the consumer finds bad.
   void reject(const RowFault& fault);
 
  private:
   void count_bad(const RowFault& fault);
-  [[noreturn]] void refuse_row(const RowFault& fault) const;
+  void check() const;
+  void note_all();
 
   std::unique_ptr<BatchSource> source_;
   bool skips_bad_;
   Context& context_;
   std::uint64_t bad_ = 0;
   std::optional<RowFault> first_bad_;
+  std::string first_bad_file_;
 };
 
 }  // namespace spillway

@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
+
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 
@@ -39,21 +42,16 @@ class TextColumn {
     offsets_.push_back(static_cast<std::uint32_t>(end));
   }
 
-  // Takes text_at(0) to text_at(rows - 1). Short ones that lie well inside `buffer` are copied in one move.
-  template <class TextAt>
-  void assign(std::size_t rows, std::string_view buffer, TextAt text_at) {
-    offsets_.resize(rows + 1);
+  // Short texts that lie well inside `buffer` are copied in one move.
+  void assign(std::span<const std::string_view> texts, std::string_view buffer) {
+    offsets_.resize(texts.size() + 1);
     std::uint32_t end = 0;
-    for (std::size_t row = 0; row < rows; ++row)
-      offsets_[row + 1] = end += static_cast<std::uint32_t>(text_at(row).size());
+    std::uint32_t* offset = offsets_.data();
+    for (const std::string_view text : texts) *++offset = end += static_cast<std::uint32_t>(text.size());
     if (end + kPadding > bytes_.size()) bytes_.resize(end + kPadding);
-    const std::size_t safe = buffer.size() > kPadding ? buffer.size() - kPadding : 0;
     char* to = bytes_.data();
-    for (std::size_t row = 0; row < rows; ++row) {
-      const std::string_view text = text_at(row);
-      const auto place =
-          std::bit_cast<std::uintptr_t>(text.data()) - std::bit_cast<std::uintptr_t>(buffer.data());
-      if (text.size() <= kPadding && place < safe) {
+    for (const std::string_view text : texts) {
+      if (text.size() <= kPadding && has_room_in(buffer, text, kPadding)) {
         std::memcpy(to, text.data(), kPadding);
       } else {
         text.copy(to, text.size());

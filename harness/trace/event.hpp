@@ -14,6 +14,7 @@ namespace spillway {
 struct InputCounts {
   std::uint64_t events = 0;
   std::uint64_t empty_key = 0;
+  std::uint64_t empty_time = 0;
   std::uint64_t late = 0;
   std::uint64_t other_side = 0;
   std::uint64_t filtered = 0;

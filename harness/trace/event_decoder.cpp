@@ -13,10 +13,12 @@ EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_
       rows_(spec.sources.size() + 1),
       filter_was_used_(spec.read.where.size()) {}
 
-TableReader& EventDecoder::open(const SourceSpec& source, const std::string& path) {
+TableReader& EventDecoder::open(const SourceSpec& source, const std::optional<InputFile>& file) {
   request_.columns = source.roles.columns;
   file_.reset();
-  file_ = std::make_unique<OpenFile>(OpenFile{source, open_table(path, spec_.read, request_, context_)});
+  file_ = std::make_unique<OpenFile>(
+      OpenFile{source, file ? open_table(*file, spec_.read, request_, context_)
+                            : open_stream(source.path, spec_.read, request_, context_)});
   for (std::size_t slot = 0; slot < request_.columns.size(); ++slot) {
     if (request_.columns[slot].type == ColumnType::Number) file_->numbers.push_back(slot);
   }
@@ -100,6 +102,7 @@ void EventDecoder::require_events(const InputCounts& before) const {
        {std::pair{counts_.filtered - before.filtered, message("failed `where`")},
         {counts_.other_side - before.other_side, message("matched neither of `sides`")},
         {counts_.empty_key - before.empty_key, message("had an empty `key`")},
+        {counts_.empty_time - before.empty_time, message("had an empty `time`")},
         {counts_.bad - before.bad, "could not be read"}}) {
     if (rows > 0) reasons.push_back(count_of(rows, "row") + " " + fate);
   }
@@ -119,6 +122,8 @@ void EventDecoder::note_repeated_times() const {
 void EventDecoder::note_skipped() const {
   if (counts_.empty_key > 0)
     context_.note("skipped " + count_of(counts_.empty_key, "row") + " with an empty key");
+  if (counts_.empty_time > 0)
+    context_.note("skipped " + count_of(counts_.empty_time, "row") + " with an empty time");
   if (counts_.other_side > 0)
     context_.note("skipped " + count_of(counts_.other_side, "row") + " of neither side");
   if (counts_.filtered > 0) context_.note(message("`where` left out {}", count_of(counts_.filtered, "row")));

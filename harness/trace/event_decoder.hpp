@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <spillway/harness/formats/bytes/byte_source.hpp>
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/table/table_reader.hpp>
 #include <spillway/harness/trace/event.hpp>
 #include <spillway/harness/trace/file_clock.hpp>
@@ -41,10 +41,10 @@ class EventDecoder {
   void read_all(Consumer& consumer) {
     for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
       const InputCounts before = counts_;
-      const std::vector<std::string> paths = expand_path(spec_.sources[source].path);
-      context_.begin("reading " + spec_.sources[source].path, paths.size());
-      for (const std::string& path : paths) {
-        TableReader& reader = open(spec_.sources[source], path);
+      const std::vector<InputFile> files = list_inputs(spec_.sources[source].path, context_);
+      context_.begin("reading " + spec_.sources[source].path, files.size());
+      for (const InputFile& file : files) {
+        TableReader& reader = open(spec_.sources[source], file);
         consumer.open(source, reader.schema());
         read(consumer);
         consumer.close(reader.schema());
@@ -56,17 +56,19 @@ class EventDecoder {
     note_skipped();
   }
 
-  TableReader& open(const SourceSpec& source, const std::string& path);
+  // With no file, all of the source's as one stream.
+  TableReader& open(const SourceSpec& source, const std::optional<InputFile>& file = {});
 
   // The rest of the file that is open.
   template <class Consumer>
   void read(Consumer& consumer) {
-    while (const std::shared_ptr<const ColumnBatch> batch = file_->reader.next()) {
-      counts_.filtered += batch->filtered;
-      counts_.bad += batch->faults.size();
-      if (batch->size() > 0) decode(*batch, consumer);
-      consumer.end_batch(*batch);
-    }
+    file_->reader.drain([&](const ColumnBatch& batch) {
+      counts_.filtered += batch.filtered;
+      counts_.empty_time += batch.untimed;
+      counts_.bad += batch.faults.size();
+      if (batch.size() > 0) decode(batch, consumer);
+      consumer.end_batch(batch);
+    });
     note_repeated_times();
   }
 

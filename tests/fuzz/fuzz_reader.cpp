@@ -42,6 +42,13 @@ void fuzz_values(std::string_view text) {
   const CalendarTime date = parse_calendar(text, {.order = DateOrder::DayFirst});
   if (date.fault == CalendarFault::None)
     require(parse_calendar(format_calendar(date.time), {}).time == date.time);
+  unless_refused([&] {
+    const std::size_t middle = std::min(text.find('\n'), text.size());
+    parse_calendar(text.substr(middle).substr(middle < text.size() ? 1 : 0),
+                   {.format = TimeFormat(std::string(text.substr(0, middle)))});
+  });
+  require(without_unit(text, unit_of(text)).size() + unit_of(text).size() <= text.size());
+  offset_in_name(text);
   require(printable(printable(text)) == printable(text));
   parse_count(text);
   unless_refused([&] { parse_named_options(text); });
@@ -79,6 +86,12 @@ void fuzz_file(unsigned switches, std::string_view text) {
   if ((switches & 8U) != 0) spec.read.calendar.zone = load_zone("America/New_York");
   if ((switches & 16U) != 0) spec.read.where = {parse_filter("time>0", "where")};
   const bool by_number = spec.read.no_header = text.size() % 4 == 0;
+  const std::size_t dialect = text.size() / 4 % 8;
+  if (dialect == 1 || dialect == 2) spec.read.escape = '\\';
+  if (dialect == 2 || dialect == 3) spec.read.quote = dialect == 2 ? '\0' : '\'';
+  spec.read.is_aligned = dialect == 4;
+  if (spec.read.is_aligned) spec.read.delimiter = ' ';
+  if (dialect == 5 && !by_number) spec.read.header_line = 2;
   Roles& roles = spec.sources.emplace_back(SourceSpec{fmt::format("/proc/self/fd/{}", file)}).roles;
   roles.add(role::kTime, {{by_number ? "1" : "time"}});
   roles.add(role::kSide, {{by_number ? "2" : "side"}});

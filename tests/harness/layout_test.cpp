@@ -70,9 +70,10 @@ TEST(Sources, IncludesPointOneWay) {
       const std::string header = text.substr(at, text.find('>', at) - at);
       EXPECT_LE(layer_of(header.find('/') == std::string::npos ? "api/" : header), layer_of(path))
           << path << " includes " << header;
-      const bool has_dialect = header.starts_with("harness/formats/csv/") ||
-                               header.starts_with("harness/formats/jsonl/") ||
-                               header.starts_with("harness/formats/text/");
+      const bool has_dialect =
+          header.starts_with("harness/formats/csv/") || header.starts_with("harness/formats/jsonl/") ||
+          header.starts_with("harness/formats/text/") || header.starts_with("harness/formats/cells/") ||
+          header.starts_with("harness/formats/parquet/");
       EXPECT_FALSE(has_dialect && !path.starts_with("harness/formats/")) << path << " includes " << header;
     }
   };

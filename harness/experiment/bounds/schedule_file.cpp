@@ -33,7 +33,7 @@ offline::Schedule read_schedule(const JoinJob& job, const std::string& path, Con
   };
   using enum ColumnType;
   TableReader reader =
-      open_table(path, {},
+      open_table({path}, {},
                  {{column(Number, "format"), column(Number, "event"), column(Number, "drop_after_event"),
                    column(Timestamp, "time"), column(Text, "side"), column(Text, "key")}},
                  context);

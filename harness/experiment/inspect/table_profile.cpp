@@ -50,7 +50,7 @@ void TableProfile::begin_file(const TableSchema& schema) {
 }
 
 void TableProfile::add(const ColumnBatch& batch) {
-  rows += batch.size();
+  rows += batch.size() + batch.untimed;
   for (std::size_t at = 0; at < batch.profiles.size(); ++at)
     columns[column_of_[at]].merge(batch.profiles[at]);
   if (!time_ || !has_time_ || batch.size() == 0) return;

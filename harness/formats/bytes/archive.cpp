@@ -13,33 +13,43 @@ namespace {
 
 class ArchiveSource final : public ByteSource {
  public:
-  ArchiveSource(std::unique_ptr<ByteSource> source, std::string_view format, std::string name)
-      : source_(std::move(source)), format_(format), name_(std::move(name)) {
+  ArchiveSource(std::unique_ptr<ByteSource> source, std::string_view format, std::string name,
+                bool is_one_member = false)
+      : source_(std::move(source)), format_(format), name_(std::move(name)), is_one_member_(is_one_member) {
     if (!archive_) throw std::bad_alloc();
-    archive_read_support_filter_xz(archive_.get());
-    archive_read_support_filter_bzip2(archive_.get());
-    archive_read_support_filter_lz4(archive_.get());
-    (format_ == "zip" ? archive_read_support_format_zip_streamable
-                      : archive_read_support_format_raw)(archive_.get());
+    if (format_ == "zip") {
+      archive_read_support_format_zip_streamable(archive_.get());
+      // So that it looks for a header, which the end of the member before may precede.
+      if (is_one_member) archive_read_set_format(archive_.get(), ARCHIVE_FORMAT_ZIP);
+    } else {
+      archive_read_support_filter_xz(archive_.get());
+      archive_read_support_filter_bzip2(archive_.get());
+      archive_read_support_filter_lz4(archive_.get());
+      archive_read_support_format_raw(archive_.get());
+    }
     if (archive_read_open(archive_.get(), this, nullptr, &refill, nullptr) != ARCHIVE_OK) fail();
     // The raw format would pass on bytes that no filter took as its own.
     if (format_ != "zip" && archive_filter_count(archive_.get()) < 2) fail();
-    const std::string file = next_file();
-    has_ended_ = file.empty();
-    if (file == "mimetype" || file.ends_with(".xml") || file.ends_with(".rels"))
-      refuse("{} is a workbook; save the sheet as CSV", name_);
+    current_ = next_file();
+  }
+
+  std::vector<ZipMember> list() {
+    std::vector<ZipMember> members;
+    for (; current_; current_ = next_file()) members.push_back(*current_);
+    return members;
   }
 
   // libarchive cannot tell, and waits in read().
   bool wait(Deadline /*deadline*/) override { return true; }
 
   std::size_t read(std::span<char> into) override {
-    if (has_ended_) return 0;
+    if (!current_) return 0;
     const la_ssize_t count = archive_read_data(archive_.get(), into.data(), into.size());
     if (count < 0) fail();
-    has_ended_ = count == 0;
-    if (const std::string file = has_ended_ ? next_file() : ""; !file.empty())
-      refuse("{} holds a second file, {}; unpack it, and give the folder", name_, in_quotes(file));
+    if (count == 0) current_ = is_one_member_ ? std::nullopt : next_file();
+    if (count == 0 && current_)
+      refuse("{} holds a second file, {}; name the zip archive itself, rather than pipe or pack it", name_,
+             in_quotes(current_->name));
     return static_cast<std::size_t>(count);
   }
 
@@ -56,17 +66,20 @@ class ArchiveSource final : public ByteSource {
     }
   }
 
-  // Its name, or "" at the end. Folders and what macOS adds do not count.
-  std::string next_file() {
+  // Folders, and what macOS or Spark adds, do not count.
+  std::optional<ZipMember> next_file() {
     for (archive_entry* entry = nullptr;;) {
       const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) return "";
+      if (status == ARCHIVE_EOF) return std::nullopt;
       if (status < ARCHIVE_WARN) fail();
       const char* path = archive_entry_pathname(entry);
-      std::string file = path != nullptr ? path : "?";
+      const std::string file = path != nullptr ? path : "?";
+      const std::string_view last = std::string_view(file).substr(file.rfind('/') + 1);
+      if (file == "mimetype" || file == "[Content_Types].xml" || file.ends_with(".rels"))
+        refuse("{} is a workbook; save the sheet as CSV", name_);
       if (archive_entry_filetype(entry) == AE_IFREG && !file.starts_with("__MACOSX/") &&
-          !file.ends_with(".DS_Store"))
-        return file;
+          !last.starts_with('.') && last != "_SUCCESS")
+        return ZipMember{file, static_cast<std::uint64_t>(archive_read_header_position(archive_.get()))};
     }
   }
 
@@ -80,9 +93,10 @@ class ArchiveSource final : public ByteSource {
   std::unique_ptr<ByteSource> source_;
   std::string_view format_;
   std::string name_;
+  bool is_one_member_;
   std::vector<char> input_ = std::vector<char>(std::size_t{1} << 17U);
   std::exception_ptr error_;
-  bool has_ended_ = false;
+  std::optional<ZipMember> current_;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), &archive_read_free};
 };
 
@@ -91,13 +105,21 @@ class ArchiveSource final : public ByteSource {
 const char* archive_format(std::string_view start) {
   if (start == "\xFD\x37\x7A\x58") return "xz";
   if (start == "\x04\x22\x4D\x18") return "lz4";
-  if (start == "PK\x03\x04") return "zip";
+  if (start == kZipMagic) return "zip";
   return start.size() == 4 && start.starts_with("BZh") && is_digit(start[3]) ? "bzip2" : nullptr;
 }
 
 std::unique_ptr<ByteSource> unpack_archive(std::unique_ptr<ByteSource> source, const char* format,
                                            const std::string& name) {
   return std::make_unique<ArchiveSource>(std::move(source), format, name);
+}
+
+std::vector<ZipMember> list_zip(std::unique_ptr<ByteSource> source, const std::string& name) {
+  return ArchiveSource(std::move(source), "zip", name).list();
+}
+
+std::unique_ptr<ByteSource> unpack_zip_member(std::unique_ptr<ByteSource> source, const std::string& name) {
+  return std::make_unique<ArchiveSource>(std::move(source), "zip", name, /*is_one_member=*/true);
 }
 
 }  // namespace spillway

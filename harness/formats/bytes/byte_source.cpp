@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 
 #include <poll.h>
-#include <sys/stat.h>
 
 #include <spillway/harness/formats/bytes/byte_source.hpp>
 #include <spillway/harness/formats/bytes/decoders.hpp>
@@ -19,11 +17,15 @@ using namespace std::string_view_literals;
 
 class FileSource final : public ByteSource {
  public:
-  FileSource(const std::string& path, const Context& context)
-      : name_(source_name(path)),
+  FileSource(const InputFile& file, const Context& context)
+      : name_(source_name(file.path)),
         context_(context),
-        descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+        descriptor_(file.path == "-" ? dup(STDIN_FILENO) : open(file.path.c_str(), O_RDONLY | O_CLOEXEC)),
+        may_pause_(may_pause(file.path)) {
     if (descriptor_.number() < 0) fail();
+    if (file.member_offset &&
+        lseek(descriptor_.number(), static_cast<off_t>(*file.member_offset), SEEK_SET) < 0)
+      fail();
   }
 
   bool wait(Deadline deadline) override {
@@ -37,7 +39,8 @@ class FileSource final : public ByteSource {
   }
 
   std::size_t read(std::span<char> into) override {
-    wait(kNoDeadline);
+    if (may_pause_) wait(kNoDeadline);
+    context_.check();
     for (;;) {
       const ssize_t count = ::read(descriptor_.number(), into.data(), into.size());
       if (count >= 0) return static_cast<std::size_t>(count);
@@ -53,6 +56,7 @@ class FileSource final : public ByteSource {
   std::string name_;
   const Context& context_;
   Descriptor descriptor_;
+  bool may_pause_;
 };
 
 // Shows a source's first bytes before they are read.
@@ -89,17 +93,6 @@ class Peeked final : public ByteSource {
   std::string_view unread_;
 };
 
-void refuse_other_formats(std::string_view start, const std::string& name) {
-  constexpr std::array<std::array<std::string_view, 2>, 3> kFormats{{
-      {"\xD0\xCF\x11\xE0", "a workbook; save the sheet as CSV"},
-      {"PAR1", "a Parquet file; export it as CSV or JSON Lines"},
-      {"\xFF\xFE\0\0"sv, "in UTF-32; save it as UTF-8"},
-  }};
-  for (const auto& [magic, advice] : kFormats) {
-    if (start == magic) refuse("{} is {}", name, advice);
-  }
-}
-
 bool is_zstd(std::string_view start) {
   const bool is_skippable_frame = start.ends_with("\x2A\x4D\x18") && (start[0] & 0xF0) == 0x50;
   return start == "\x28\xB5\x2F\xFD" || is_skippable_frame;
@@ -117,36 +110,45 @@ const char* utf16_flavour(Peeked& source) {
 
 }  // namespace
 
-bool may_pause(const std::string& path) {
-  struct stat status {};
-  return (path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0 ||
-         !S_ISREG(status.st_mode);
+std::unique_ptr<ByteSource> open_bytes(const InputFile& file, const Context& context) {
+  return std::make_unique<FileSource>(file, context);
 }
 
-TextSource open_text(const std::string& path, const Context& context) {
-  std::error_code ignored;
-  TextSource text{
-      nullptr, source_name(path), {}, path != "-" && std::filesystem::is_regular_file(path, ignored)};
-  auto source = std::make_unique<Peeked>(std::make_unique<FileSource>(path, context));
-  if (is_zstd(source->start())) {
-    source = std::make_unique<Peeked>(unpack_zstd(std::move(source), text.name));
-    text.layers.emplace_back("zstd");
-  } else if (source->start().starts_with("\x1F\x8B")) {
-    source = std::make_unique<Peeked>(unpack_gzip(std::move(source), text.name));
-    text.layers.emplace_back("gzip");
-  } else if (const char* format = archive_format(source->start())) {
-    source = std::make_unique<Peeked>(unpack_archive(std::move(source), format, text.name));
-    text.layers.emplace_back(format);
-  }
-  refuse_other_formats(source->start(), text.name);
+std::string first_bytes(const std::string& path) {
+  if (may_pause(path)) return "";
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(8, '\0');
+  bytes.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(pread(file.number(), bytes.data(), bytes.size(), 0), 0)));
+  return bytes;
+}
 
-  if (const char* flavour = utf16_flavour(*source)) {
-    text.bytes = to_utf8(std::move(source), flavour, text.name);
-    text.layers.emplace_back(flavour);
-  } else {
-    source->skip("\xEF\xBB\xBF");
-    text.bytes = std::move(source);
+TextSource open_text(const InputFile& file, const std::string& encoding, const Context& context) {
+  TextSource text{open_bytes(file, context), file.name(), {}, file.path != "-" && !may_pause(file.path)};
+  if (file.member_offset) {
+    text.bytes = unpack_zip_member(std::move(text.bytes), text.name);
+    text.layers.emplace_back("zip");
   }
+  auto source = std::make_unique<Peeked>(std::move(text.bytes));
+  const auto undo = [&](const char* layer, std::unique_ptr<ByteSource> undone) {
+    source = std::make_unique<Peeked>(std::move(undone));
+    text.layers.emplace_back(layer);
+  };
+  if (is_zstd(source->start())) {
+    undo("zstd", unpack_zstd(std::move(source), text.name));
+  } else if (source->start().starts_with("\x1F\x8B")) {
+    undo("gzip", unpack_gzip(std::move(source), text.name));
+  } else if (const char* format = archive_format(source->start())) {
+    undo(format, unpack_archive(std::move(source), format, text.name));
+  }
+  if (source->start() == "\xD0\xCF\x11\xE0") refuse("{} is a workbook; save the sheet as CSV", text.name);
+  if (encoding.empty() && source->start() == "\xFF\xFE\0\0"sv)
+    refuse("{} is in UTF-32; give `encoding` UTF-32", text.name);
+
+  if (const char* from = encoding.empty() ? utf16_flavour(*source) : encoding.c_str())
+    undo(from, to_utf8(std::move(source), from, text.name));
+  source->skip("\xEF\xBB\xBF");
+  text.bytes = std::move(source);
   return text;
 }
 

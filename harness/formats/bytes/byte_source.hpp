@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/support/context.hpp>
 
 namespace spillway {
@@ -20,7 +21,7 @@ class ByteSource {
   virtual std::size_t read(std::span<char> into) = 0;
 };
 
-// A file's text: unpacked, out of UTF-16, and without a byte order mark.
+// A file's text: unpacked, in UTF-8, and without a byte order mark.
 struct TextSource {
   std::unique_ptr<ByteSource> bytes;
   std::string name;                   // for messages
@@ -28,17 +29,19 @@ struct TextSource {
   bool can_reopen = false;
 };
 
-// False for a regular file, also as standard input: only other sources make their reader wait.
-bool may_pause(const std::string& path);
+// The file's bytes as they are, from its member's offset if it has one.
+std::unique_ptr<ByteSource> open_bytes(const InputFile& file, const Context& context);
 
-// "-" is standard input. Packing and encoding are told by content, not by name.
-TextSource open_text(const std::string& path, const Context& context);
+// Up to eight, without using them up. None for what is no regular file.
+std::string first_bytes(const std::string& path);
 
-// How messages name a path.
-inline std::string source_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+// A table may have a first column named PAR1, but no control character follows it there.
+inline bool is_parquet(std::string_view start) {
+  return start.size() > 4 && (start.starts_with("PAR1") || start.starts_with("PARE")) &&
+         static_cast<unsigned char>(start[4]) < ' ' && start.find_first_of("\t\r\n") != 4;
+}
 
-// The files that an operand names, sorted: itself, all below a folder, or the matches of a glob. In a
-// folder, names that start with a dot or an underscore are left out. Throws UserError if there are none.
-std::vector<std::string> expand_path(const std::string& operand);
+// Packing is told by content, not by name. So is the encoding, if none is given.
+TextSource open_text(const InputFile& file, const std::string& encoding, const Context& context);
 
 }  // namespace spillway

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cerrno>
-#include <stdexcept>
 #include <vector>
 
 #include <iconv.h>
 #include <simdjson.h>
+#include <utf8proc.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -17,8 +17,8 @@ namespace {
 // The loop that all streaming decoders share.
 class Decoder : public ByteSource {
  public:
-  Decoder(std::unique_ptr<ByteSource> source, std::string name, const char* format)
-      : source_(std::move(source)), name_(std::move(name)), format_(format) {}
+  Decoder(std::unique_ptr<ByteSource> source, std::string name, std::string format)
+      : source_(std::move(source)), name_(std::move(name)), format_(std::move(format)) {}
 
   bool wait(Deadline deadline) final {
     while (ready_.empty() && !has_ended_) {
@@ -29,6 +29,7 @@ class Decoder : public ByteSource {
       if (!ready_.empty() || pending_.size() < unread) continue;
       if (!source_->wait(deadline)) return false;
       has_ended_ = !refill();
+      if (has_ended_) ready_ = std::span(output_).first(finish(output_));
     }
     return true;
   }
@@ -45,6 +46,10 @@ class Decoder : public ByteSource {
   // Shortens both spans from the front by what it used.
   virtual void decode(std::span<char>& input, std::span<char>& output) = 0;
 
+  // Writes what it has held back, and returns its size.
+  virtual std::size_t finish(std::span<char> /*output*/) { return 0; }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
   void set_may_end(bool may_end) { may_end_ = may_end; }
 
   [[noreturn]] void damaged(std::string_view why) const {
@@ -67,7 +72,7 @@ class Decoder : public ByteSource {
 
   std::unique_ptr<ByteSource> source_;
   std::string name_;
-  const char* format_;
+  std::string format_;
   std::vector<char> input_ = std::vector<char>(kBufferBytes);
   std::vector<char> output_ = std::vector<char>(kBufferBytes);
   std::span<char> pending_{input_.data(), 0};
@@ -110,6 +115,8 @@ class GzipDecoder final : public Decoder {
 
  private:
   void decode(std::span<char>& input, std::span<char>& output) override {
+    // Tapes and block devices pad a file with zeros.
+    while (is_between_members_ && !input.empty() && input.front() == 0) input = input.subspan(1);
     stream_.next_in = reinterpret_cast<Bytef*>(input.data());
     stream_.avail_in = static_cast<uInt>(input.size());
     stream_.next_out = reinterpret_cast<Bytef*>(output.data());
@@ -120,19 +127,20 @@ class GzipDecoder final : public Decoder {
       damaged(stream_.msg != nullptr ? stream_.msg : zError(status));
     input = input.last(stream_.avail_in);
     output = output.last(stream_.avail_out);
-    set_may_end(status == Z_STREAM_END);
-    if (status == Z_STREAM_END) inflateReset(&stream_);  // another member may follow
+    is_between_members_ = status == Z_STREAM_END;
+    set_may_end(is_between_members_);
+    if (is_between_members_) inflateReset(&stream_);
   }
 
   z_stream stream_{};
+  bool is_between_members_ = false;
 };
 
 class ToUtf8 {
  public:
   explicit ToUtf8(const char* encoding) : handle_(iconv_open("UTF-8", encoding)) {
-    if (reinterpret_cast<std::intptr_t>(handle_) == -1) {
-      throw std::runtime_error(fmt::format("this system's iconv cannot read {}", encoding));
-    }
+    if (reinterpret_cast<std::intptr_t>(handle_) == -1)
+      refuse("`encoding`: {} is not known here; iconv -l lists those that are", in_quotes(encoding));
   }
   ToUtf8(const ToUtf8&) = delete;
   ToUtf8& operator=(const ToUtf8&) = delete;
@@ -150,20 +158,36 @@ class ToUtf8 {
     return is_valid;
   }
 
+  // Some encodings hold a letter back, in case an accent follows.
+  std::size_t finish(std::span<char> output) {
+    char* out = output.data();
+    std::size_t left = output.size();
+    iconv(handle_, nullptr, nullptr, &out, &left);
+    return output.size() - left;
+  }
+
  private:
   iconv_t handle_;
 };
 
 class TextDecoder final : public Decoder {
  public:
-  TextDecoder(std::unique_ptr<ByteSource> source, const char* encoding, const std::string& name)
-      : Decoder(std::move(source), name, encoding), converter_(encoding) {}
+  TextDecoder(std::unique_ptr<ByteSource> source, const std::string& encoding, const std::string& name)
+      : Decoder(std::move(source), name, encoding), encoding_(encoding), converter_(encoding.c_str()) {}
 
  private:
   void decode(std::span<char>& input, std::span<char>& output) override {
-    if (!converter_.convert(input, output)) damaged("it holds half a character");
+    char* const start = output.data();
+    const bool is_valid = converter_.convert(input, output);
+    line_ += static_cast<std::uint64_t>(std::count(start, output.data(), '\n'));
+    if (!is_valid)
+      refuse("{}: line {} is not valid {}; name the right one with `encoding`", name(), line_, encoding_);
   }
 
+  std::size_t finish(std::span<char> output) override { return converter_.finish(output); }
+
+  std::string encoding_;
+  std::uint64_t line_ = 1;
   ToUtf8 converter_;
 };
 
@@ -177,34 +201,29 @@ std::unique_ptr<ByteSource> unpack_gzip(std::unique_ptr<ByteSource> source, cons
   return std::make_unique<GzipDecoder>(std::move(source), name);
 }
 
-std::unique_ptr<ByteSource> to_utf8(std::unique_ptr<ByteSource> source, const char* encoding,
+std::unique_ptr<ByteSource> to_utf8(std::unique_ptr<ByteSource> source, const std::string& encoding,
                                     const std::string& name) {
   return std::make_unique<TextDecoder>(std::move(source), encoding, name);
 }
 
-bool convert_latin1_lines(std::string& text) {
-  const auto is_utf8 = [](std::string_view bytes) {
-    return simdjson::validate_utf8(bytes.data(), bytes.size());
-  };
-  if (is_utf8(text)) return false;
+bool convert_stray_bytes(std::string& text) {
+  if (simdjson::validate_utf8(text.data(), text.size())) return false;
   ToUtf8 windows("WINDOWS-1252");
   ToUtf8 latin1("ISO-8859-1");  // for the five bytes that Windows-1252 leaves out
   std::string converted(3 * text.size(), '\0');
   std::span<char> room = converted;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size() - 1) + 1;
-    std::span<char> line = std::span(text).subspan(start, end - start);
-    if (is_utf8({line.data(), line.size()})) {
-      std::ranges::copy(line, room.begin());
-      room = room.subspan(line.size());
-    } else {
-      while (!windows.convert(line, room)) {
-        std::span<char> stray = line.first(1);
-        latin1.convert(stray, room);
-        line = line.subspan(1);
-      }
+  for (std::span<char> rest = text; !rest.empty();) {
+    std::int32_t letter = 0;
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(rest.data());
+    const auto size = *bytes < 0x80 ? 1 : utf8proc_iterate(bytes, std::ssize(rest), &letter);
+    std::span<char> part = rest.first(size > 0 ? static_cast<std::size_t>(size) : 1);
+    rest = rest.subspan(part.size());
+    if (size > 0) {
+      for (std::size_t at = 0; at < part.size(); ++at) room[at] = part[at];
+      room = room.subspan(part.size());
+    } else if (!windows.convert(part, room)) {
+      latin1.convert(part, room);
     }
-    start = end;
   }
   converted.resize(converted.size() - room.size());
   text = std::move(converted);

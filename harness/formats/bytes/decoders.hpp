@@ -19,10 +19,22 @@ const char* archive_format(std::string_view start);
 std::unique_ptr<ByteSource> unpack_archive(std::unique_ptr<ByteSource> source, const char* format,
                                            const std::string& name);
 
-std::unique_ptr<ByteSource> to_utf8(std::unique_ptr<ByteSource> source, const char* encoding,
+inline constexpr std::string_view kZipMagic = "PK\x03\x04";
+
+struct ZipMember {
+  std::string name;
+  std::uint64_t offset;
+};
+
+// Without folders and hidden files.
+std::vector<ZipMember> list_zip(std::unique_ptr<ByteSource> source, const std::string& name);
+// The source starts at a member's offset.
+std::unique_ptr<ByteSource> unpack_zip_member(std::unique_ptr<ByteSource> source, const std::string& name);
+
+std::unique_ptr<ByteSource> to_utf8(std::unique_ptr<ByteSource> source, const std::string& encoding,
                                     const std::string& name);
 
-// Rewrites each line that is not valid UTF-8 from Latin-1 (Windows-1252). Returns whether any was.
-bool convert_latin1_lines(std::string& text);
+// Rewrites each byte that is no part of a UTF-8 character from Windows-1252. Returns whether there was one.
+bool convert_stray_bytes(std::string& text);
 
 }  // namespace spillway

@@ -7,18 +7,22 @@
 #include <string_view>
 #include <vector>
 
+#include <spillway/harness/formats/csv/csv_syntax.hpp>
 #include <spillway/harness/formats/rows.hpp>
 
 namespace spillway {
 
 // Rows whose cells are all empty are left out. Where broken quoting spans lines, each line is its own row.
-void split_csv(std::string_view text, char delimiter, Rows& rows);
+void split_csv(std::string_view text, const CsvSyntax& syntax, Rows& rows);
 
 // The length of the whole rows at the start of `text`: up to its last line end outside quotes.
-std::size_t whole_csv_rows(std::string_view text, char delimiter);
+std::size_t whole_csv_rows(std::string_view text, const CsvSyntax& syntax);
 
-// Marks each byte that can end or quote a CSV cell, and each NUL: bit i of word w is byte 64 w + i. It
-// uses the widest vectors that the CPU has.
-void mark_special_bytes(std::string_view text, char delimiter, std::vector<std::uint64_t>& marks);
+// Marks each byte that can end, quote or escape a CSV cell, and each NUL: bit i of word w is byte 64 w + i.
+// It uses the widest vectors that the CPU has.
+void mark_special_bytes(std::string_view text, const CsvSyntax& syntax, std::vector<std::uint64_t>& marks);
+
+// Gives how many bytes are marked. `starts` gets 0, then the place after each of them, then some spare room.
+std::size_t list_marked_bytes(std::span<const std::uint64_t> marks, std::vector<std::uint32_t>& starts);
 
 }  // namespace spillway

@@ -20,13 +20,16 @@ class CsvWriter final : public TextWriter {
   }
 
   void write_pair(std::string_view left, std::string_view right) override {
-    ((rows() += left) += style_.delimiter) += right;
+    ((rows() += left) += style_.syntax.delimiter) += right;
     end_row();
   }
 
   void begin_weighted(const std::string& column) override {
     require_new_column(column);
-    if (!style_.header.empty()) write_pair(style_.header, csv_cell(column, {&style_.delimiter, 1}));
+    if (style_.header.empty()) return;
+    (rows() += style_.header) += style_.syntax.delimiter;
+    add_cell(column);
+    end_cells();
   }
 
   void write_weighted(std::string_view row, double weight) override {
@@ -52,7 +55,8 @@ class CsvWriter final : public TextWriter {
 
  private:
   void add_cell(std::string_view text) {
-    (rows() += csv_cell(text, {&style_.delimiter, 1})) += style_.delimiter;
+    append_cell(rows(), text, style_.syntax);
+    rows() += style_.syntax.delimiter;
   }
   void end_cells() {
     rows().pop_back();
@@ -68,6 +72,22 @@ class CsvWriter final : public TextWriter {
 
 std::unique_ptr<BatchSink> make_csv_writer(const TableSchema& schema, CsvStyle style, Output& output) {
   return std::make_unique<CsvWriter>(schema, std::move(style), output);
+}
+
+void append_cell(std::string& row, std::string_view text, const CsvSyntax& syntax) {
+  const auto is_special = [&](char c) { return c == '\r' || syntax.may_be_escaped(c); };
+  const bool is_plain =
+      std::ranges::none_of(text, is_special) && trimmed(text) == text && !(text.empty() && syntax.is_aligned);
+  const bool only_escapes = syntax.quote == CsvSyntax::kNone && syntax.escape != CsvSyntax::kNone;
+  const char quote = syntax.quote == CsvSyntax::kNone ? '"' : syntax.quote;
+  if (!is_plain && !only_escapes) row += quote;
+  for (const char c : is_plain ? "" : text) {
+    if (only_escapes ? syntax.may_be_escaped(c) : c == quote || c == syntax.escape)
+      row += only_escapes ? syntax.escape : c;
+    row += c;
+  }
+  if (is_plain) row += text;
+  if (!is_plain && !only_escapes) row += quote;
 }
 
 }  // namespace spillway

@@ -5,19 +5,6 @@
 namespace spillway {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (static_cast<unsigned char>(letter) < ' ') {
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
-      continue;
-    }
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += letter;
-  }
-  return quoted + '"';
-}
-
 // What is between the braces of a valid JSON object.
 std::string_view members_of(std::string_view object) {
   const std::size_t start = object.find('{') + 1;
@@ -118,6 +105,19 @@ class JsonWriter final : public TextWriter {
 
 std::unique_ptr<BatchSink> make_json_writer(const TableSchema& schema, std::string line_end, Output& output) {
   return std::make_unique<JsonWriter>(schema, std::move(line_end), output);
+}
+
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (static_cast<unsigned char>(letter) < ' ') {
+      quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
+      continue;
+    }
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += letter;
+  }
+  return quoted + '"';
 }
 
 }  // namespace spillway

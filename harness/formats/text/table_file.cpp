@@ -15,68 +15,66 @@ namespace {
 std::size_t whole_lines(std::string_view text) { return text.find_last_of("\r\n") + 1; }
 
 // A JSON field may be absent from many lines, as when one topic holds several kinds of event.
-void add_late_fields(const std::string& path, const DialectHints& hints, Dialect& dialect,
-                     const Context& context) {
-  std::vector<std::string> absent = hints.names;
-  absent.insert(absent.end(), hints.optional_names.begin(), hints.optional_names.end());
-  std::erase_if(absent,
-                [&](const std::string& name) { return find_column(dialect, name, path).has_value(); });
+void add_late_fields(const InputFile& file, ReadOptions options, const WantedNames& wanted,
+                     TableColumns& columns, const Context& context) {
+  std::vector<std::string> absent = wanted.names;
+  absent.insert(absent.end(), wanted.optional_names.begin(), wanted.optional_names.end());
+  std::erase_if(absent, [&](const std::string& name) { return columns.find(name).has_value(); });
   if (absent.empty()) return;
-  TableFile again(path, {}, {}, context);
+  options.chunking = {};
+  TableFile again(file, options, {}, context);
   std::string chunk;
   for (std::size_t bytes = 0; !absent.empty() && bytes < kMaxBytesSearched && again.next(chunk);
        bytes += chunk.size()) {
-    convert_latin1_lines(chunk);
+    convert_stray_bytes(chunk);
     for (const std::string& field : json_columns(chunk)) {
       if (std::erase_if(absent, [&](const std::string& name) { return same_name(field, name); }) > 0)
-        dialect.columns.push_back(field);
+        columns.names.push_back(field);
     }
   }
-  dialect.named_columns = dialect.columns.size();
+  columns.named = columns.names.size();
 }
 
-// A live pipe may so far have shown only a title, or only objects that lack a field.
-bool may_yet_show_columns(const Dialect& dialect, const DialectHints& hints, const std::string& name) {
-  return (dialect.is_json || dialect.named_columns == 1) &&
-         !std::ranges::all_of(hints.names, [&](const std::string& column) {
-           return find_column(dialect, column, name).has_value();
-         });
+// A live pipe may so far have shown only a title, only units, or only objects that lack a field.
+bool may_yet_show_columns(const Dialect& dialect, const WantedNames& wanted) {
+  const bool has_all = std::ranges::all_of(
+      wanted.names, [&](const std::string& name) { return dialect.columns.find(name).has_value(); });
+  return (dialect.may_have_unit_rows && wanted.has_typed) ||
+         (!has_all && (dialect.is_json || dialect.columns.named == 1));
 }
 
 }  // namespace
 
-void split_rows(std::string& chunk, const Dialect& dialect, Rows& rows) {
-  if (dialect.is_json) {
-    split_json(chunk, dialect.columns, rows);
-  } else {
-    split_csv(chunk, dialect.delimiter, rows);
-  }
-}
-
-TableFile::TableFile(const std::string& path, const DialectHints& hints, Chunking chunking,
+TableFile::TableFile(const InputFile& file, const ReadOptions& options, const WantedNames& wanted,
                      const Context& context)
-    : source_(open_text(path, context)), chunking_(chunking) {
+    : source_(open_text(file, options.encoding, context)), chunking_(options.chunking) {
   for (;;) {
-    read_more(chunking.first_bytes);
-    if (chunking.is_live) read_until_pause();
+    read_more(chunking_.first_bytes);
+    if (chunking_.is_live) read_until_pause();
+    if (is_parquet(pending_))
+      refuse("{} is Parquet, which is read from its end; give the file itself, not a pipe or an archive",
+             source_.name);
     const std::size_t whole = has_ended_ ? pending_.size() : whole_lines(pending_);
     std::string start = pending_.substr(0, whole);
-    began_in_latin1_ = convert_latin1_lines(start) || began_in_latin1_;
+    began_with_stray_bytes_ = convert_stray_bytes(start) || began_with_stray_bytes_;
     pending_.replace(0, whole, start);
-    dialect_ = find_dialect(start, hints, source_.name);
+    dialect_ = find_dialect(start, options, wanted, source_.name);
     const std::string_view rows = std::string_view(pending_).substr(0, whole_rows());
     const bool has_data = rows.find_first_not_of("\r\n", dialect_.data_offset) != std::string::npos;
-    const bool awaits_columns = chunking.is_live && pending_.size() < chunking.first_bytes &&
-                                may_yet_show_columns(dialect_, hints, source_.name);
-    if (has_ended_ || (has_data && !dialect_.columns.empty() && !awaits_columns)) break;
+    const bool awaits_columns = may_add_first_rows() && may_yet_show_columns(dialect_, wanted);
+    if (has_ended_ || (has_data && !dialect_.columns.names.empty() && !awaits_columns)) break;
     if (pending_.size() > kMaxRowBytes) {
-      if (!dialect_.columns.empty()) break;
+      if (!dialect_.columns.names.empty()) break;
       refuse("{}: no row ends in the first {} MiB, which is the limit on a line; check that this is a table",
              source_.name, kMaxRowBytes >> 20U);
     }
   }
+  if (options.header_line > 0 && dialect_.columns.names.empty() && !dialect_.titles.empty())
+    refuse("{} has no header on line {} or below; `header-row` counts lines from 1", source_.name,
+           options.header_line);
   pending_.erase(0, dialect_.data_offset);
-  if (dialect_.is_json && source_.can_reopen && !has_ended_) add_late_fields(path, hints, dialect_, context);
+  if (dialect_.is_json && source_.can_reopen && !has_ended_)
+    add_late_fields(file, options, wanted, dialect_.columns, context);
 }
 
 std::string TableFile::first_rows() const { return pending_.substr(0, whole_rows()); }
@@ -132,7 +130,7 @@ void TableFile::read_until_pause() {
 
 std::size_t TableFile::whole_rows() const {
   if (has_ended_) return pending_.size();
-  return dialect_.is_json ? whole_lines(pending_) : whole_csv_rows(pending_, dialect_.delimiter);
+  return dialect_.is_json ? whole_lines(pending_) : whole_csv_rows(pending_, dialect_.syntax);
 }
 
 }  // namespace spillway

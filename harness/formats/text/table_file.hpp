@@ -13,12 +13,13 @@ namespace spillway {
 // A file or pipe, cut into chunks of whole rows that can be parsed apart.
 class TableFile {
  public:
-  TableFile(const std::string& path, const DialectHints& hints, Chunking chunking, const Context& context);
+  TableFile(const InputFile& file, const ReadOptions& options, const WantedNames& wanted,
+            const Context& context);
 
   [[nodiscard]] const TextSource& source() const { return source_; }
   [[nodiscard]] const Dialect& dialect() const { return dialect_; }
 
-  [[nodiscard]] bool began_in_latin1() const { return began_in_latin1_; }
+  [[nodiscard]] bool began_with_stray_bytes() const { return began_with_stray_bytes_; }
 
   // The first rows of data, without using them up.
   [[nodiscard]] std::string first_rows() const;
@@ -42,11 +43,8 @@ class TableFile {
   std::string pending_;
   bool has_ended_ = false;
   bool ended_with_return_ = false;
-  bool began_in_latin1_ = false;
+  bool began_with_stray_bytes_ = false;
   bool stopped_at_long_row_ = false;
 };
-
-// The cells point into `chunk`.
-void split_rows(std::string& chunk, const Dialect& dialect, Rows& rows);
 
 }  // namespace spillway

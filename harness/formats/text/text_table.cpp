@@ -1,12 +1,10 @@
-#include <exception>
+#include <mutex>
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
-
-#include <spillway/harness/formats/rows.hpp>
-#include <spillway/harness/formats/text/column_parser.hpp>
+#include <spillway/harness/formats/cells/cell_parser.hpp>
+#include <spillway/harness/formats/cells/chunked_source.hpp>
+#include <spillway/harness/formats/text/header_rows.hpp>
+#include <spillway/harness/formats/text/row_splitter.hpp>
+#include <spillway/harness/formats/text/text_evidence.hpp>
 #include <spillway/harness/formats/text/text_table.hpp>
 #include <spillway/harness/formats/text_writer.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -21,156 +19,138 @@ std::string line_end_of(std::string_view rows) {
   return rows.substr(end).starts_with("\r\n") ? "\r\n" : "\r";
 }
 
-class TextTable final : public BatchSource {
+CellParser make_parser(TableFile& file, const InputFile& input, const WantedNames& wanted,
+                       const ReadOptions& options, const TableRequest& request, Context& context) {
+  Binding binding(file.dialect().columns, input, options, request);
+  const std::vector<ColumnEvidence> evidence =
+      gather_evidence(file, input, wanted, binding, options, context);
+  TableStyle style = settle_style(binding, evidence, delimiter_of(file.dialect()), options);
+  return {std::move(binding), std::move(style), options, request};
+}
+
+class TextTable final : public ChunkedSource {
  public:
-  TextTable(const std::string& path, const ReadOptions& options, const TableRequest& request,
-            Context& context)
-      : file_(path, hints_for(options, request), options.chunking, context),
-        parser_(file_, path, options, request, context),
+  TextTable(const InputFile& input, const WantedNames& wanted, const ReadOptions& options,
+            const TableRequest& request, Context& context)
+      : ChunkedSource(options.chunking.is_live),
+        file_(input, options, wanted, context),
+        parser_(make_parser(file_, input, wanted, options, request, context)),
+        splitter_(dialect_, parser_.binding(), request.row_text, options.quote.has_value()),
+        schema_(parser_.schema({dialect_.is_json ? "jsonl" : "csv", delimiter_of(dialect_),
+                                dialect_.syntax.is_aligned, dialect_.has_header, dialect_.rows_above,
+                                file_.source().layers})),
         line_end_(line_end_of(file_.first_rows())),
-        scratch_(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency())),
-        had_latin1_(file_.began_in_latin1()),
-        next_line_(file_.dialect().data_line) {
-    constexpr std::size_t kChunksPerThread = 4;
-    const std::size_t threads = std::min(
-        scratch_.size(), tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-    // Waiting for more input must never hold up a live row that has come.
-    reads_ahead_ = threads > 1 && !options.chunking.is_live;
-    ready_.chunks.resize(reads_ahead_ ? kChunksPerThread * threads : 1);
-    ahead_.chunks.resize(ready_.chunks.size());
-  }
+        writes_rows_(request.row_text == RowText::Padded),
+        passed_{.had_stray_bytes = file_.began_with_stray_bytes()} {}
 
-  ~TextTable() noexcept override {
-    tasks_.cancel();
-    tasks_.wait();
-  }
-
-  [[nodiscard]] const TableSchema& schema() const override { return parser_.schema(); }
-
-  std::shared_ptr<const ColumnBatch> next(Deadline deadline) override {
-    if (taken_ == ready_.size && !ready_.is_last) refill(deadline);
-    if (taken_ == ready_.size) {
-      if (ready_.error) std::rethrow_exception(ready_.error);
-      if (!file_.stopped_at_long_row()) return nullptr;
-      refuse(
-          "{}: line {}: the row is longer than {} MiB, which is the limit; look for a quote that is never "
-          "closed",
-          schema().name, next_line_, kMaxRowBytes >> 20U);
-    }
-    const TextChunk& chunk = ready_.chunks[taken_++];
-    chunk.batch->first_line = next_line_;
-    for (RowFault& fault : chunk.batch->faults) fault.line += next_line_;
-    next_line_ += chunk.lines;
-    repeated_headers_ += chunk.repeated_headers;
-    had_latin1_ = had_latin1_ || chunk.had_latin1;
-    return chunk.batch;
-  }
+  [[nodiscard]] const TableSchema& schema() const override { return schema_; }
 
   [[nodiscard]] std::vector<std::string> notes() const override {
     std::vector<std::string> notes;
-    if (const std::size_t above = file_.dialect().rows_above; above > 0)
-      notes.push_back(fmt::format("passed over {} above the table", count_of(above, "title or comment row")));
-    if (had_latin1_) notes.emplace_back("lines that are not UTF-8 were read as Latin-1");
-    notes.insert(notes.end(), parser_.assumptions().begin(), parser_.assumptions().end());
-    if (repeated_headers_ > 0)
-      notes.push_back("passed over " + count_of(repeated_headers_, "repeated header"));
+    const auto note_count = [&](std::uint64_t count, const char* what, const std::string& where = "") {
+      if (count > 0) notes.push_back("passed over " + count_of(count, what) + where);
+    };
+    note_count(dialect_.rows_above, "title or comment row", " above the table");
+    note_count(dialect_.unit_rows, "row",
+               " of units below the header, from " + in_quotes(dialect_.first_unit_row));
+    if (passed_.had_stray_bytes)
+      notes.push_back(message("bytes that are not UTF-8 were read as Latin-1; `encoding` says otherwise"));
+    const std::vector<std::string>& names = dialect_.columns.names;
+    const std::vector<std::size_t>& time = parser_.binding().time;
+    if (dialect_.has_header && (time.empty() ? std::ranges::any_of(names, is_number_or_date)
+                                             : is_number_or_date(parser_.binding().table.names[time[0]])))
+      notes.push_back(in_quotes(dialect_.header) +
+                      message(" was taken as the header; if it is data, give `no-header`"));
+    if (dialect_.has_more_fields)
+      notes.push_back(
+          fmt::format("only its first {} fields, and those asked for, are columns", kMaxUnaskedFields));
+    notes.insert(notes.end(), parser_.style().assumptions.begin(), parser_.style().assumptions.end());
+    note_count(passed_.repeated_headers, "repeated header");
+    note_count(passed_.annotations, "row", " of titles, comments or units between tables");
+    note_count(passed_.null_lines, "null line");
+    if (passed_.other_headers > 0)
+      notes.push_back(
+          fmt::format("took the columns' order from {}", count_of(passed_.other_headers, "later header")));
+    if (writes_rows_ && !passed_.added_column.empty())
+      notes.push_back(fmt::format("rows were written in the first header's columns, so without {}",
+                                  in_quotes(passed_.added_column)));
     return notes;
   }
 
   [[nodiscard]] std::unique_ptr<BatchSink> make_sink(Output& output,
                                                      std::optional<std::size_t> numbers_like) const override {
-    const Dialect& dialect = file_.dialect();
-    if (dialect.is_json) return make_json_writer(schema(), line_end_, output);
-    const bool has_comma =
-        numbers_like && parser_.has_decimal_comma(*numbers_like) && dialect.delimiter != ',';
+    if (dialect_.is_json) return make_json_writer(schema_, line_end_, output);
+    const Binding& binding = parser_.binding();
+    const bool has_comma = numbers_like && dialect_.syntax.delimiter != ',' &&
+                           std::ranges::any_of(binding.columns[*numbers_like].cells, [&](std::size_t cell) {
+                             return parser_.style().columns[cell].mark == DecimalMark::Comma;
+                           });
     return make_csv_writer(
-        schema(), {dialect.delimiter, line_end_, dialect.header, dialect.columns, has_comma}, output);
+        schema_, {dialect_.syntax, line_end_, splitter_.header(), binding.table.names, has_comma}, output);
   }
 
  private:
-  // Chunks that follow each other in the file.
-  struct Stretch {
-    std::vector<TextChunk> chunks;
-    std::size_t size = 0;
-    bool is_last = false;
-    std::exception_ptr error;  // that ended it, to be raised after its rows
+  struct OwnChunk : Chunk, TextChunk {};
 
-    void reset() {
-      size = 0;
-      // A batch that the consumer has kept is its own.
-      for (TextChunk& chunk : chunks) {
-        if (chunk.batch.use_count() != 1) chunk.batch = std::make_shared<ColumnBatch>();
-      }
-    }
-  };
+  [[nodiscard]] std::unique_ptr<Chunk> make_chunk() const override { return std::make_unique<OwnChunk>(); }
 
-  // While the consumer takes one stretch, other threads make the next.
-  void refill(Deadline deadline) {
-    taken_ = 0;
-    if (!reads_ahead_) {
-      ready_.reset();
-      if (TextChunk* chunk = read_chunk(ready_, deadline)) parser_.parse(*chunk, scratch_.front());
-      return;
-    }
-    if (!std::exchange(has_started_, true)) start_reading_ahead();
-    tasks_.wait();
-    std::swap(ready_, ahead_);
-    if (!ready_.is_last) start_reading_ahead();
+  bool read(Chunk& chunk, Deadline deadline) override {
+    auto& own = static_cast<OwnChunk&>(chunk);
+    if (!file_.next(own.text, deadline)) return false;
+    const std::scoped_lock lock(layout_mutex_);
+    own.layout_before = layout_;
+    return true;
   }
 
-  void start_reading_ahead() {
-    ahead_.reset();
-    const auto read = [this](tbb::flow_control& control) {
-      TextChunk* chunk = ahead_.size < ahead_.chunks.size() ? read_chunk(ahead_, kNoDeadline) : nullptr;
-      if (chunk == nullptr) control.stop();
-      return chunk;
-    };
-    const auto parse = [this](TextChunk* chunk) {
-      parser_.parse(*chunk,
-                    scratch_.at(static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())));
-    };
-    tasks_.run([this, read, parse] {
-      try {
-        tbb::parallel_pipeline(ahead_.chunks.size(),
-                               tbb::make_filter<void, TextChunk*>(tbb::filter_mode::serial_in_order, read) &
-                                   tbb::make_filter<TextChunk*, void>(tbb::filter_mode::parallel, parse));
-      } catch (...) {
-        ahead_ = {{}, 0, true, std::current_exception()};
-      }
-    });
+  void parse(Chunk& chunk) const override {
+    auto& own = static_cast<OwnChunk&>(chunk);
+    splitter_.split(own, chunk.batch->faults);
+    parser_.parse(own.cells, *chunk.batch);
   }
 
-  // Null after the last.
-  TextChunk* read_chunk(Stretch& stretch, Deadline deadline) {
-    try {
-      if (file_.next(stretch.chunks[stretch.size].text, deadline)) return &stretch.chunks[stretch.size++];
-    } catch (...) {
-      stretch.error = std::current_exception();
+  void finish(Chunk& chunk) override {
+    auto& own = static_cast<OwnChunk&>(chunk);
+    passed_.had_stray_bytes = passed_.had_stray_bytes || own.passed.had_stray_bytes;
+    // It was parsed before an earlier chunk's header was seen.
+    if (own.layout_before != layout_) {
+      own.layout_before = layout_;
+      chunk.batch->faults.clear();
+      parse(chunk);
     }
-    stretch.is_last = true;
-    return nullptr;
+    chunk.batch->first_line = next_line_;
+    for (RowFault& fault : chunk.batch->faults) fault.line += next_line_;
+    next_line_ += own.lines;
+    passed_.add(own.passed);
+    const std::scoped_lock lock(layout_mutex_);
+    layout_ = own.layout_after;
+  }
+
+  void check_end() const override {
+    if (!file_.stopped_at_long_row()) return;
+    refuse(
+        "{}: line {}: the row is longer than {} MiB, which is the limit; look for a quote that is never "
+        "closed, or give `quote` none",
+        schema_.name, next_line_, kMaxRowBytes >> 20U);
   }
 
   TableFile file_;
-  ColumnParser parser_;
+  const Dialect& dialect_ = file_.dialect();
+  CellParser parser_;
+  RowSplitter splitter_;
+  TableSchema schema_;
   std::string line_end_;
-  std::vector<ParserScratch> scratch_;  // by thread
-  bool reads_ahead_ = false;
-  bool has_started_ = false;
-  Stretch ready_;
-  Stretch ahead_;
-  std::size_t taken_ = 0;
-  bool had_latin1_;
-  std::uint64_t next_line_;
-  std::uint64_t repeated_headers_ = 0;
-  tbb::task_group tasks_;
+  bool writes_rows_;
+  PassedOver passed_;
+  std::uint64_t next_line_ = dialect_.data_line;
+  std::mutex layout_mutex_;
+  std::shared_ptr<const RowLayout> layout_;
 };
 
 }  // namespace
 
-std::unique_ptr<BatchSource> open_text_table(const std::string& path, const ReadOptions& options,
+std::unique_ptr<BatchSource> open_text_table(const InputFile& file, const ReadOptions& options,
                                              const TableRequest& request, Context& context) {
-  return std::make_unique<TextTable>(path, options, request, context);
+  return std::make_unique<TextTable>(file, WantedNames(file, options, request), options, request, context);
 }
 
 }  // namespace spillway

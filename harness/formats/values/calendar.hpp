@@ -8,6 +8,7 @@
 #include <absl/time/time.h>
 
 #include <spillway/core/time.hpp>
+#include <spillway/harness/formats/values/time_format.hpp>
 
 namespace spillway {
 
@@ -17,7 +18,7 @@ enum class DateOrder : std::uint8_t { Unknown, DayFirst, MonthFirst };
 struct CalendarStyle {
   DateOrder order = DateOrder::Unknown;
   absl::TimeZone zone = absl::UTCTimeZone();  // for times without an offset
-  std::string format{};                       // as for strptime; if given, nothing else is tried
+  TimeFormat format{};                        // if given, nothing else is tried
 };
 
 enum class CalendarFault : std::uint8_t {
@@ -26,6 +27,7 @@ enum class CalendarFault : std::uint8_t {
   NoSuchDate,
   UnknownOrder,
   SkippedByZone,
+  OtherZone,
   OutOfRange
 };
 
@@ -38,9 +40,6 @@ struct CalendarTime {
 
 CalendarTime parse_calendar(std::string_view text, const CalendarStyle& style);
 std::string explain(CalendarFault fault, std::string_view text, const CalendarStyle& style);
-
-// A strptime format as CalendarStyle needs it. Throws UserError for one that would be misread.
-std::string checked_time_format(const std::string& format);
 
 // The order that this date alone proves, or Unknown.
 DateOrder order_shown_by(std::string_view text);

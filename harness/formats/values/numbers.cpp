@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include <absl/strings/ascii.h>
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
@@ -130,6 +131,22 @@ bool point_is_decimal(DecimalMark mark) {
 
 }  // namespace
 
+bool parse_digits(std::span<const std::string_view> texts, std::string_view buffer,
+                  std::span<std::int64_t> values) {
+  std::int64_t signs = 0;
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    const std::string_view text = texts[row];
+    if (text.size() - 1 >= 8 || !has_room_in(buffer, text, 8)) {
+      signs |= values[row] = parse_digits(text);
+      continue;
+    }
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data(), sizeof word);
+    signs |= values[row] = value_of_digits((word ^ 0x3030'3030'3030'3030) << (64 - 8 * text.size()));
+  }
+  return signs >= 0;
+}
+
 std::optional<double> parse_number(std::string_view text, DecimalMark mark) {
   if (point_is_decimal(mark) || text.find('.') == std::string_view::npos) {
     if (const auto value = plain_number(text)) return value;
@@ -159,6 +176,34 @@ bool is_ambiguous_number(std::string_view text) {
          digits_with(text, true);
 }
 
+std::string_view unit_of(std::string_view text) {
+  constexpr std::size_t kLongestUnit = 16;
+  // A unit may end in a power, as m/s2 does, but holds no longer number.
+  for (std::size_t at = text.size(); at > 0 && at + kLongestUnit >= text.size(); --at) {
+    if (!is_digit(text[at - 1])) continue;
+    std::string_view unit = trimmed(text.substr(at));
+    if (!take(unit, "\u00A0")) take(unit, "\u202F");
+    const auto starts_unit = [](unsigned char c) {
+      return c >= 0xC2 || c == '%' || c == '$' || absl::ascii_isalpha(c);
+    };
+    if (unit.empty() || !starts_unit(static_cast<unsigned char>(unit[0])) ||
+        std::ranges::count_if(unit, is_digit) > 1)
+      continue;
+    if (digits_with(text, false) || digits_with(text, true)) break;
+    if (digits_with(text.substr(0, at), false) || digits_with(text.substr(0, at), true)) return unit;
+  }
+  return {};
+}
+
+std::string_view without_unit(std::string_view text, std::string_view unit) {
+  if (unit.empty() || !text.ends_with(unit)) return text;
+  std::string_view number = trimmed(text.substr(0, text.size() - unit.size()));
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    if (number.ends_with(space)) number.remove_suffix(space.size());
+  }
+  return !number.empty() && is_digit(number.back()) ? number : text;
+}
+
 std::string number_fault(std::string_view text, DecimalMark mark) {
   if (mark != DecimalMark::Point && mark != DecimalMark::Comma && is_ambiguous_number(text)) {
     return in_quotes(text) +
@@ -168,6 +213,11 @@ std::string number_fault(std::string_view text, DecimalMark mark) {
     return message("{} has a decimal {}, unlike the column's other numbers; fix it, or set `decimal`",
                    in_quotes(text), shown == DecimalMark::Point ? "point" : "comma");
   }
+  if (const std::string_view unit = unit_of(text); !unit.empty())
+    return message(
+        "{} ends in {}, unlike the column's other values; give them all one unit, or name a marker with "
+        "`missing`",
+        in_quotes(text), in_quotes(unit));
   return in_quotes(text) +
          message(" is not a finite number; if it marks a missing value, name it with `missing`");
 }

@@ -73,7 +73,7 @@ Json parse(const std::string& text, const std::string& name) {
 }  // namespace
 
 ResultFile read_result_file(const std::string& path, const Context& context) {
-  const TextSource source = open_text(file_of(path), context);
+  const TextSource source = open_text({file_of(path)}, "", context);
   auto json = std::make_shared<Json>(parse(read_object_text(source), source.name));
   const auto format = json->find("format");
   if (format == json->end() || !format->is_number() || format->get<double>() < 1)

@@ -30,13 +30,15 @@ std::string bar(std::uint64_t count, std::uint64_t most) {
 }
 
 std::string format_dialect(const TableProfile& table) {
-  const auto& [name, delimiter, has_header, rows_above, layers] = table.format;
+  const auto& [name, delimiter, is_aligned, has_header, rows_above, layers] = table.format;
   std::vector<std::string> parts = layers;
   if (delimiter) {
-    parts.push_back("CSV separated by " + (*delimiter == '\t' ? "tabs" : in_quotes({&*delimiter, 1})));
+    parts.push_back("CSV separated by " + (is_aligned           ? "whitespace"
+                                           : *delimiter == '\t' ? "tabs"
+                                                                : in_quotes({&*delimiter, 1})));
     parts.emplace_back(has_header ? "with a header" : "with no header");
   } else {
-    parts.emplace_back("JSON Lines");
+    parts.emplace_back(name == "parquet" ? "Parquet" : "JSON Lines");
   }
   if (rows_above > 0) parts.push_back("below " + count_of(rows_above, "title row"));
   return joined(parts, ", ");

@@ -25,11 +25,8 @@ std::string format_memory(std::size_t tuples, std::uint64_t row_bytes) {
 }
 
 Json input_json(const InputCounts& input) {
-  const Json skipped{{"empty_key", input.empty_key},
-                     {"late", input.late},
-                     {"other_side", input.other_side},
-                     {"filtered", input.filtered},
-                     {"bad", input.bad}};
+  const Json skipped{{"empty_key", input.empty_key}, {"late", input.late}, {"other_side", input.other_side},
+                     {"filtered", input.filtered},   {"bad", input.bad},   {"empty_time", input.empty_time}};
   return {{"events", input.events},
           {"skipped", skipped},
           {"moved", input.moved},

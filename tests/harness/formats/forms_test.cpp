@@ -92,6 +92,7 @@ TEST_F(Forms, OrdinaryFilesReadLikeTheCleanOne) {
       zstd(kClean),
       zstd(kClean.substr(0, 20)) + zstd(kClean.substr(20)),
       gzip(*this, kClean),
+      gzip(*this, kClean) + std::string(300'000, '\0'),
       gzip(*this, kClean.substr(0, 20)) + gzip(*this, kClean.substr(20))};
   for (const std::string& file : files)
     EXPECT_EQ(refusal(file), "it was read as " + kEvents) << printable(file);
@@ -123,7 +124,7 @@ TEST_F(Forms, AFaultNamesItsFileLineColumnAndCause) {
   const std::string start = "time,side,key\r\n1,left,\"a\nb\"\r\n\r\n";
   EXPECT_THAT(refusal(start + "x,left,a\n"),
               AllOf(HasSubstr("trace: line 5, column 'time': 'x'"), HasSubstr("`skip-bad`")));
-  EXPECT_THAT(refusal(start + ",left,a\n"), HasSubstr("line 5, column 'time': the time is missing"));
+
   EXPECT_THAT(refusal(start + "2,up,a\n"), AllOf(HasSubstr("line 5, column 'side'"), HasSubstr("`sides`")));
   EXPECT_THAT(refusal(start + "2,left\n"), HasSubstr("line 5, column 'key': the row ends"));
   EXPECT_THAT(refusal(start + "2,left,a,b\n"), HasSubstr("line 5: the row has 4 cells"));
@@ -177,7 +178,12 @@ TEST_F(Forms, OtherPackingsAreReadWholeOrRefused) {
       EXPECT_THAT(refusal(packed.substr(0, size)), HasSubstr("is not valid")) << filter << ' ' << size;
   }
   EXPECT_EQ(events_of(load(zip({"t.csv", "__MACOSX/._t.csv"}))), kEvents);
-  EXPECT_THAT(refusal(zip({"a.csv", "b.csv"})), HasSubstr("a second file, 'b.csv'"));
+
+  key_column = "at";
+  const std::string several = zip({"at=y/b.csv", "_SUCCESS", "at=x/a.csv"});
+  EXPECT_EQ(events_of(load(several)), "1 L x; 1 L y; 2 R x; 2 R y");
+  for (std::size_t size = 4; size < several.find("PK\x01\x02"); ++size)
+    EXPECT_THAT(refusal(several.substr(0, size)), HasSubstr("is not valid zip")) << size;
   EXPECT_THAT(refusal(zip({"[Content_Types].xml"})), HasSubstr("save the sheet as CSV"));
 }
 
@@ -193,9 +199,6 @@ TEST_F(Forms, LimitsAreRefused) {
   EXPECT_THAT(refusal(zstd(kClean + "3,left,\"" + std::string(2 * kMaxRowBytes, 'x'))),
               AllOf(HasSubstr("line 4"), HasSubstr("16 MiB")));
   EXPECT_THAT(refusal("time,side,key" + std::string(kMaxColumns, ',') + "x\n"), HasSubstr("65,536 columns"));
-  std::string nested;
-  for (std::size_t depth = 0; depth <= kMaxJsonDepth; ++depth) nested += "{\"a\":";
-  EXPECT_THAT(refusal(nested + "1" + std::string(kMaxJsonDepth + 1, '}')), HasSubstr("nested more than 128"));
 }
 
 TEST_F(Forms, FoldersAndGlobsMergeTheirFilesByTime) {

@@ -67,7 +67,7 @@ TEST_F(Misreads, DecimalCommasLeaveJsonNumbersAlone) {
 }
 
 TEST_F(Misreads, ABorrowedDecimalCommaIsNoted) {
-  EXPECT_EQ(events_of(load("time,side,key\n1.234,left,\"1,5\"\n")), "1234 L 1,5");
+  EXPECT_EQ(events_of(load("time;side;key\n1,234;left;1,5\n")), "1.234 L 1,5");
   EXPECT_THAT(notes(), HasSubstr("column 'time' was read with a decimal comma"));
 }
 
@@ -77,21 +77,21 @@ TEST_F(Misreads, DatesWithAnotherReadingAreNotedWithAFormatThatWorks) {
   EXPECT_THAT(notes(), HasSubstr("'%y/%m/%d %H:%M:%S'"));
   load(at_times({"20130101101500"}));
   EXPECT_THAT(notes(), HasSubstr("'%Y%m%d%H%M%S'"));
-  spec.read.calendar.format = "%y/%m/%d %H:%M:%S";
+  spec.read.calendar.format = TimeFormat("%y/%m/%d %H:%M:%S");
   EXPECT_EQ(events_of(load(at_times({"17/06/09 20:10:40"}))), "2017-06-09T20:10:40Z L k");
-  spec.read.calendar.format = checked_time_format("%Y%m%d%H%M%S");
+  spec.read.calendar.format = TimeFormat("%Y%m%d%H%M%S");
   EXPECT_EQ(events_of(load(at_times({"20130101101500"}))), "2013-01-01T10:15:00Z L k");
 }
 
-TEST(TimeFormat, MeansWhatItDoesElsewhere) {
+TEST(TimeFormats, MeanWhatTheyDoElsewhere) {
   const auto read = [](const char* text, const char* format) {
     return format_calendar(
-        parse_calendar(text, {.zone = load_zone("+09:00"), .format = checked_time_format(format)}).time);
+        parse_calendar(text, {.zone = load_zone("+09:00"), .format = TimeFormat(format)}).time);
   };
   EXPECT_EQ(read("01/02/2013 01:05 PM", "%m/%d/%Y %H:%M %p"), "2013-01-02T04:05:00Z");
   EXPECT_EQ(read("2013-01-02 10:00:00,25", "%Y-%m-%d %H:%M:%S,%f"), "2013-01-02T01:00:00.25Z");
   EXPECT_EQ(read("2013-01-02T10:00:00Z", "%Y-%m-%dT%H:%M:%SZ"), "2013-01-02T10:00:00Z");
-  EXPECT_THROW(checked_time_format("%F %T %Z"), UserError);
+  EXPECT_THROW(TimeFormat("%F %T %Z"), UserError);
 }
 
 TEST_F(Misreads, LongIdentifiersAreFilteredExactly) {

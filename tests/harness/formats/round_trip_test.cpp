@@ -28,7 +28,7 @@ TEST(Scanner, AgreesWithAPlainLoopAtEveryLengthAndOffset) {
         if (c == ';' || c == '"' || c == '\r' || c == '\n' || c == 0)
           expected[at / 64] |= std::uint64_t{1} << (at % 64);
       }
-      mark_special_bytes(part, ';', marks);
+      mark_special_bytes(part, {';'}, marks);
       ASSERT_EQ(marks, expected) << start << ' ' << size;
     }
   }

@@ -20,7 +20,7 @@ TEST(TextColumn, HoldsTextsOfEveryLengthFromAnywhere) {
   for (std::size_t start = 0; start <= buffer.size(); ++start)
     texts.push_back(std::string_view(buffer).substr(start, random.below(70)));
   TextColumn column;
-  column.assign(texts.size(), buffer, [&](std::size_t row) { return texts[row]; });
+  column.assign(texts, buffer);
   for (const std::string_view text : texts) column.push_back(text);
   ASSERT_EQ(column.size(), 2 * texts.size());
   for (std::size_t row = 0; row < column.size(); ++row) {
@@ -40,7 +40,7 @@ TEST(Batches, CarryTypedColumnsLinesFaultsAndRows) {
   const Scratch scratch;
   Context context;
   const std::string path = scratch.write("t.csv", "n,note,\n007,a\n\nx,b,\n1\n2.5,\"c\nd\",,\n,e,\n");
-  TableReader reader = open_table(path, {.skip_bad = true}, kNumberAndText, context);
+  TableReader reader = open_table({path}, {.skip_bad = true}, kNumberAndText, context);
   const std::shared_ptr<const ColumnBatch> batch = reader.next();
   ASSERT_EQ(batch->size(), 3U);
   EXPECT_THAT(batch->columns[0].numbers, ElementsAre(7, 2.5, ::testing::IsNan()));
@@ -57,7 +57,7 @@ TEST(Batches, CarryTypedColumnsLinesFaultsAndRows) {
 TEST(Batches, EndAtTheFirstFaultWhichTheNextCallRaises) {
   const Scratch scratch;
   Context context;
-  TableReader reader = open_table(scratch.write("t.csv", "n\n1\nx\n3\n"), {}, kNumberAndText, context);
+  TableReader reader = open_table({scratch.write("t.csv", "n\n1\nx\n3\n")}, {}, kNumberAndText, context);
   EXPECT_THAT(reader.next()->columns[0].numbers, ElementsAre(1));
   EXPECT_THROW(reader.next(), UserError);
 }
@@ -68,7 +68,7 @@ TEST(Batches, StayAsTheyWereWhileTheyAreKept) {
   std::string text = "n\n";
   for (int row = 0; row < 1000; ++row) text += fmt::format("{}\n", row);
   TableReader reader =
-      open_table(scratch.write("t.csv", text), {.chunking = {16, 16}}, kNumberAndText, context);
+      open_table({scratch.write("t.csv", text)}, {.chunking = {16, 16}}, kNumberAndText, context);
   std::vector<std::shared_ptr<const ColumnBatch>> kept;
   while (auto batch = reader.next()) kept.push_back(std::move(batch));
   double next = 0;
@@ -83,7 +83,7 @@ TEST(Batches, OfASilentPipeAreEmptyAtTheDeadline) {
   ASSERT_EQ(pipe(ends.data()), 0);
   ASSERT_EQ(write(ends[1], "n\n1\n2", 5), 5);
   Context context;
-  TableReader reader = open_table(fmt::format("/proc/self/fd/{}", ends[0]), {.chunking = {.is_live = true}},
+  TableReader reader = open_table({fmt::format("/proc/self/fd/{}", ends[0])}, {.chunking = {.is_live = true}},
                                   kNumberAndText, context);
   EXPECT_THAT(reader.next()->columns[0].numbers, ElementsAre(1));
   EXPECT_EQ(reader.next(std::chrono::steady_clock::now())->size(), 0U);

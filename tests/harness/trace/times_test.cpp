@@ -80,7 +80,7 @@ TEST_F(Times, TheFileSettlesDayOrMonthFirstHoweverLate) {
   EXPECT_EQ(load(at_times(dates)).events[0].time, kMarch10);
   EXPECT_EQ(load(at_times({"3/10/04 18:00", "3/13/04 0:00"})).events[0].time, kMarch10);
   EXPECT_THAT(refusal(at_times({"13/03/2004", "03/14/2004"})), HasSubstr("another order"));
-  spec.read.calendar.format = "%m/%d/%Y %Hh";
+  spec.read.calendar.format = TimeFormat("%m/%d/%Y %Hh");
   spec.read.calendar.zone = load_zone("+01:00");
   EXPECT_EQ(load(at_times({"03/10/2004 19h"})).events[0].time, kMarch10);
 }

@@ -1,0 +1,69 @@
+// The structs of Apache Arrow's C data and stream interfaces. Their layout, and the macros that let several
+// projects declare them, are fixed by https://arrow.apache.org/docs/format/CDataInterface.html.
+#pragma once
+
+#include <cstdint>
+
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+struct ArrowSchema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  std::int64_t flags;
+  std::int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  std::int64_t length;
+  std::int64_t null_count;
+  std::int64_t offset;
+  std::int64_t n_buffers;
+  std::int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowArrayStream*, ArrowArray*);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+#endif
+
+namespace spillway {
+
+// Owns one of them.
+template <class Struct>
+class ArrowOwned {
+ public:
+  ArrowOwned() = default;
+  ArrowOwned(const ArrowOwned&) = delete;
+  ArrowOwned& operator=(const ArrowOwned&) = delete;
+  ~ArrowOwned() { reset(); }
+
+  // Releases what it holds, and gives the room for the next.
+  Struct* reset() {
+    if (value_.release != nullptr) value_.release(&value_);
+    return &value_;
+  }
+  Struct* operator->() { return &value_; }
+  Struct& operator*() { return value_; }
+
+ private:
+  Struct value_{};
+};
+
+}  // namespace spillway

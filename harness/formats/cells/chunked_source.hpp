@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include <spillway/harness/table/batch_source.hpp>
+
+namespace spillway {
+
+// A table that is read in chunks, one after another, which any threads can then parse.
+class ChunkedSource : public BatchSource {
+ public:
+  std::shared_ptr<const ColumnBatch> next(Deadline deadline) final;
+  // A thread takes a chunk from the file to the consumer where it can, so that it stays in one cache.
+  void drain(const TakeBatch& take) final;
+
+ protected:
+  struct Chunk {
+    virtual ~Chunk() = default;
+
+    std::shared_ptr<ColumnBatch> batch;
+  };
+
+  // Waiting for more input must never hold up a live row that has come, so that is read by one thread.
+  explicit ChunkedSource(bool is_live) : is_live_(is_live) {}
+
+  [[nodiscard]] virtual std::unique_ptr<Chunk> make_chunk() const = 0;
+  // False at the end.
+  virtual bool read(Chunk& chunk, Deadline deadline) = 0;
+  virtual void parse(Chunk& chunk) const = 0;
+  // These are in the table's order again, but may run beside read() and parse().
+  virtual void finish(Chunk& chunk) = 0;
+  virtual void check_end() const {}
+
+ private:
+  Chunk& fresh(std::unique_ptr<Chunk>& slot) const;
+
+  bool is_live_;
+  std::unique_ptr<Chunk> current_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/text.hpp>
+#include <spillway/harness/table/merged_source.hpp>
+
+namespace spillway {
+namespace {
+
+void copy_rows(const ColumnBatch& from, std::size_t first, std::size_t end, ColumnBatch& to) {
+  const auto copy = [&](const auto& values, auto& part) {
+    part.clear();
+    for (std::size_t row = first; row < std::min(end, values.size()); ++row) part.push_back(values[row]);
+  };
+  to.columns.resize(from.columns.size());
+  for (std::size_t at = 0; at < from.columns.size(); ++at) {
+    copy(from.columns[at].texts, to.columns[at].texts);
+    copy(from.columns[at].numbers, to.columns[at].numbers);
+    copy(from.columns[at].whole, to.columns[at].whole);
+    copy(from.columns[at].billionths, to.columns[at].billionths);
+    copy(from.columns[at].repeats_after, to.columns[at].repeats_after);
+  }
+  copy(from.line_offsets, to.line_offsets);
+  copy(from.rows, to.rows);
+  to.first_line = from.first_line;
+  const bool is_last = end == from.size();
+  to.faults = is_last ? from.faults : std::vector<RowFault>();
+  to.filtered = is_last ? from.filtered : 0;
+  to.untimed = is_last ? from.untimed : 0;
+}
+
+class MergedSource final : public BatchSource {
+ public:
+  MergedSource(std::string name, std::size_t parts, OpenPart open, std::optional<std::size_t> time)
+      : name_(std::move(name)), open_(std::move(open)), time_(time), cursors_(parts) {
+    for (std::size_t part = 0; part < parts; ++part) {
+      std::unique_ptr<BatchSource> source = open_(part);
+      std::shared_ptr<const ColumnBatch> batch;
+      while ((batch = source->next(kNoDeadline)) && batch->size() == 0) continue;
+      due_.emplace(batch ? time_of(*batch, 0) : kFirst, part);
+      if (batch && has_rows_) require_same_form(source->schema());
+      if (!has_rows_ && (!model_ || !source->schema().columns.empty())) model_ = std::move(source);
+      has_rows_ = has_rows_ || batch;
+    }
+    schema_ = model_->schema();
+  }
+
+  [[nodiscard]] const TableSchema& schema() const override { return schema_; }
+  [[nodiscard]] std::vector<std::string> notes() const override { return {notes_.begin(), notes_.end()}; }
+  [[nodiscard]] std::unique_ptr<BatchSink> make_sink(Output& output,
+                                                     std::optional<std::size_t> numbers_like) const override {
+    return model_->make_sink(output, numbers_like);
+  }
+
+  std::shared_ptr<const ColumnBatch> next(Deadline /*deadline*/) override {
+    while (!due_.empty()) {
+      const std::size_t part = due_.extract(due_.begin()).value().second;
+      Cursor& cursor = cursors_[part];
+      if (!cursor.source) cursor.source = open_(part);
+      if (!cursor.batch) cursor.batch = cursor.source->next(kNoDeadline);
+      if (cursor.batch) return take_due_rows(part);
+      for (const std::string& note : cursor.source->notes()) notes_.insert(note);
+      cursor.source.reset();
+    }
+    schema_.name = name_;
+    return nullptr;
+  }
+
+ private:
+  static constexpr Int128 kFirst = Int128{INT64_MIN} * kBillion;
+
+  struct Cursor {
+    std::unique_ptr<BatchSource> source;
+    std::shared_ptr<const ColumnBatch> batch;
+    std::size_t row = 0;
+  };
+
+  [[nodiscard]] Int128 time_of(const ColumnBatch& batch, std::size_t row) const {
+    return time_ ? batch.columns[*time_].time(row).in_billionths() : 0;
+  }
+
+  // A part whose batch is used up stays first, until its next batch tells its time.
+  std::shared_ptr<const ColumnBatch> take_due_rows(std::size_t part) {
+    auto& [source, batch, row] = cursors_[part];
+    const std::size_t first = row;
+    while (row < batch->size() && (due_.empty() || std::pair(time_of(*batch, row), part) < *due_.begin()))
+      ++row;
+    if (slice_.use_count() != 1) slice_ = std::make_shared<ColumnBatch>();
+    copy_rows(*batch, first, row, *slice_);
+    due_.emplace(row < batch->size() ? time_of(*batch, row) : kFirst, part);
+    if (row == batch->size()) cursors_[part] = {std::move(source), nullptr, 0};
+    schema_.name = source->schema().name;
+    return slice_;
+  }
+
+  void require_same_form(const TableSchema& other) const {
+    const auto form = [](const TableSchema& table) {
+      return std::tie(table.columns, table.format.name, table.format.delimiter, table.time_is_calendar);
+    };
+    const TableSchema& first = model_->schema();
+    // Each object of JSON names its own fields.
+    const bool are_json = first.format.name == "jsonl" && other.format.name == "jsonl" &&
+                          first.time_is_calendar == other.time_is_calendar &&
+                          first.has_time == other.has_time;
+    if (form(first) != form(other) && !are_json)
+      refuse(
+          "{} and {} differ in their columns, format or kind of time, so their rows cannot be written as one "
+          "table; export them alike",
+          first.name, other.name);
+  }
+
+  std::string name_;
+  OpenPart open_;
+  std::optional<std::size_t> time_;
+  std::vector<Cursor> cursors_;
+  std::set<std::pair<Int128, std::size_t>> due_;  // each part's next time
+  std::unique_ptr<BatchSource> model_;            // the first part with rows
+  bool has_rows_ = false;
+  TableSchema schema_;
+  std::shared_ptr<ColumnBatch> slice_;
+  std::set<std::string> notes_;
+};
+
+}  // namespace
+
+std::unique_ptr<BatchSource> merge_by_time(std::string name, std::size_t parts, OpenPart open,
+                                           std::optional<std::size_t> time) {
+  return std::make_unique<MergedSource>(std::move(name), parts, std::move(open), time);
+}
+
+}  // namespace spillway
