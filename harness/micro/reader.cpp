@@ -1,5 +1,6 @@
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <sstream>
 #include <string>
 #include <unordered_map>
@@ -37,7 +38,8 @@ class TemporaryFile {
 // The operator benchmarks' workload. Further columns have in turn a count, an amount, a code and a date.
 class ZipfFile : public TemporaryFile {
  public:
-  explicit ZipfFile(std::string_view events = "4M", int further_columns = 0) : TemporaryFile("csv") {
+  explicit ZipfFile(std::string_view events = "4M", int further_columns = 0, std::string_view quote = "")
+      : TemporaryFile("csv") {
     Output file(path());
     file.write("time,side,key");
     for (int column = 0; column < further_columns; ++column) file.write(fmt::format(",c{}", column));
@@ -47,7 +49,7 @@ class ZipfFile : public TemporaryFile {
                for (const GeneratedEvent& event : batch) {
                  file.write(fmt::format("\n{},{},{}", event.time, name_of(event.side), event.key));
                  for (int column = 0; column < further_columns; ++column)
-                   file.write(further_cell(column, random.below(100'000)));
+                   file.write(further_cell(column, random.below(100'000), quote));
                }
              });
     file.write("\n");
@@ -55,10 +57,10 @@ class ZipfFile : public TemporaryFile {
   }
 
  private:
-  static std::string further_cell(int column, std::uint64_t draw) {
+  static std::string further_cell(int column, std::uint64_t draw, std::string_view quote) {
     if (column % 4 == 0) return fmt::format(",{}", draw);
     if (column % 4 == 1) return fmt::format(",{}.{:02}", draw / 100, draw % 100);
-    return column % 4 == 2 ? fmt::format(",code-{}", draw % 500)
+    return column % 4 == 2 ? fmt::format(",{0}code-{1}{0}", quote, draw % 500)
                            : fmt::format(",2024-{:02}-{:02}", 1 + draw % 12, 1 + draw % 28);
   }
 };
@@ -91,16 +93,31 @@ void reader_getline(benchmark::State& state) {
   state.SetItemsProcessed(static_cast<std::int64_t>(events));
 }
 
-void time_loading(benchmark::State& state, const TemporaryFile& file) {
+std::size_t load_events(const TemporaryFile& file, std::int64_t threads) {
   TraceSpec spec;
   spec.sources = {{file.path()}};
   for (const Role* own : {&role::kTime, &role::kKey, &role::kSide})
     spec.sources[0].roles.add(*own, {{std::string(own->name)}});
   Context context;
-  tbb::task_arena threads(static_cast<int>(state.range(0)));
+  return tbb::task_arena(static_cast<int>(threads)).execute([&] {
+    return load_trace(spec, context).events.size();
+  });
+}
+
+void time_loading(benchmark::State& state, const TemporaryFile& file) {
+  std::size_t events = 0;
+  while (state.KeepRunning()) events += load_events(file, state.range(0));
+  state.SetItemsProcessed(static_cast<std::int64_t>(events));
+}
+
+// Two loads that share nothing show the most that this machine's second core can add.
+void reader_two_apart(benchmark::State& state) {
+  const ZipfFile file;
   std::size_t events = 0;
   while (state.KeepRunning()) {
-    events += threads.execute([&] { return load_trace(spec, context).events.size(); });
+    std::future<std::size_t> other = std::async(std::launch::async, [&] { return load_events(file, 1); });
+    events += load_events(file, 1);
+    events += other.get();
   }
   state.SetItemsProcessed(static_cast<std::int64_t>(events));
 }
@@ -108,6 +125,9 @@ void time_loading(benchmark::State& state, const TemporaryFile& file) {
 void reader_spillway(benchmark::State& state) { time_loading(state, ZipfFile()); }
 
 void reader_wide_csv(benchmark::State& state) { time_loading(state, ZipfFile("2M", 17)); }
+
+// pyarrow and R put every text in quotes.
+void reader_wide_quoted_csv(benchmark::State& state) { time_loading(state, ZipfFile("2M", 17, "\"")); }
 
 #ifdef SPILLWAY_CSV_TO_PARQUET
 void reader_wide_parquet(benchmark::State& state) {
@@ -128,6 +148,8 @@ BENCHMARK(reader_wide_parquet)
 #endif
 
 BENCHMARK(reader_wide_csv)->ArgName("threads")->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond)->UseRealTime();
+BENCHMARK(reader_wide_quoted_csv)->ArgName("threads")->Arg(1)->Unit(benchmark::kMillisecond)->UseRealTime();
+BENCHMARK(reader_two_apart)->Unit(benchmark::kMillisecond)->UseRealTime();
 BENCHMARK(reader_getline)->Unit(benchmark::kMillisecond)->UseRealTime();
 BENCHMARK(reader_spillway)->ArgName("threads")->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond)->UseRealTime();
 

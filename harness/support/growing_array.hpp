@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
+
+#include <malloc.h>
+#include <sys/mman.h>
 
 namespace spillway {
 
@@ -35,9 +39,17 @@ class GrowingArray {
   }
 
   void append(const Value* values, std::size_t count) {
+    std::uninitialized_copy_n(values, count, extend(count));
+  }
+
+  // Gives the first of that many new values, for the caller to fill.
+  Value* extend(std::size_t count) {
     if (size_ + count > capacity_) grow(size_ + count);
-    std::uninitialized_copy_n(values, count, values_ + size_);
-    size_ += count;
+    return values_ + std::exchange(size_, size_ + count);
+  }
+
+  void reserve(std::size_t count) {
+    if (count > capacity_) grow(count);
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -59,6 +71,13 @@ class GrowingArray {
     if (moved == nullptr) throw std::bad_alloc();
     values_ = static_cast<Value*>(moved);
     capacity_ = capacity;
+    // Faults on small pages would take a fifth of the time of loading. The advice covers whole pages, so that
+    // the block stays one mapping, which realloc can move.
+    constexpr std::size_t kPage = 4096;
+    constexpr std::size_t kLarge = std::size_t{4} << 20U;
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(moved) % kPage;
+    if (capacity * sizeof(Value) >= kLarge)
+      madvise(static_cast<char*>(moved) - before, before + malloc_usable_size(moved), MADV_HUGEPAGE);
   }
 
   Value* values_ = nullptr;

@@ -15,7 +15,14 @@
 
 namespace spillway {
 
-using TakeBatch = std::function<void(const ColumnBatch&)>;
+// Each batch on its way has a slot below kSlots, by which the consumer can keep what it has prepared.
+struct BatchConsumer {
+  static constexpr std::size_t kSlots = 32;
+  using Step = std::function<void(const ColumnBatch&, std::size_t slot)>;
+
+  Step prepare;  // beside any other step, and in any order
+  Step take;     // in order and one at a time, though from any thread
+};
 
 // A table in any format. No result may depend on where its batches end.
 class BatchSource {
@@ -25,9 +32,12 @@ class BatchSource {
   [[nodiscard]] virtual const TableSchema& schema() const = 0;
   // Null at the end. A live source gives an empty batch if no row came in time. The caller may keep a batch.
   virtual std::shared_ptr<const ColumnBatch> next(Deadline deadline) = 0;
-  // Gives `take` all the other batches, in order and one at a time, though perhaps from several threads.
-  virtual void drain(const TakeBatch& take) {
-    while (const std::shared_ptr<const ColumnBatch> batch = next(kNoDeadline)) take(*batch);
+  // Gives the consumer all the other batches.
+  virtual void drain(const BatchConsumer& consumer) {
+    while (const std::shared_ptr<const ColumnBatch> batch = next(kNoDeadline)) {
+      consumer.prepare(*batch, 0);
+      consumer.take(*batch, 0);
+    }
   }
   // What was passed over, converted or assumed so far.
   [[nodiscard]] virtual std::vector<std::string> notes() const = 0;

@@ -27,13 +27,14 @@ std::shared_ptr<const ColumnBatch> TableReader::next(Deadline deadline) {
   return batch;
 }
 
-void TableReader::drain(const TakeBatch& take) {
+void TableReader::drain(const BatchConsumer& consumer) {
   check();
-  source_->drain([&](const ColumnBatch& batch) {
+  const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
     for (const RowFault& fault : batch.faults) count_bad(fault);
-    take(batch);
+    consumer.take(batch, slot);
     check();
-  });
+  };
+  source_->drain({consumer.prepare, take});
   note_all();
 }
 

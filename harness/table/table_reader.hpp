@@ -24,7 +24,7 @@ class TableReader {
   std::shared_ptr<const ColumnBatch> next(Deadline deadline = kNoDeadline);
 
   // The same for all the other batches, which lets the source use every thread.
-  void drain(const TakeBatch& take);
+  void drain(const BatchConsumer& consumer);
 
   // For a row that the consumer finds bad.
   void reject(const RowFault& fault);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -24,20 +25,28 @@ class TextColumn {
     return {bytes_.data() + offsets_[row], offsets_[row + 1] - offsets_[row]};
   }
 
+  [[nodiscard]] bool has_empty() const {
+    unsigned found = 0;
+    for (std::size_t row = 0; row < size(); ++row) found |= offsets_[row] == offsets_[row + 1] ? 1U : 0U;
+    return found != 0;
+  }
+
   // A text's first seven bytes, which tell most short texts apart without a branch.
   [[nodiscard]] std::uint64_t prefix(std::size_t row) const {
     static_assert(std::endian::native == std::endian::little);
     const std::uint32_t size = offsets_[row + 1] - offsets_[row];
     std::uint64_t word = 0;
     std::memcpy(&word, bytes_.data() + offsets_[row], sizeof word);
-    return word & ((std::uint64_t{1} << (8 * (size < 7 ? size : 7))) - 1);
+    static constexpr std::array<std::uint64_t, 8> kMasks{
+        0, 0xFF, 0xFFFF, 0xFF'FFFF, 0xFFFF'FFFF, 0xFF'FFFF'FFFF, 0xFFFF'FFFF'FFFF, 0xFF'FFFF'FFFF'FFFF};
+    return word & kMasks[size < 7 ? size : 7];
   }
 
   void clear() { offsets_.resize(1); }
 
   void push_back(std::string_view text) {
     const std::size_t end = bytes() + text.size();
-    if (end + kPadding > bytes_.size()) bytes_.resize(end + end / 2 + kPadding);
+    if (end + kPadding > bytes_.size()) make_room(end);
     text.copy(bytes_.data() + bytes(), text.size());
     offsets_.push_back(static_cast<std::uint32_t>(end));
   }
@@ -45,23 +54,28 @@ class TextColumn {
   // Short texts that lie well inside `buffer` are copied in one move.
   void assign(std::span<const std::string_view> texts, std::string_view buffer) {
     offsets_.resize(texts.size() + 1);
-    std::uint32_t end = 0;
     std::uint32_t* offset = offsets_.data();
-    for (const std::string_view text : texts) *++offset = end += static_cast<std::uint32_t>(text.size());
-    if (end + kPadding > bytes_.size()) bytes_.resize(end + kPadding);
-    char* to = bytes_.data();
+    std::span<char> room = bytes_;
+    std::size_t end = 0;
     for (const std::string_view text : texts) {
-      if (text.size() <= kPadding && has_room_in(buffer, text, kPadding)) {
-        std::memcpy(to, text.data(), kPadding);
+      if (end + text.size() + kPadding > room.size()) [[unlikely]]
+        room = make_room(end + text.size());
+      if (text.size() <= kPadding && has_room_in(buffer, text, kPadding)) [[likely]] {
+        std::memcpy(room.data() + end, text.data(), kPadding);
       } else {
-        text.copy(to, text.size());
+        text.copy(room.data() + end, text.size());
       }
-      to += text.size();
+      *++offset = static_cast<std::uint32_t>(end += text.size());
     }
   }
 
  private:
-  static constexpr std::size_t kPadding = 32;  // after the last text
+  static constexpr std::size_t kPadding = 16;  // after the last text
+
+  [[gnu::noinline]] std::span<char> make_room(std::size_t bytes) {
+    bytes_.resize(bytes + bytes / 2 + kPadding);
+    return bytes_;
+  }
 
   std::vector<std::uint32_t> offsets_{0};
   std::vector<char> bytes_;

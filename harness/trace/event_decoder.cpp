@@ -16,6 +16,7 @@ EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_
 TableReader& EventDecoder::open(const SourceSpec& source, const std::optional<InputFile>& file) {
   request_.columns = source.roles.columns;
   file_.reset();
+  plan_.reset();
   file_ = std::make_unique<OpenFile>(
       OpenFile{source, file ? open_table(*file, spec_.read, request_, context_)
                             : open_stream(source.path, spec_.read, request_, context_)});
@@ -40,6 +41,31 @@ void EventDecoder::require_filters_used() const {
     refuse("`where` {}: no file has a column {}; {}", in_quotes(filter.text), in_quotes(filter.column),
            suggest(filter.column, std::vector(other_columns_.begin(), other_columns_.end()), "columns"));
   }
+}
+
+std::shared_ptr<const DecodingPlan> EventDecoder::current_plan() {
+  const std::scoped_lock lock(plan_mutex_);
+  return plan_;
+}
+
+void EventDecoder::update_plan() {
+  if (spec_.by_rows) return;
+  const std::scoped_lock lock(plan_mutex_);
+  plan_ = std::make_shared<DecodingPlan>(
+      DecodingPlan{file_->source.roles, file_->source.stream, side_names_, *file_->clock, axis_.is_whole});
+}
+
+bool EventDecoder::accepts(const Prepared& ahead) {
+  const EventColumns& columns = ahead.columns;
+  if (!ahead.plan || ahead.plan->is_whole != axis_.is_whole) return false;
+  if (columns.first_time &&
+      !file_->clock->advance_over(*columns.first_time, columns.latest_time, columns.counts.moved))
+    return false;
+  counts_.events += columns.counts.events;
+  counts_.empty_key += columns.counts.empty_key;
+  counts_.other_side += columns.counts.other_side;
+  counts_.moved += columns.counts.moved;
+  return true;
 }
 
 bool EventDecoder::start_clock(const ColumnBatch& batch) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,7 +11,7 @@
 
 #include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/table/table_reader.hpp>
-#include <spillway/harness/trace/event.hpp>
+#include <spillway/harness/trace/event_columns.hpp>
 #include <spillway/harness/trace/file_clock.hpp>
 #include <spillway/harness/trace/side_names.hpp>
 #include <spillway/harness/trace/trace_spec.hpp>
@@ -25,7 +26,10 @@ struct EventConsumer {
   void begin_run(const FileClock& /*clock*/) {}
   // Earlier events had whole numbers as times, and later ones will have nanoseconds.
   void leave_whole_numbers() {}
-  void prefetch(std::uint64_t /*key_hash*/) const {}
+  // One that drops no event may take most batches whole, which is several times faster.
+  [[nodiscard]] static bool takes_columns() { return false; }
+  void prepare_columns(EventColumns& /*events*/) const {}  // on any thread, beside the other calls
+  void take_columns(EventColumns& /*events*/) {}
   void end_batch(const ColumnBatch& /*batch*/) {}
   void close(const TableSchema& /*schema*/) {}
 };
@@ -62,13 +66,26 @@ class EventDecoder {
   // The rest of the file that is open.
   template <class Consumer>
   void read(Consumer& consumer) {
-    file_->reader.drain([&](const ColumnBatch& batch) {
+    const auto prepare = [&](const ColumnBatch& batch, std::size_t slot) {
+      Prepared& ahead = prepared_.at(slot);
+      ahead.plan = current_plan();
+      if (ahead.plan && !ahead.columns.decode(batch, *ahead.plan)) ahead.plan.reset();
+      if (ahead.plan) consumer.prepare_columns(ahead.columns);
+    };
+    const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
       counts_.filtered += batch.filtered;
       counts_.empty_time += batch.untimed;
       counts_.bad += batch.faults.size();
-      if (batch.size() > 0) decode(batch, consumer);
+      if (!prepared_[slot].plan) prepare(batch, slot);
+      if (accepts(prepared_[slot])) {
+        consumer.take_columns(prepared_[slot].columns);
+      } else if (batch.size() > 0) {
+        decode(batch, consumer);
+        if (consumer.takes_columns()) update_plan();
+      }
       consumer.end_batch(batch);
-    });
+    };
+    file_->reader.drain({prepare, take});
     note_repeated_times();
   }
 
@@ -90,14 +107,19 @@ class EventDecoder {
     std::unique_ptr<FileClock> clock{};  // from its first row
   };
 
+  struct Prepared {
+    std::shared_ptr<const DecodingPlan> plan;  // null if it is not
+    EventColumns columns;
+  };
+
   template <class Consumer>
   [[gnu::flatten]] void decode(const ColumnBatch& batch, Consumer& consumer) {
-    constexpr std::uint32_t kPrefetchDistance = 8;
     OpenFile& open = *file_;
     if (!open.clock) {
       if (start_clock(batch)) consumer.leave_whole_numbers();
       consumer.begin_run(*open.clock);
     }
+
     const std::size_t rows = batch.size();
     const TextColumn* keys = open.key ? &batch.columns[*open.key].texts : nullptr;
     const TextColumn* sides = open.side ? &batch.columns[*open.side].texts : nullptr;
@@ -106,7 +128,6 @@ class EventDecoder {
     for (RowEvent event{.batch = &batch, .stream = open.source.stream, .key = no_key_}; event.row < rows;
          ++event.row) {
       if (keys != nullptr) {
-        if (event.row + kPrefetchDistance < rows) consumer.prefetch(hashes_[event.row + kPrefetchDistance]);
         event.key = {(*keys)[event.row], hashes_[event.row]};
         event.lacks_key = event.key.text.empty();
       }
@@ -159,6 +180,10 @@ class EventDecoder {
     if (!is_in_order && !event.lacks_key) ++counts_.moved;
   }
 
+  std::shared_ptr<const DecodingPlan> current_plan();
+  void update_plan();
+  // Counts its rows, if it was prepared by the plan that still holds, and follows in time.
+  bool accepts(const Prepared& ahead);
   // True if that ended the counting in whole numbers.
   [[gnu::noinline]] bool start_clock(const ColumnBatch& batch);
   void settle_axis();
@@ -177,6 +202,9 @@ class EventDecoder {
   InputCounts counts_;
   HashedText no_key_{"", hash_key("")};
   std::vector<std::uint64_t> hashes_;
+  std::vector<Prepared> prepared_ = std::vector<Prepared>(BatchConsumer::kSlots);
+  std::mutex plan_mutex_;
+  std::shared_ptr<const DecodingPlan> plan_;              // null before a file's first rows
   std::vector<std::int64_t> rows_;                        // by stream
   std::set<std::pair<std::int64_t, std::string>> units_;  // of the files of numeric times, with their sources
   std::vector<bool> filter_was_used_;

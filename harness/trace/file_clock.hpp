@@ -81,6 +81,14 @@ class FileClock {
     return is_in_order;
   }
 
+  // The same for some rows together, of which `moved` stepped back. False, with no change, if the first does.
+  bool advance_over(const Decimal& first, const Decimal& latest, std::uint64_t moved) {
+    if (first.in_billionths() < latest_) return false;
+    latest_ = latest.in_billionths();
+    is_sorted_ = is_sorted_ && moved == 0;
+    return true;
+  }
+
   [[nodiscard]] std::uint64_t repeated_times() const { return repeated_times_; }
 
  private:

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -29,25 +32,86 @@ std::string format_group(std::string_view key) {
   return name.empty() ? std::string(key) : name + csv_cell(key);
 }
 
-[[gnu::noinline]] std::uint32_t KeyTable::add(std::string_view text, std::uint64_t hash) {
-  if (size() == kFree)
+namespace {
+
+constexpr std::uint64_t kLongMark = std::uint64_t{1} << 63U;
+
+}  // namespace
+
+std::uint64_t KeyTable::word_of(std::string_view text) {
+  if (text.size() > kLongestShort) return hash_key(text) | kLongMark;
+  std::uint64_t word = std::uint64_t{text.size()} << 56U;
+  text.copy(reinterpret_cast<char*>(&word), text.size());
+  return word;
+}
+
+// A group's cells are fetched together, and most keys are then found in them.
+template <class Search>
+void KeyTable::number_all(const TextColumn& texts, std::span<const std::uint32_t> rows,
+                          std::span<std::uint32_t> keys, Search search) const {
+  std::array<std::uint64_t, 64> words{};
+  for (std::size_t first = 0; first < rows.size(); first += words.size()) {
+    const std::size_t end = std::min(rows.size(), first + words.size());
+    for (std::size_t at = first; at < end; ++at) {
+      if (keys[at] != kAbsent) continue;
+      const std::string_view text = texts[rows[at]];
+      words[at - first] = text.size() > kLongestShort
+                              ? hash_key(text) | kLongMark
+                              : texts.prefix(rows[at]) | std::uint64_t{text.size()} << 56U;
+      __builtin_prefetch(&cells_[home_of(words[at - first])]);
+    }
+    for (std::size_t at = first; at < end; ++at) {
+      if (keys[at] != kAbsent) continue;
+      const std::uint64_t word = words[at - first];
+      const Cell& cell = cells_[home_of(word)];
+      keys[at] = cell.word == word && word < kLongMark && cell.key != kAbsent ? cell.key
+                                                                              : search(texts[rows[at]], word);
+    }
+  }
+}
+
+void KeyTable::intern_all(const TextColumn& texts, std::span<const std::uint32_t> rows,
+                          std::span<std::uint32_t> keys) {
+  number_all(texts, rows, keys,
+             [this](std::string_view text, std::uint64_t word) { return intern(text, word); });
+}
+
+bool KeyTable::find_all(const TextColumn& texts, std::span<const std::uint32_t> rows,
+                        std::span<std::uint32_t> keys) const {
+  bool has_all = true;
+  number_all(texts, rows, keys, [&](std::string_view text, std::uint64_t word) {
+    const std::uint32_t key = look_up(text, word);
+    has_all = has_all && key != kAbsent;
+    return key;
+  });
+  return has_all;
+}
+
+[[gnu::noinline]] std::uint32_t KeyTable::add(std::string_view text, std::uint64_t word) {
+  if (size() == kAbsent)
     refuse("the trace has 2^32 distinct keys or groups, which is the limit; read less with `where`");
   const auto key = static_cast<std::uint32_t>(size());
   if (2 * size() >= cells_.size()) {
-    cells_.assign(2 * cells_.size(), Cell{});
-    for (std::uint32_t old = 0; old < key; ++old) place(old);
+    const std::size_t cells = 2 * cells_.size();
+    cells_ = std::vector<Cell>();
+    cells_.resize(cells);
+    --shift_;
+    // In their first order, which gives the commonest keys their homes.
+    for (std::uint32_t old = 0; old < key; ++old)
+      place(this->text(old).size() > kLongestShort ? hashes_[old] | kLongMark : word_of(this->text(old)),
+            old);
   }
-  hashes_.push_back(hash);
+  hashes_.push_back(hash_key(text));
   texts_.append(text.data(), text.size());
   ends_.push_back(texts_.size());
-  place(key);
+  place(word, key);
   return key;
 }
 
-void KeyTable::place(std::uint32_t key) {
-  std::size_t at = hashes_[key] & (cells_.size() - 1);
-  while (cells_[at].key != kFree) at = (at + 1) & (cells_.size() - 1);
-  cells_[at] = {static_cast<std::uint32_t>(hashes_[key] >> 32U), key};
+void KeyTable::place(std::uint64_t word, std::uint32_t key) {
+  std::size_t at = home_of(word);
+  while (cells_[at].key != kAbsent) at = (at + 1) & (cells_.size() - 1);
+  cells_[at] = {word, key};
 }
 
 }  // namespace spillway

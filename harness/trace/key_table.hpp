@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,16 +32,17 @@ std::string format_group(std::string_view key);
 // Numbers distinct keys from zero, in order of first appearance.
 class KeyTable {
  public:
-  std::uint32_t intern(std::string_view text) { return intern(text, hash_key(text)); }
+  static constexpr std::uint32_t kAbsent = UINT32_MAX;
 
-  std::uint32_t intern(std::string_view text, std::uint64_t hash) {
-    const std::uint32_t key = look_up(text, hash);
-    return key == kFree ? add(text, hash) : key;
-  }
+  std::uint32_t intern(std::string_view text) { return intern(text, word_of(text)); }
+  [[nodiscard]] std::uint32_t find(std::string_view text) const { return look_up(text, word_of(text)); }
+  [[nodiscard]] bool contains(std::string_view text) const { return find(text) != kAbsent; }
 
-  [[nodiscard]] bool contains(std::string_view text) const { return look_up(text, hash_key(text)) != kFree; }
-
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells_[hash & (cells_.size() - 1)]); }
+  // The same for those of a column's rows whose key is kAbsent so far. The second tells if it found them all.
+  void intern_all(const TextColumn& texts, std::span<const std::uint32_t> rows,
+                  std::span<std::uint32_t> keys);
+  bool find_all(const TextColumn& texts, std::span<const std::uint32_t> rows,
+                std::span<std::uint32_t> keys) const;
 
   [[nodiscard]] std::size_t size() const { return hashes_.size(); }
   [[nodiscard]] std::uint64_t hash(std::uint32_t key) const { return hashes_[key]; }
@@ -53,24 +55,41 @@ class KeyTable {
   }
 
  private:
-  static constexpr std::uint32_t kFree = UINT32_MAX;
+  static constexpr std::size_t kLongestShort = 7;
 
-  struct Cell {
-    std::uint32_t tag = 0;
-    std::uint32_t key = kFree;
+  // A short text is all in its word, with its size in the top byte, so that finding it reads one cell. A
+  // longer one has its hash there.
+  struct [[gnu::packed]] Cell {
+    std::uint64_t word = 0;
+    std::uint32_t key = kAbsent;
   };
 
-  [[nodiscard]] std::uint32_t look_up(std::string_view wanted, std::uint64_t hash) const {
-    const auto tag = static_cast<std::uint32_t>(hash >> 32U);
-    for (std::size_t at = hash & (cells_.size() - 1);; at = (at + 1) & (cells_.size() - 1)) {
+  static std::uint64_t word_of(std::string_view text);
+  [[nodiscard]] std::size_t home_of(std::uint64_t word) const {
+    return ((word ^ word >> 29U) * 0x9E37'79B9'7F4A'7C15) >> shift_;
+  }
+
+  std::uint32_t intern(std::string_view text, std::uint64_t word) {
+    const std::uint32_t key = look_up(text, word);
+    return key == kAbsent ? add(text, word) : key;
+  }
+
+  [[nodiscard]] std::uint32_t look_up(std::string_view wanted, std::uint64_t word) const {
+    for (std::size_t at = home_of(word);; at = (at + 1) & (cells_.size() - 1)) {
       const Cell cell = cells_[at];
-      if (cell.key == kFree || (cell.tag == tag && same_text(text(cell.key), wanted))) return cell.key;
+      if (cell.key == kAbsent ||
+          (cell.word == word && (wanted.size() <= kLongestShort || text(cell.key) == wanted)))
+        return cell.key;
     }
   }
 
-  std::uint32_t add(std::string_view text, std::uint64_t hash);
-  void place(std::uint32_t key);
+  template <class Search>
+  void number_all(const TextColumn& texts, std::span<const std::uint32_t> rows, std::span<std::uint32_t> keys,
+                  Search search) const;
+  std::uint32_t add(std::string_view text, std::uint64_t word);
+  void place(std::uint64_t word, std::uint32_t key);
 
+  unsigned shift_ = 58;
   std::vector<Cell> cells_ = std::vector<Cell>(64);
   GrowingArray<std::uint64_t> hashes_;
   GrowingArray<std::size_t> ends_;

@@ -47,7 +47,9 @@ class Loader : public EventConsumer {
   }
 
   void leave_whole_numbers() { builder_.leave_whole_numbers(); }
-  void prefetch(std::uint64_t key_hash) const { builder_.prefetch(key_hash); }
+  [[nodiscard]] bool takes_columns() const { return !order_ && !spec_.sample.is_partial(); }
+  void prepare_columns(EventColumns& events) const { builder_.find_keys(events); }
+  void take_columns(EventColumns& events) { builder_.add(events); }
 
   bool take(const RowEvent& event) {
     // The trace is sorted in the end, so only the places in the queue are needed.
@@ -60,7 +62,7 @@ class Loader : public EventConsumer {
   }
 
   void end_batch(const ColumnBatch& batch) {
-    builder_.check_size(name_);
+    builder_.end_batch(name_);
     if (watcher_.see) watcher_.see(batch);
   }
 

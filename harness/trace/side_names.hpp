@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -31,11 +32,24 @@ class SideNames {
     // Comparing by index rather than by branch matters, since sides follow no pattern.
     const std::uint64_t prefix = texts.prefix(row);
     const Side side = static_cast<Side>(prefix == prefixes_[Side::Right]);
-    constexpr std::uint64_t kWholeBelow = std::uint64_t{1} << 48U;
+
     if (prefix == prefixes_[side] && (prefix < kWholeBelow || texts[row] == names_[side])) return side;
     return search(texts[row]);
   }
 
+  // The same for a column. False unless each text is one of two short names that are known by now.
+  bool sides_of(const TextColumn& texts, std::span<TraceEvent> events) const {
+    const auto [left, right] = prefixes_.values;
+    bool are_all_sides = left < kWholeBelow && right < kWholeBelow;
+    for (std::size_t row = 0; row < events.size(); ++row) {
+      const std::uint64_t prefix = texts.prefix(row);
+      events[row].side = static_cast<Side>(prefix == right);
+      are_all_sides &= std::min(prefix ^ left, prefix ^ right) == 0;
+    }
+    return are_all_sides;
+  }
+
+  [[nodiscard]] bool are_settled() const { return !names_[Side::Left].empty(); }
   [[nodiscard]] bool are_given() const { return are_given_; }
 
   [[nodiscard, gnu::noinline]] std::string explain(std::string_view text) const {
@@ -47,6 +61,9 @@ class SideNames {
   }
 
  private:
+  // A lower prefix is the whole text.
+  static constexpr std::uint64_t kWholeBelow = std::uint64_t{1} << 48U;
+
   [[gnu::noinline]] std::optional<Side> search(std::string_view text) {
     // Two given names may share their prefix.
     if (are_given_) return text == names_[Side::Left] ? std::optional(Side::Left) : std::nullopt;

@@ -43,7 +43,55 @@ TraceBuilder::TraceBuilder(const Roles& roles, const KeySample& sample)
   }
 }
 
+void TraceBuilder::find_keys(EventColumns& columns) const {
+  const RoleSlot key = trace_.roles.slot(role::kKey);
+  pages_.prepare();
+  columns.keys.assign(columns.rows.size(), KeyTable::kAbsent);
+  // While keys are being added, waiting would cost more than it saves.
+  const std::shared_lock lock(keys_mutex_, std::try_to_lock);
+  columns.has_all_keys =
+      lock && key && trace_.keys.find_all(columns.batch->columns[*key].texts, columns.rows, columns.keys);
+  for (std::size_t at = 0; columns.has_all_keys && at < columns.keys.size(); ++at)
+    columns.events[at].key = columns.keys[at];
+}
+
+void TraceBuilder::add(EventColumns& columns) {
+  auto& [batch, rows, events, keys, has_all_keys, counts, first_time, latest_time] = columns;
+  if (rows.empty()) return;
+  if (!has_all_keys) {
+    const RoleSlot key = trace_.roles.slot(role::kKey);
+    writing_keys_.lock();
+    key ? trace_.keys.intern_all(batch->columns[*key].texts, rows, keys)
+        : void(std::ranges::fill(keys, trace_.keys.intern("")));
+    writing_keys_.unlock();
+    for (std::size_t at = 0; at < keys.size(); ++at) events[at].key = keys[at];
+  }
+  check_order();
+  const bool stays_sorted = sorted_ == trace_.events.size() && counts.moved == 0 &&
+                            (sorted_ == 0 || !is_earlier(events.front(), trace_.events.back()));
+  trace_.events.append(events.data(), events.size());
+  pages_.look_ahead(trace_.events);
+  if (stays_sorted) sorted_ = trace_.events.size();
+  for (const std::size_t slot : number_slots_) {
+    const std::vector<double>& numbers = batch->columns[slot].numbers;
+    std::ranges::transform(rows, trace_.columns[slot].numbers.extend(rows.size()),
+                           [&](std::uint32_t row) { return numbers[row]; });
+  }
+  for (const std::size_t slot : text_slots_) {
+    const std::span<std::uint32_t> ids(trace_.columns[slot].ids.extend(rows.size()), rows.size());
+    std::ranges::fill(ids, KeyTable::kAbsent);
+    trace_.columns[slot].names.intern_all(batch->columns[slot].texts, rows, ids);
+  }
+}
+
+void TraceBuilder::check_order() {
+  TraceEvent* const last_sorted = trace_.events.begin() + (sorted_ > 0 ? sorted_ - 1 : 0);
+  sorted_ = static_cast<std::size_t>(std::is_sorted_until(last_sorted, trace_.events.end(), is_earlier) -
+                                     trace_.events.begin());
+}
+
 [[gnu::noinline]] void TraceBuilder::leave_whole_numbers() {
+  sorted_ = 0;
   std::size_t end = trace_.events.size();
   for (auto run = runs_.rbegin(); run != runs_.rend(); end = run++->first_event) {
     for (std::size_t at = run->first_event; at < end; ++at)
@@ -51,7 +99,8 @@ TraceBuilder::TraceBuilder(const Roles& roles, const KeySample& sample)
   }
 }
 
-void TraceBuilder::check_size(std::string_view name) const {
+void TraceBuilder::end_batch(std::string_view name) {
+  if (writing_keys_) writing_keys_.unlock();
   std::size_t bytes = trace_.events.bytes();
   for (const TraceColumn& column : trace_.columns)
     bytes += column.numbers.bytes() + column.names.bytes() + column.ids.bytes();
@@ -89,9 +138,11 @@ void TraceBuilder::sort_events_and_columns() {
 }
 
 Trace TraceBuilder::finish(const TimeAxis& axis, const InputCounts& counts) {
+  if (writing_keys_) writing_keys_.unlock();
   trace_.axis = axis;
   trace_.counts = counts;
-  if (!std::ranges::is_sorted(trace_.events, is_earlier)) {
+  check_order();
+  if (sorted_ < trace_.events.size()) {
     number_slots_.empty() && text_slots_.empty() ? sort_events() : sort_events_and_columns();
   }
   if (trace_.sample.is_partial())

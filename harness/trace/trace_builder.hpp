@@ -2,9 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
+#include <shared_mutex>
 #include <string_view>
 #include <vector>
 
+#include <spillway/harness/trace/event_columns.hpp>
+#include <spillway/harness/trace/page_preparer.hpp>
 #include <spillway/harness/trace/trace.hpp>
 
 namespace spillway {
@@ -24,15 +28,19 @@ class TraceBuilder {
       ++events_by_hash_[event.key.hash % events_by_hash_.size()];
       if (!trace_.sample.any_keeps(event.key.hash)) return;
     }
-    trace_.events.push_back({event.time, trace_.keys.intern(event.key.text, event.key.hash), event.side()});
+    trace_.events.push_back({event.time, number_of(event.key.text), event.side()});
     for (const std::size_t slot : number_slots_) trace_.columns[slot].numbers.push_back(event.number(slot));
     for (const std::size_t slot : text_slots_)
       trace_.columns[slot].ids.push_back(trace_.columns[slot].names.intern(event.text(slot)));
   }
 
-  void prefetch(std::uint64_t key_hash) const { trace_.keys.prefetch(key_hash); }
+  // Numbers the keys that are known already. Any thread may call it, beside the other calls.
+  void find_keys(EventColumns& columns) const;
+  // After that, and not for a sample of the keys.
+  void add(EventColumns& columns);
+
   // Throws UserError once the trace has outgrown the memory that was free at the start.
-  void check_size(std::string_view name) const;
+  void end_batch(std::string_view name);
 
   // Among equal times, earlier runs and rows come first.
   Trace finish(const TimeAxis& axis, const InputCounts& counts);
@@ -43,6 +51,14 @@ class TraceBuilder {
     std::int64_t unit;
   };
 
+  std::uint32_t number_of(std::string_view key) {
+    const std::uint32_t known = trace_.keys.find(key);
+    if (known != KeyTable::kAbsent) return known;
+    if (!writing_keys_) writing_keys_.lock();
+    return trace_.keys.intern(key);
+  }
+
+  void check_order();
   void sort_events();
   void sort_events_and_columns();
 
@@ -50,6 +66,10 @@ class TraceBuilder {
   std::vector<std::size_t> number_slots_;
   std::vector<std::size_t> text_slots_;
   std::vector<Run> runs_;
+  mutable PagePreparer pages_;
+  mutable std::shared_mutex keys_mutex_;
+  std::unique_lock<std::shared_mutex> writing_keys_{keys_mutex_, std::defer_lock};  // until the batch ends
+  std::size_t sorted_ = 0;  // the first events, that are known to be in order
   std::vector<std::uint64_t> events_by_hash_;
   std::size_t most_bytes_;
 };

@@ -57,7 +57,7 @@ Trace generate_trace(const NamedOptions& workload, std::uint64_t seed, const Tra
           {.stream = static_cast<std::uint32_t>(event.side), .time = *time, .key = {key, hash_key(key)}});
     }
     counts.events += events.size();
-    builder.check_size(message("`workload` {}", workload.name));
+    builder.end_batch(message("`workload` {}", workload.name));
     context.check();
   });
   if (counts.events == 0) refuse("`workload` {} has no events; ask for at least one", workload.name);

@@ -25,7 +25,7 @@ class Relations : public EventConsumer {
 
   bool take(const RowEvent& event) {
     if (event.lacks_key) return true;
-    const std::uint32_t key = keys_.intern(event.key.text, event.key.hash);
+    const std::uint32_t key = keys_.intern(event.key.text);
     if (key == components_.size()) components_.emplace_back(spec_.relations.sources.size());
     if (++counts_.events == UINT32_MAX)
       refuse("bound static takes fewer than 2^32 rows; keep fewer with `where`");

@@ -17,7 +17,7 @@ Trace one_sample(const Trace& all, std::size_t sample) {
     const auto& [time, key, side] = all.events[at];
     const std::uint64_t hash = all.keys.hash(key);
     if (!all.sample.keeps(hash, sample)) continue;
-    part.events.push_back({time, part.keys.intern(all.keys.text(key), hash), side});
+    part.events.push_back({time, part.keys.intern(all.keys.text(key)), side});
     for (std::size_t slot = 0; slot < all.columns.size(); ++slot) {
       const TraceColumn& from = all.columns[slot];
       TraceColumn& to = part.columns[slot];

@@ -1,10 +1,65 @@
 #include <algorithm>
+#include <bit>
+#include <charconv>
 #include <cmath>
+#include <span>
+#include <utility>
 
-#include <spillway/core/time.hpp>
 #include <spillway/harness/formats/arrow/arrow_column.hpp>
 
 namespace spillway {
+
+namespace {
+
+constexpr std::size_t kMaxDigits = 20;
+
+// Up to eight digits are made side by side in one word, since a branch on their count is hard to predict.
+char* write_integer(std::int64_t number, char* to) {
+  if (number < 0 || number >= 100'000'000) return std::to_chars(to, to + kMaxDigits, number).ptr;
+  const auto value = static_cast<std::uint64_t>(number);
+  std::uint64_t word = value / 10'000 | value % 10'000 << 32U;
+  const std::uint64_t hundreds = (word * 10'486 >> 20U) & 0x0000'007F'0000'007F;
+  word = hundreds | (word - 100 * hundreds) << 16U;
+  const std::uint64_t tens = (word * 103 >> 10U) & 0x000F'000F'000F'000F;
+  word = tens | (word - 10 * tens) << 8U;
+  const int zeros = std::countr_zero(word | std::uint64_t{1} << 56U) / 8;
+  word = word >> (8 * zeros) | 0x3030'3030'3030'3030;
+  std::memcpy(to, &word, sizeof word);
+  return to + 8 - zeros;
+}
+
+// Gives the bytes that the texts lie in: the array's own, or `storage`.
+std::string_view find_texts(const ArrowValues& values, std::int64_t first, std::span<std::string_view> texts,
+                            std::string& storage) {
+  constexpr std::size_t kRoomForWideCopies = 64;
+  std::int64_t row = first;
+  if (values.type.kind == ArrowKind::Signed) {
+    storage.resize(kMaxDigits * texts.size() + kRoomForWideCopies, ' ');
+    char* end = storage.data();
+    values.for_each_integer(first, texts.size(), [&](std::size_t at, std::int64_t number) {
+      char* start = std::exchange(end, write_integer(number, end));
+      texts[at] = {start, end};
+    });
+    return storage;
+  }
+  const bool is_in_array = values.type.kind == ArrowKind::String && values.type.extent != ArrowExtent::View;
+  if (is_in_array && texts.size() > kRoomForWideCopies) {
+    for (std::string_view& text : texts) text = values.bytes(row++);
+    return {texts.front().data(), texts.back().data() + texts.back().size()};
+  }
+  storage.clear();
+  std::vector<std::size_t> ends(texts.size());
+  for (std::size_t& end : ends) {
+    values.append_text(row++, storage);
+    end = storage.size();
+  }
+  storage.append(kRoomForWideCopies, ' ');
+  for (std::size_t at = 0, start = 0; at < texts.size(); start = ends[at++])
+    texts[at] = {storage.data() + start, ends[at] - start};
+  return storage;
+}
+
+}  // namespace
 
 ArrowColumn::ArrowColumn(const ArrowLeaf& leaf, const ArrowArray& batch)
     : type_(leaf.type), rows_(static_cast<std::size_t>(batch.length)), levels_{{&batch, 0}} {
@@ -26,29 +81,22 @@ void ArrowColumn::for_each_null(Visit visit) const {
 }
 
 bool ArrowColumn::copy_texts(CellColumn& cells, std::string& storage) const {
-  const ArrowValues values{type_, *levels_.back().array};
-  const std::int64_t first = levels_.back().first_row;
-  const std::int64_t end = first + static_cast<std::int64_t>(rows_);
+  const auto [array, first] = levels_.back();
+  const ArrowValues values{type_, *array};
   cells.texts.resize(rows_);
-  const bool is_in_array = type_.kind == ArrowKind::String && type_.extent != ArrowExtent::View && rows_ > 0;
-  storage.clear();
-  std::vector<std::size_t> ends(is_in_array ? 0 : rows_);
-  for (std::size_t row = 0; row < ends.size(); ++row) {
-    values.append_text(first + static_cast<std::int64_t>(row), storage);
-    ends[row] = storage.size();
+  if (type_.kind == ArrowKind::Dictionary && array->dictionary->length <= array->length) {
+    // A null's index may be anything, and gets the empty text after the last.
+    std::vector<std::string_view> entries(static_cast<std::size_t>(array->dictionary->length) + 1);
+    cells.buffer = find_texts({type_.children[1], *array->dictionary}, 0,
+                              std::span(entries).first(entries.size() - 1), storage);
+    ArrowValues{type_.children[0], *array}.for_each_integer(
+        first, rows_, [&](std::size_t row, std::int64_t index) {
+          cells.texts[row] = entries[std::min(static_cast<std::size_t>(index), entries.size() - 1)];
+        });
+  } else {
+    cells.buffer = find_texts(values, first, cells.texts, storage);
   }
-  const std::int64_t base = is_in_array ? values.start(first) : 0;
-  cells.buffer = is_in_array ? std::string_view(values.buffer(2) + base,
-                                                static_cast<std::size_t>(values.start(end) - base))
-                             : storage;
-  for (std::size_t row = 0, start = 0; row < rows_; ++row) {
-    const auto stop =
-        is_in_array
-            ? static_cast<std::size_t>(values.start(first + static_cast<std::int64_t>(row) + 1) - base)
-            : ends[row];
-    cells.texts[row] = {cells.buffer.data() + start, stop - start};
-    start = stop;
-  }
+
   for_each_null([&](std::size_t row) { cells.texts[row] = {}; });
   return cells.buffer.find('\0') == std::string_view::npos;
 }
@@ -61,26 +109,30 @@ void ArrowColumn::copy_numbers(std::vector<double>& numbers) const {
       type_.kind == ArrowKind::Signed || (type_.kind == ArrowKind::Unsigned && type_.size < 8);
   numbers.resize(is_double || is_integer ? rows_ : 0);
   if (numbers.empty()) return;
-  for (std::int64_t row = levels_.back().first_row; double& number : numbers)
-    number = is_double ? values.fixed<double>(row++) : static_cast<double>(values.integer(row++));
+  const std::int64_t first = levels_.back().first_row;
+  if (is_integer)
+    values.for_each_integer(first, rows_, [&](std::size_t row, std::int64_t number) {
+      numbers[row] = static_cast<double>(number);
+    });
+  for (std::size_t row = 0; is_double && row < rows_; ++row)
+    numbers[row] = values.fixed<double>(first + static_cast<std::int64_t>(row));
   for_each_null([&](std::size_t row) { numbers[row] = NAN; });
   if (std::ranges::any_of(numbers, [](double number) { return std::isinf(number); })) numbers.clear();
 }
 
 void ArrowColumn::copy_times(std::vector<std::int64_t>& times) const {
   const ArrowValues values{type_, *levels_.back().array};
-  const std::int64_t unit = type_.kind == ArrowKind::Signed ? 1 : type_.unit;
+
   times.resize(rows_);
-  for (std::int64_t row = levels_.back().first_row; std::int64_t & time : times) time = values.integer(row++);
-  for_each_null([&](std::size_t row) { times[row] = 0; });
-  const std::int64_t latest = kLatest / unit;
-  bool all_fit = true;
-  for (std::int64_t& time : times) {
-    all_fit = all_fit && time >= -latest && time <= latest;
-    time = all_fit ? time * unit : 0;
+  values.for_each_integer(levels_.back().first_row, rows_,
+                          [&](std::size_t row, std::int64_t time) { times[row] = time; });
+  bool overflows = false;
+  if (const std::int64_t unit = type_.unit; unit > 1) {
+    for_each_null([&](std::size_t row) { times[row] = 0; });
+    for (std::int64_t& time : times) overflows |= __builtin_mul_overflow(time, unit, &time);
   }
   for_each_null([&](std::size_t row) { times[row] = kMissingTime; });
-  if (!all_fit) times.clear();
+  if (overflows) times.clear();
 }
 
 }  // namespace spillway

@@ -213,10 +213,11 @@ class ArrowTable final : public ChunkedSource {
     }
   }
 
-  void finish(Chunk& chunk) override {
+  bool finish(Chunk& chunk) override {
     chunk.batch->first_line = next_row_;
     for (RowFault& fault : chunk.batch->faults) fault.line += next_row_;
     next_row_ += static_cast<std::uint64_t>(static_cast<ArrowChunk&>(chunk).arrays->length);
+    return false;
   }
 
   CellParser parser_;

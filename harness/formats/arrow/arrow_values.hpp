@@ -28,15 +28,28 @@ struct ArrowValues {
     return value;
   }
 
-  // Of any kind that is stored as one. An unsigned one past 63 bits comes out negative.
-  [[nodiscard]] std::int64_t integer(std::int64_t row) const {
+  // Calls `visit(index, value)` for some rows of any kind that is stored as an integer. An unsigned one past
+  // 63 bits comes out negative.
+  template <class Visit>
+  void for_each_integer(std::int64_t first, std::size_t count, Visit visit) const {
+    const auto visit_as = [&]<class Value>(Value value) {
+      const char* bytes = buffer(1) + static_cast<std::size_t>(array.offset + first) * sizeof value;
+      for (std::size_t at = 0; at < count; ++at) {
+        std::memcpy(&value, bytes + at * sizeof value, sizeof value);
+        visit(at, std::int64_t{value});
+      }
+    };
     const bool is_unsigned = type.kind == ArrowKind::Unsigned;
-    if (type.size == 8) return fixed<std::int64_t>(row);
-    if (type.size == 4)
-      return is_unsigned ? std::int64_t{fixed<std::uint32_t>(row)} : fixed<std::int32_t>(row);
-    if (type.size == 2)
-      return is_unsigned ? std::int64_t{fixed<std::uint16_t>(row)} : fixed<std::int16_t>(row);
-    return is_unsigned ? std::int64_t{fixed<std::uint8_t>(row)} : fixed<std::int8_t>(row);
+    if (type.size == 8) return visit_as(std::int64_t{});
+    if (type.size == 4) return is_unsigned ? visit_as(std::uint32_t{}) : visit_as(std::int32_t{});
+    if (type.size == 2) return is_unsigned ? visit_as(std::uint16_t{}) : visit_as(std::int16_t{});
+    is_unsigned ? visit_as(std::uint8_t{}) : visit_as(std::int8_t{});
+  }
+
+  [[nodiscard]] std::int64_t integer(std::int64_t row) const {
+    std::int64_t number = 0;
+    for_each_integer(row, 1, [&](std::size_t /*at*/, std::int64_t value) { number = value; });
+    return number;
   }
 
   // Where a text's bytes, or a list's items, start. They end where the next row's do.

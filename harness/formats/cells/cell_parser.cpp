@@ -150,13 +150,13 @@ void CellParser::parse_times(const BoundColumn& bound, Pass& pass, Column& colum
   column.billionths.assign(rows, 0);
   column.repeats_after.assign(rows, 0);
   if (bound.cells.empty()) return;
-  const CellColumn& cells = pass.cells.columns[bound.cells[0]];
+  CellColumn& cells = pass.cells.columns[bound.cells[0]];
   if (!cells.times.empty()) {
-    column.whole = cells.times;
+    column.whole.swap(cells.times);
     const bool has_markers = !style_.time_is_calendar && !missing_.empty();
     for (std::size_t row = 0; row < rows; ++row) {
-      const bool is_missing = cells.times[row] == kMissingTime ||
-                              (has_markers && missing_.has_number(static_cast<double>(cells.times[row])));
+      const bool is_missing = column.whole[row] == kMissingTime ||
+                              (has_markers && missing_.has_number(static_cast<double>(column.whole[row])));
       if (is_missing && pass.fates[row] == Fate::Kept) pass.leave_out(row, Fate::Untimed);
     }
     return;

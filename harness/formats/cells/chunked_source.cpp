@@ -30,20 +30,20 @@ std::shared_ptr<const ColumnBatch> ChunkedSource::next(Deadline deadline) {
   return chunk.batch;
 }
 
-void ChunkedSource::drain(const TakeBatch& take) {
-  // More would only wait for the stages that are serial.
-  constexpr std::size_t kMaxThreads = 16;
+void ChunkedSource::drain(const BatchConsumer& consumer) {
   constexpr std::size_t kChunksPerThread = 4;
+  constexpr std::size_t kMaxThreads = BatchConsumer::kSlots / kChunksPerThread;
   const std::size_t threads =
       std::min({kMaxThreads, static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
                 tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)});
-  if (is_live_ || threads == 1) return BatchSource::drain(take);
+  if (is_live_ || threads == 1) return BatchSource::drain(consumer);
 
   struct Slot {
     std::unique_ptr<Chunk> chunk;
     std::atomic<bool> is_taken = false;
   };
   std::vector<Slot> slots(kChunksPerThread * threads);
+  const auto index_of = [&](const Slot* slot) { return static_cast<std::size_t>(slot - slots.data()); };
   std::exception_ptr error;  // raised after the rows before it
   const auto first = [&](tbb::flow_control& control) -> Slot* {
     std::size_t at =
@@ -60,11 +60,12 @@ void ChunkedSource::drain(const TakeBatch& take) {
   };
   const auto middle = [&](Slot* slot) {
     parse(*slot->chunk);
+    consumer.prepare(*slot->chunk->batch, index_of(slot));
     return slot;
   };
   const auto last = [&](Slot* slot) {
-    finish(*slot->chunk);
-    take(*slot->chunk->batch);
+    if (finish(*slot->chunk)) consumer.prepare(*slot->chunk->batch, index_of(slot));
+    consumer.take(*slot->chunk->batch, index_of(slot));
     slot->is_taken = false;
   };
   tbb::parallel_pipeline(slots.size(),

@@ -13,7 +13,7 @@ class ChunkedSource : public BatchSource {
  public:
   std::shared_ptr<const ColumnBatch> next(Deadline deadline) final;
   // A thread takes a chunk from the file to the consumer where it can, so that it stays in one cache.
-  void drain(const TakeBatch& take) final;
+  void drain(const BatchConsumer& consumer) final;
 
  protected:
   struct Chunk {
@@ -30,7 +30,7 @@ class ChunkedSource : public BatchSource {
   virtual bool read(Chunk& chunk, Deadline deadline) = 0;
   virtual void parse(Chunk& chunk) const = 0;
   // These are in the table's order again, but may run beside read() and parse().
-  virtual void finish(Chunk& chunk) = 0;
+  virtual bool finish(Chunk& chunk) = 0;  // true if it has changed the rows
   virtual void check_end() const {}
 
  private:

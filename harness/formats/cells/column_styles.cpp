@@ -93,6 +93,7 @@ void ColumnEvidence::add(std::string_view cell) {
   const auto is_number = [](std::string_view text) {
     return parse_number(text, DecimalMark::Point) || parse_number(text, DecimalMark::Comma);
   };
+  if (unit == "" && parse_digits(cell) >= 0) return;
   is_empty = is_empty && is_missing_time(cell);
   std::string_view own_unit;
   if (!is_number(cell)) {

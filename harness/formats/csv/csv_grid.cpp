@@ -14,20 +14,18 @@ bool CsvGrid::index(std::string_view text, const CsvSyntax& syntax, std::size_t 
   width_ = width;
   stride_ = width + (text.ends_with("\r\n") ? 1 : 0);
   has_blanks_ = has(' ') || has('\t');
-  mark_special_bytes(text, syntax, marks_);
+  const std::size_t delimiters = mark_special_bytes(text, syntax, marks_);
   const std::size_t ends = list_marked_bytes(marks_, starts_);
   rows_ = ends / stride_;
-  if (ends % stride_ != 0) return false;
+  if (ends % stride_ != 0 || delimiters != rows_ * (width - 1)) return false;
 
+  // With each line end in its place, the delimiters must be in theirs.
   const char* bytes = text.data();
-  const std::uint32_t* start = starts_.data() + 1;
+  const std::uint32_t* start = starts_.data();
   int misfits = 0;
-  for (std::size_t column = 0; column < stride_; ++column) {
-    const char expected = column + 1 < width ? syntax.delimiter : column + 1 < stride_ ? '\r' : '\n';
-    for (std::size_t at = column; at < ends; at += stride_) misfits |= bytes[start[at] - 1] ^ expected;
-  }
-  for (std::size_t at = width; stride_ > width && at < ends; at += stride_)
-    misfits |= static_cast<int>(start[at] - start[at - 1] - 1);
+  for (std::size_t at = stride_; at <= ends; at += stride_) misfits |= bytes[start[at] - 1] ^ '\n';
+  for (std::size_t at = stride_; stride_ > width && at <= ends; at += stride_)
+    misfits |= (bytes[start[at - 1] - 1] ^ '\r') | static_cast<int>(start[at] - start[at - 1] - 1);
   return misfits == 0;
 }
 

@@ -19,8 +19,9 @@ void split_csv(std::string_view text, const CsvSyntax& syntax, Rows& rows);
 std::size_t whole_csv_rows(std::string_view text, const CsvSyntax& syntax);
 
 // Marks each byte that can end, quote or escape a CSV cell, and each NUL: bit i of word w is byte 64 w + i.
-// It uses the widest vectors that the CPU has.
-void mark_special_bytes(std::string_view text, const CsvSyntax& syntax, std::vector<std::uint64_t>& marks);
+// It uses the widest vectors that the CPU has, and gives the count of delimiters.
+std::size_t mark_special_bytes(std::string_view text, const CsvSyntax& syntax,
+                               std::vector<std::uint64_t>& marks);
 
 // Gives how many bytes are marked. `starts` gets 0, then the place after each of them, then some spare room.
 std::size_t list_marked_bytes(std::span<const std::uint64_t> marks, std::vector<std::uint32_t>& starts);

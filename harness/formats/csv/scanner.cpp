@@ -17,11 +17,13 @@ namespace spillway::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-void mark_blocks(const std::uint8_t* bytes, std::size_t blocks, CsvSyntax syntax, std::uint64_t* marks) {
+std::size_t mark_blocks(const std::uint8_t* bytes, std::size_t blocks, CsvSyntax syntax,
+                        std::uint64_t* marks) {
   static_assert(std::endian::native == std::endian::little);
   const hn::CappedTag<std::uint8_t, 64> tag;
   const std::array letters{
       syntax.delimiter, syntax.other_delimiter(), syntax.quote, syntax.escape, '\n', '\r'};
+  std::size_t delimiters = 0;
   for (std::size_t block = 0; block < blocks; ++block) {
     std::uint64_t word = 0;
     for (std::size_t at = 0; at < 64; at += hn::Lanes(tag)) {
@@ -29,12 +31,15 @@ void mark_blocks(const std::uint8_t* bytes, std::size_t blocks, CsvSyntax syntax
       auto special = hn::Eq(text, hn::Zero(tag));
       for (const char letter : letters)
         special = hn::Or(special, hn::Eq(text, hn::Set(tag, static_cast<std::uint8_t>(letter))));
+      delimiters +=
+          hn::CountTrue(tag, hn::Eq(text, hn::Set(tag, static_cast<std::uint8_t>(syntax.delimiter))));
       std::array<std::uint8_t, 8> bits{};
       hn::StoreMaskBits(tag, special, bits.data());
       word |= std::bit_cast<std::uint64_t>(bits) << at;
     }
     marks[block] = word;
   }
+  return delimiters;
 }
 
 // It is here for the instructions that count bits. Eight at a time, past the last if need be, saves branches.
@@ -69,19 +74,21 @@ std::size_t list_marked_bytes(std::span<const std::uint64_t> marks, std::vector<
   return HWY_DYNAMIC_DISPATCH(list_marks)(marks, starts);
 }
 
-void mark_special_bytes(std::string_view text, const CsvSyntax& syntax, std::vector<std::uint64_t>& marks) {
+std::size_t mark_special_bytes(std::string_view text, const CsvSyntax& syntax,
+                               std::vector<std::uint64_t>& marks) {
   const auto mark = [&](const char* bytes, std::size_t blocks, std::uint64_t* into) {
-    HWY_DYNAMIC_DISPATCH(mark_blocks)
-    (reinterpret_cast<const std::uint8_t*>(bytes), blocks, syntax, into);
+    return HWY_DYNAMIC_DISPATCH(mark_blocks)(reinterpret_cast<const std::uint8_t*>(bytes), blocks, syntax,
+                                             into);
   };
   const std::size_t whole = text.size() / 64;
   marks.resize(whole + 1);
-  mark(text.data(), whole, marks.data());
+  std::size_t delimiters = mark(text.data(), whole, marks.data());
 
   std::array<char, 64> tail{};
   const std::size_t rest = text.copy(tail.data(), tail.size(), 64 * whole);
-  mark(tail.data(), 1, &marks[whole]);
+  delimiters += mark(tail.data(), 1, &marks[whole]);
   marks[whole] &= (std::uint64_t{1} << rest) - 1;
+  return delimiters;
 }
 
 }  // namespace spillway

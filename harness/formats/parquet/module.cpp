@@ -31,9 +31,19 @@ Value value_of(arrow::Result<Value> result) {
 std::unique_ptr<parquet::ParquetFileReader> open_file(const char* path) {
   parquet::ReaderProperties properties;
   properties.set_page_checksum_verification(true);
-  // So that no more than a page of each column is held, however large a row group is.
-  properties.enable_buffered_stream();
+
   return parquet::ParquetFileReader::Open(value_of(arrow::io::ReadableFile::Open(path)), properties);
+}
+
+// Such a column is read faster as indices. A large dictionary would be copied into every batch.
+bool has_few_texts(const parquet::FileMetaData& file, int column) {
+  constexpr std::int64_t kSmallDictionaryBytes = 4096;
+  const parquet::ColumnDescriptor& type = *file.schema()->Column(column);
+  if (!type.logical_type()->is_string() || type.max_repetition_level() > 0 || file.num_row_groups() == 0)
+    return false;
+  const std::unique_ptr<parquet::ColumnChunkMetaData> chunk = file.RowGroup(0)->ColumnChunk(column);
+  return chunk->has_dictionary_page() &&
+         chunk->data_page_offset() - chunk->dictionary_page_offset() <= kSmallDictionaryBytes;
 }
 
 std::unique_ptr<parquet::arrow::FileReader> open_reader(
@@ -46,6 +56,8 @@ std::unique_ptr<parquet::arrow::FileReader> open_reader(
   properties.set_batch_size(kRowsInBatch);
   properties.set_arrow_extensions_enabled(true);
   properties.set_coerce_int96_timestamp_unit(int96_unit);
+  for (int column = 0; column < file->metadata()->num_columns(); ++column)
+    properties.set_read_dictionary(column, has_few_texts(*file->metadata(), column));
   return value_of(
       parquet::arrow::FileReader::Make(arrow::default_memory_pool(), std::move(file), properties));
 }

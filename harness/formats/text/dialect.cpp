@@ -31,7 +31,10 @@ Reading read_with(std::string_view start, char delimiter, const ReadOptions& opt
   Reading reading{{delimiter, options.is_aligned, options.quote.value_or('"'),
                    options.escape.value_or(CsvSyntax::kNone)}};
   Rows& split = reading.split;
-  split_csv(start, reading.syntax, split);
+  constexpr std::size_t kUsuallyEnough = 1U << 15U;
+  split_csv(start.substr(0, whole_csv_rows(start.substr(0, kUsuallyEnough), reading.syntax)), reading.syntax,
+            split);
+  if (split.rows.size() < kRowsLookedAt) split_csv(start, reading.syntax, split);
   if (split.rows.empty()) return reading;
   split.rows.resize(std::min(split.rows.size(), kRowsLookedAt));
   if (options.header_line == 0)

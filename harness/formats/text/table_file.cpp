@@ -73,11 +73,25 @@ TableFile::TableFile(const InputFile& file, const ReadOptions& options, const Wa
     refuse("{} has no header on line {} or below; `header-row` counts lines from 1", source_.name,
            options.header_line);
   pending_.erase(0, dialect_.data_offset);
+  const std::size_t end = pending_.find_first_of("\r\n");
+  if (end != std::string::npos && pending_[end] == '\r')
+    line_end_ = pending_.compare(end, 2, "\r\n") == 0 ? "\r\n" : "\r";
+  // That is the header's.
+  if (end == 0 && pending_.size() > line_end_.size()) {
+    pending_.erase(0, line_end_.size());
+    ++dialect_.data_line;
+  }
   if (dialect_.is_json && source_.can_reopen && !has_ended_)
     add_late_fields(file, options, wanted, dialect_.columns, context);
 }
 
-std::string TableFile::first_rows() const { return pending_.substr(0, whole_rows()); }
+std::string TableFile::first_rows(std::size_t about_bytes) const {
+  const std::string_view some = std::string_view(pending_).substr(0, about_bytes);
+  const std::size_t whole = some.size() == pending_.size() ? 0
+                            : dialect_.is_json             ? whole_lines(some)
+                                                           : whole_csv_rows(some, dialect_.syntax);
+  return pending_.substr(0, whole > 0 ? whole : whole_rows());
+}
 
 bool TableFile::may_add_first_rows() const {
   return chunking_.is_live && !has_ended_ && pending_.size() < chunking_.first_bytes;

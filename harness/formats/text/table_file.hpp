@@ -19,10 +19,11 @@ class TableFile {
   [[nodiscard]] const TextSource& source() const { return source_; }
   [[nodiscard]] const Dialect& dialect() const { return dialect_; }
 
+  [[nodiscard]] const std::string& line_end() const { return line_end_; }
   [[nodiscard]] bool began_with_stray_bytes() const { return began_with_stray_bytes_; }
 
   // The first rows of data, without using them up.
-  [[nodiscard]] std::string first_rows() const;
+  [[nodiscard]] std::string first_rows(std::size_t about_bytes = SIZE_MAX) const;
   // Whether a live pipe may add to those. If so, waits for it, and gives the rows that it adds.
   [[nodiscard]] bool may_add_first_rows() const;
   std::string await_first_rows();
@@ -41,6 +42,7 @@ class TableFile {
   Chunking chunking_;
   Dialect dialect_;
   std::string pending_;
+  std::string line_end_ = "\n";
   bool has_ended_ = false;
   bool ended_with_return_ = false;
   bool began_with_stray_bytes_ = false;

@@ -45,10 +45,11 @@ std::vector<ColumnEvidence> gather_evidence(TableFile& file, const InputFile& in
                                             const WantedNames& wanted, const Binding& binding,
                                             const ReadOptions& options, Context& context) {
   constexpr std::size_t kRowsForAllColumns = 200;
+  constexpr std::size_t kBytesInCell = 32;
   const Dialect& dialect = file.dialect();
   std::vector<ColumnEvidence> evidence = first_evidence(binding.table);
   EvidenceReader all(dialect, binding, binding.table.listed(), options, evidence);
-  all.look_at(file.first_rows(), kRowsForAllColumns);
+  all.look_at(file.first_rows(kRowsForAllColumns * kBytesInCell * binding.table.own()), kRowsForAllColumns);
   EvidenceReader(dialect, binding, binding.styled, options, evidence).look_at(file.first_rows());
 
   // Where a pipe pauses must not decide whether its first rows can be read.

@@ -13,12 +13,6 @@
 namespace spillway {
 namespace {
 
-std::string line_end_of(std::string_view rows) {
-  const std::size_t end = rows.find_first_of("\r\n");
-  if (end == std::string_view::npos || rows[end] == '\n') return "\n";
-  return rows.substr(end).starts_with("\r\n") ? "\r\n" : "\r";
-}
-
 CellParser make_parser(TableFile& file, const InputFile& input, const WantedNames& wanted,
                        const ReadOptions& options, const TableRequest& request, Context& context) {
   Binding binding(file.dialect().columns, input, options, request);
@@ -39,7 +33,7 @@ class TextTable final : public ChunkedSource {
         schema_(parser_.schema({dialect_.is_json ? "jsonl" : "csv", delimiter_of(dialect_),
                                 dialect_.syntax.is_aligned, dialect_.has_header, dialect_.rows_above,
                                 file_.source().layers})),
-        line_end_(line_end_of(file_.first_rows())),
+
         writes_rows_(request.row_text == RowText::Padded),
         passed_{.had_stray_bytes = file_.began_with_stray_bytes()} {}
 
@@ -79,14 +73,15 @@ class TextTable final : public ChunkedSource {
 
   [[nodiscard]] std::unique_ptr<BatchSink> make_sink(Output& output,
                                                      std::optional<std::size_t> numbers_like) const override {
-    if (dialect_.is_json) return make_json_writer(schema_, line_end_, output);
+    if (dialect_.is_json) return make_json_writer(schema_, file_.line_end(), output);
     const Binding& binding = parser_.binding();
     const bool has_comma = numbers_like && dialect_.syntax.delimiter != ',' &&
                            std::ranges::any_of(binding.columns[*numbers_like].cells, [&](std::size_t cell) {
                              return parser_.style().columns[cell].mark == DecimalMark::Comma;
                            });
     return make_csv_writer(
-        schema_, {dialect_.syntax, line_end_, splitter_.header(), binding.table.names, has_comma}, output);
+        schema_, {dialect_.syntax, file_.line_end(), splitter_.header(), binding.table.names, has_comma},
+        output);
   }
 
  private:
@@ -108,11 +103,12 @@ class TextTable final : public ChunkedSource {
     parser_.parse(own.cells, *chunk.batch);
   }
 
-  void finish(Chunk& chunk) override {
+  bool finish(Chunk& chunk) override {
     auto& own = static_cast<OwnChunk&>(chunk);
     passed_.had_stray_bytes = passed_.had_stray_bytes || own.passed.had_stray_bytes;
     // It was parsed before an earlier chunk's header was seen.
-    if (own.layout_before != layout_) {
+    const bool is_stale = own.layout_before != layout_;
+    if (is_stale) {
       own.layout_before = layout_;
       chunk.batch->faults.clear();
       parse(chunk);
@@ -123,6 +119,7 @@ class TextTable final : public ChunkedSource {
     passed_.add(own.passed);
     const std::scoped_lock lock(layout_mutex_);
     layout_ = own.layout_after;
+    return is_stale;
   }
 
   void check_end() const override {
@@ -138,7 +135,7 @@ class TextTable final : public ChunkedSource {
   CellParser parser_;
   RowSplitter splitter_;
   TableSchema schema_;
-  std::string line_end_;
+
   bool writes_rows_;
   PassedOver passed_;
   std::uint64_t next_line_ = dialect_.data_line;

@@ -193,6 +193,38 @@ TEST_F(Dialects, OnlyAStrayByteChangesUnlessAnEncodingIsGiven) {
   EXPECT_THAT(refusal("time,side,key\n"), HasSubstr("iconv -l"));
 }
 
+// A long file is decoded a batch at a time, ahead of its turn. With a lateness, each row goes by itself.
+TEST_F(Dialects, WholeBatchesGiveWhatSingleRowsDo) {
+  Random random(3);
+  spec.read.chunking = {.bytes = 150, .first_bytes = 64};
+  for (int trial = 0; trial < 24; ++trial) {
+    spec.sides = trial % 2 == 0 ? std::vector<std::string>{"left", "rightmost"} : std::vector<std::string>{};
+    std::string file = "time,side,key\n";
+    for (std::uint64_t row = 0; row < 500; ++row) {
+      const std::uint64_t time = 100 + row - (trial % 3 == 0 && random.below(20) == 0 ? random.below(30) : 0);
+      const char* side = random.below(2) == 0   ? "left"
+                         : spec.sides.empty()   ? "right"
+                         : random.below(9) == 0 ? "right"
+                                                : "rightmost";
+      file += fmt::format("{}{},{},{}\n", time, trial % 4 == 0 && row == 300 ? ".5" : "", side,
+                          std::string(random.below(12), "ab"[random.below(2)]));
+    }
+    spec.lateness = parse_duration("1000", "lateness");
+    const Trace singly = load(file);
+    spec.lateness.reset();
+    const Trace whole = tbb::task_arena(1 + trial % 5).execute([&] { return load(file); });
+    ASSERT_EQ(events_of(whole), events_of(singly)) << trial;
+    const auto counts = [](const Trace& trace) {
+      return std::tuple(trace.counts.events, trace.counts.empty_key, trace.counts.other_side,
+                        trace.counts.moved);
+    };
+    ASSERT_EQ(counts(whole), counts(singly)) << trial;
+    ASSERT_TRUE(std::ranges::equal(whole.events, singly.events, {}, &TraceEvent::key, &TraceEvent::key))
+        << trial;
+    ASSERT_EQ(whole.keys.size(), 22U);
+  }
+}
+
 using Files = Loading;
 
 TEST_F(Files, GlobsGoToAnyDepthAndFoldersGiveColumns) {
