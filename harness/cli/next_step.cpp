@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <absl/strings/ascii.h>
 
@@ -16,12 +17,14 @@ bool has_column(const TableProfile& table, std::string_view name) {
 
 // A column in both tables is best, then one named like an identifier, then text.
 std::string guess_key(const TableProfile& table, const TableProfile& opposite, const Options& flags) {
+  std::set<std::string> opposite_names;
+  for (const ColumnProfile& column : opposite.columns) opposite_names.insert(folded_name(column.name));
   const auto merit = [&](const ColumnProfile& column) {
     const std::string name = absl::AsciiStrToLower(column.name);
     const std::string_view type = column.type();
     const bool has_other_use = name == "time" || name == "side" || column.name == flags.text("time") ||
                                column.name == flags.text("side") || type == "time" || type == "empty";
-    return std::tuple(!has_other_use, has_column(opposite, name), name == "key",
+    return std::tuple(!has_other_use, opposite_names.contains(folded_name(name)), name == "key",
                       name.ends_with("id") || name.ends_with("key"), type == "text");
   };
   return std::ranges::max_element(table.columns, {}, merit)->name;

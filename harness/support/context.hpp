@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -87,7 +88,7 @@ class Context {
   void say(const std::string& text) {
     const std::string shown = format_settings(text, listener_.style);
     const std::scoped_lock lock(mutex_);
-    if (std::ranges::find(messages_, shown) != messages_.end()) return;
+    if (!said_.insert(shown).second) return;
     messages_.push_back(shown);
     if (listener_.on_message) listener_.on_message(shown);
   }
@@ -95,6 +96,7 @@ class Context {
   Listener listener_;
   mutable std::mutex mutex_;
   std::vector<std::string> messages_;
+  std::set<std::string> said_;
   Progress progress_;
   std::atomic<bool> is_cancelled_ = false;
   std::atomic<bool> keeps_partial_results_ = false;

@@ -6,6 +6,7 @@
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
 #include <spillway/harness/table/merged_source.hpp>
+#include <spillway/harness/table/table_reader.hpp>
 
 namespace spillway {
 namespace {
@@ -36,8 +37,10 @@ class MergedSource final : public BatchSource {
  public:
   MergedSource(std::string name, std::size_t parts, OpenPart open, std::optional<std::size_t> time)
       : name_(std::move(name)), open_(std::move(open)), time_(time), cursors_(parts) {
+    std::vector<std::string> units;
     for (std::size_t part = 0; part < parts; ++part) {
       std::unique_ptr<BatchSource> source = open_(part);
+      require_same_units(units, source->schema());
       std::shared_ptr<const ColumnBatch> batch;
       while ((batch = source->next(kNoDeadline)) && batch->size() == 0) continue;
       due_.emplace(batch ? time_of(*batch, 0) : kFirst, part);
@@ -91,7 +94,7 @@ class MergedSource final : public BatchSource {
     if (slice_.use_count() != 1) slice_ = std::make_shared<ColumnBatch>();
     copy_rows(*batch, first, row, *slice_);
     due_.emplace(row < batch->size() ? time_of(*batch, row) : kFirst, part);
-    if (row == batch->size()) cursors_[part] = {std::move(source), nullptr, 0};
+    if (row == batch->size()) std::tie(batch, row) = std::tuple(nullptr, 0U);
     schema_.name = source->schema().name;
     return slice_;
   }

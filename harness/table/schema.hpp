@@ -52,6 +52,7 @@ struct TableSchema {
   bool has_time = false;
   bool time_is_calendar = false;
   TableFormat format{};
+  std::vector<std::string> units{};  // by requested column: what follows its numbers
 
   // What messages count its rows by.
   [[nodiscard]] const char* row_noun() const { return format.name == "parquet" ? "row" : "line"; }

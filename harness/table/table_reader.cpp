@@ -63,4 +63,15 @@ void TableReader::note_all() {
                             format_fault(schema(), *first_bad_)));
 }
 
+void require_same_units(std::vector<std::string>& known, const TableSchema& schema) {
+  known.resize(std::max(known.size(), schema.units.size()));
+  for (std::size_t at = 0; at < schema.units.size(); ++at) {
+    const std::string& unit = schema.units[at];
+    if (known[at].empty()) known[at] = unit;
+    if (!unit.empty() && unit != known[at])
+      refuse("{} has values in {}, and an earlier file in {}; give them all one unit", schema.name,
+             in_quotes(unit), in_quotes(known[at]));
+  }
+}
+
 }  // namespace spillway

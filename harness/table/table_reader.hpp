@@ -42,4 +42,7 @@ class TableReader {
   std::string first_bad_file_;
 };
 
+// Throws UserError if a column has another unit than in an earlier table. `known` gathers those.
+void require_same_units(std::vector<std::string>& known, const TableSchema& schema);
+
 }  // namespace spillway

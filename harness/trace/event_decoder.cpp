@@ -24,6 +24,7 @@ TableReader& EventDecoder::open(const SourceSpec& source, const std::optional<In
     if (request_.columns[slot].type == ColumnType::Number) file_->numbers.push_back(slot);
   }
   const TableSchema& schema = file_->reader.schema();
+  require_same_units(value_units_, schema);
   for (std::size_t at = 0; at < schema.applies.size(); ++at) {
     if (schema.applies[at]) filter_was_used_[at] = true;
     if (schema.applies[at] || schema.columns.empty()) continue;

@@ -207,6 +207,7 @@ class EventDecoder {
   std::shared_ptr<const DecodingPlan> plan_;              // null before a file's first rows
   std::vector<std::int64_t> rows_;                        // by stream
   std::set<std::pair<std::int64_t, std::string>> units_;  // of the files of numeric times, with their sources
+  std::vector<std::string> value_units_;
   std::vector<bool> filter_was_used_;
   std::set<std::string> other_columns_;  // of the files to which a filter did not apply
   std::string timed_file_;

@@ -45,7 +45,7 @@ std::string_view find_texts(const ArrowValues& values, std::int64_t first, std::
   const bool is_in_array = values.type.kind == ArrowKind::String && values.type.extent != ArrowExtent::View;
   if (is_in_array && texts.size() > kRoomForWideCopies) {
     for (std::string_view& text : texts) text = values.bytes(row++);
-    return {texts.front().data(), texts.back().data() + texts.back().size()};
+    return {texts.front().begin(), texts.back().end()};
   }
   storage.clear();
   std::vector<std::size_t> ends(texts.size());

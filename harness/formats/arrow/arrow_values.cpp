@@ -39,9 +39,9 @@ void append_decimal(std::string_view bytes, int scale, std::string& text) {
   std::string digits;  // the last first
   while (std::ranges::any_of(words, std::identity()) || std::ssize(digits) <= std::max(scale, 0)) {
     std::uint64_t rest = 0;
-    for (auto word = words.rbegin(); word != words.rend(); ++word) {
-      rest = rest << 32U | *word;
-      *word = static_cast<std::uint32_t>(rest / 10);
+    for (std::size_t at = words.size(); at-- > 0;) {
+      rest = rest << 32U | words[at];
+      words[at] = static_cast<std::uint32_t>(rest / 10);
       rest %= 10;
     }
     digits += static_cast<char>('0' + rest);
@@ -51,7 +51,9 @@ void append_decimal(std::string_view bytes, int scale, std::string& text) {
   text.append(digits.rbegin(), digits.rend()).append(static_cast<std::size_t>(std::max(-scale, 0)), '0');
 }
 
+// With a prefix, as PostgreSQL writes them, so that they never pass for a number.
 void append_hex(std::string_view bytes, bool is_uuid, std::string& text) {
+  if (!is_uuid) text += "\\x";
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     if (is_uuid && at >= 4 && at <= 10 && at % 2 == 0) text += '-';
     fmt::format_to(std::back_inserter(text), "{:02x}", static_cast<unsigned char>(bytes[at]));
@@ -71,7 +73,7 @@ void append_time(const ArrowType& type, std::int64_t count, std::string& text) {
   if (type.kind == ArrowKind::Date || type.kind == ArrowKind::Timestamp)
     fmt::format_to(out, "{:04}-{:02}-{:02}", civil.year(), civil.month(), civil.day());
   if (type.kind == ArrowKind::Date) return;
-  if (type.kind == ArrowKind::Timestamp) text += 'T';
+  if (type.kind == ArrowKind::Timestamp) text += ' ';
   type.kind == ArrowKind::Duration
       ? fmt::format_to(out, "{}", seconds)
       : fmt::format_to(out, "{:02}:{:02}:{:02}", civil.hour(), civil.minute(), civil.second());

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 #include <vector>
 
@@ -10,6 +11,15 @@
 
 namespace spillway {
 namespace {
+
+bool is_hidden_member(const std::string& path) {
+  const std::vector<std::string> parts = split(path, '/');
+  return std::ranges::any_of(parts, [&](const std::string& part) {
+    const bool is_hidden_folder =
+        &part != &parts.back() && part.starts_with('_') && part.find('=') == std::string::npos;
+    return is_hidden_folder || part == "_SUCCESS" || (part.starts_with('.') && part != "." && part != "..");
+  });
+}
 
 class ArchiveSource final : public ByteSource {
  public:
@@ -26,12 +36,16 @@ class ArchiveSource final : public ByteSource {
       archive_read_support_filter_bzip2(archive_.get());
       archive_read_support_filter_lz4(archive_.get());
       archive_read_support_format_raw(archive_.get());
+      archive_read_support_format_empty(archive_.get());
     }
     if (archive_read_open(archive_.get(), this, nullptr, &refill, nullptr) != ARCHIVE_OK) fail();
     // The raw format would pass on bytes that no filter took as its own.
     if (format_ != "zip" && archive_filter_count(archive_.get()) < 2) fail();
     current_ = next_file();
+    if (!current_) require_end();
   }
+
+  [[nodiscard]] int headers() const { return headers_; }
 
   std::vector<ZipMember> list() {
     std::vector<ZipMember> members;
@@ -47,6 +61,7 @@ class ArchiveSource final : public ByteSource {
     const la_ssize_t count = archive_read_data(archive_.get(), into.data(), into.size());
     if (count < 0) fail();
     if (count == 0) current_ = is_one_member_ ? std::nullopt : next_file();
+    if (count == 0 && !current_) require_end();
     if (count == 0 && current_)
       refuse("{} holds a second file, {}; name the zip archive itself, rather than pipe or pack it", name_,
              in_quotes(current_->name));
@@ -59,7 +74,9 @@ class ArchiveSource final : public ByteSource {
     auto& self = *static_cast<ArchiveSource*>(client);
     try {
       *bytes = self.input_.data();
-      return static_cast<la_ssize_t>(self.source_->read(self.input_));
+      const auto count = static_cast<la_ssize_t>(self.source_->read(self.input_));
+      self.supplied_ += count;
+      return count;
     } catch (...) {
       self.error_ = std::current_exception();
       return ARCHIVE_FATAL;
@@ -72,15 +89,22 @@ class ArchiveSource final : public ByteSource {
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
       if (status < ARCHIVE_WARN) fail();
+      ++headers_;
       const char* path = archive_entry_pathname(entry);
       const std::string file = path != nullptr ? path : "?";
-      const std::string_view last = std::string_view(file).substr(file.rfind('/') + 1);
+
       if (file == "mimetype" || file == "[Content_Types].xml" || file.ends_with(".rels"))
         refuse("{} is a workbook; save the sheet as CSV", name_);
-      if (archive_entry_filetype(entry) == AE_IFREG && !file.starts_with("__MACOSX/") &&
-          !last.starts_with('.') && last != "_SUCCESS")
+      if (archive_entry_filetype(entry) == AE_IFREG && !is_hidden_member(file))
         return ZipMember{file, static_cast<std::uint64_t>(archive_read_header_position(archive_.get()))};
     }
+  }
+
+  // libarchive stops without a word at a later stream that is damaged.
+  void require_end() {
+    if (format_ != "zip" &&
+        (archive_filter_bytes(archive_.get(), -1) != supplied_ || source_->read(input_) > 0))
+      fail();
   }
 
   [[noreturn]] void fail() const {
@@ -94,6 +118,8 @@ class ArchiveSource final : public ByteSource {
   std::string_view format_;
   std::string name_;
   bool is_one_member_;
+  int headers_ = 0;
+  std::int64_t supplied_ = 0;
   std::vector<char> input_ = std::vector<char>(std::size_t{1} << 17U);
   std::exception_ptr error_;
   std::optional<ZipMember> current_;
@@ -114,8 +140,20 @@ std::unique_ptr<ByteSource> unpack_archive(std::unique_ptr<ByteSource> source, c
   return std::make_unique<ArchiveSource>(std::move(source), format, name);
 }
 
-std::vector<ZipMember> list_zip(std::unique_ptr<ByteSource> source, const std::string& name) {
-  return ArchiveSource(std::move(source), "zip", name).list();
+std::vector<ZipMember> list_zip(const std::string& path, const Context& context) {
+  ArchiveSource stream(open_bytes({path}, context), "zip", path);
+  std::vector<ZipMember> members = stream.list();
+  // Reading from the start passes over a damaged header, which the directory at the end still lists.
+  const std::unique_ptr<archive, decltype(&archive_read_free)> directory(archive_read_new(),
+                                                                         &archive_read_free);
+  archive_read_support_format_zip_seekable(directory.get());
+  int status = archive_read_open_filename(directory.get(), path.c_str(), 4096);
+  int listed = 0;
+  for (archive_entry* entry = nullptr; status == ARCHIVE_OK || status == ARCHIVE_WARN; ++listed)
+    status = archive_read_next_header(directory.get(), &entry);
+  if (status != ARCHIVE_EOF || listed - 1 != stream.headers())
+    refuse("{} is not valid zip (it lacks files that it lists, or the list); copy or save it again", path);
+  return members;
 }
 
 std::unique_ptr<ByteSource> unpack_zip_member(std::unique_ptr<ByteSource> source, const std::string& name) {

@@ -131,22 +131,22 @@ TextSource open_text(const InputFile& file, const std::string& encoding, const C
   }
   auto source = std::make_unique<Peeked>(std::move(text.bytes));
   const auto undo = [&](const char* layer, std::unique_ptr<ByteSource> undone) {
-    source = std::make_unique<Peeked>(std::move(undone));
     text.layers.emplace_back(layer);
+    return std::make_unique<Peeked>(std::move(undone));
   };
   if (is_zstd(source->start())) {
-    undo("zstd", unpack_zstd(std::move(source), text.name));
+    source = undo("zstd", unpack_zstd(std::move(source), text.name));
   } else if (source->start().starts_with("\x1F\x8B")) {
-    undo("gzip", unpack_gzip(std::move(source), text.name));
+    source = undo("gzip", unpack_gzip(std::move(source), text.name));
   } else if (const char* format = archive_format(source->start())) {
-    undo(format, unpack_archive(std::move(source), format, text.name));
+    source = undo(format, unpack_archive(std::move(source), format, text.name));
   }
   if (source->start() == "\xD0\xCF\x11\xE0") refuse("{} is a workbook; save the sheet as CSV", text.name);
   if (encoding.empty() && source->start() == "\xFF\xFE\0\0"sv)
     refuse("{} is in UTF-32; give `encoding` UTF-32", text.name);
 
   if (const char* from = encoding.empty() ? utf16_flavour(*source) : encoding.c_str())
-    undo(from, to_utf8(std::move(source), from, text.name));
+    source = undo(from, to_utf8(std::move(source), from, text.name));
   source->skip("\xEF\xBB\xBF");
   text.bytes = std::move(source);
   return text;

@@ -27,7 +27,7 @@ struct ZipMember {
 };
 
 // Without folders and hidden files.
-std::vector<ZipMember> list_zip(std::unique_ptr<ByteSource> source, const std::string& name);
+std::vector<ZipMember> list_zip(const std::string& path, const Context& context);
 // The source starts at a member's offset.
 std::unique_ptr<ByteSource> unpack_zip_member(std::unique_ptr<ByteSource> source, const std::string& name);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <set>
 #include <span>
 
 #include <fnmatch.h>
@@ -50,16 +51,26 @@ std::vector<std::string> names_in_folder(const fs::path& folder) {
        !error && entry != fs::directory_iterator(); entry.increment(error))
     names.push_back(entry->path().filename());
   if (error) refuse_folder(folder, error);
+  // So that a folder is entered by its own name rather than by a link's.
+  std::ranges::sort(names);
+  std::ranges::stable_partition(
+      names, [&](const std::string& name) { return !fs::is_symlink(folder / name, error); });
   return names;
 }
 
-// Links are not followed, since they may go round.
-bool is_real_folder(const fs::path& path) {
-  return fs::is_directory(status_of(path)) && !fs::is_symlink(path);
-}
+struct Walk {
+  std::vector<std::string> files;
+  std::set<std::pair<fs::path, std::size_t>> entered;
+
+  // Links may lead to a folder twice, or go round.
+  bool enters(const fs::path& folder, std::size_t parts_left) {
+    return entered.emplace(fs::canonical(folder.empty() ? "." : folder), parts_left).second;
+  }
+};
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders.
-void add_folder(const fs::path& folder, std::vector<std::string>& files) {
+void add_folder(const fs::path& folder, Walk& walk) {
+  if (!walk.enters(folder, 0)) return;
   for (const std::string& name : names_in_folder(folder)) {
     if (name == "_delta_log")
       refuse(
@@ -67,32 +78,33 @@ void add_folder(const fs::path& folder, std::vector<std::string>& files) {
           "to read",
           folder.string());
     if (is_hidden(name)) continue;
-    is_real_folder(folder / name) ? add_folder(folder / name, files) : files.push_back(folder / name);
+    fs::is_directory(status_of(folder / name)) ? add_folder(folder / name, walk)
+                                               : walk.files.push_back(folder / name);
   }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders.
-void add_matches(const fs::path& place, std::span<const std::string> pattern,
-                 std::vector<std::string>& files) {
+void add_matches(const fs::path& place, std::span<const std::string> pattern, Walk& walk) {
   const fs::file_status status = status_of(place.empty() ? "." : place);
   if (!fs::is_directory(status)) {
     std::error_code absent;
-    if (pattern.empty() && (fs::exists(status) || fs::is_symlink(place, absent))) files.push_back(place);
+    if (pattern.empty() && (fs::exists(status) || fs::is_symlink(place, absent))) walk.files.push_back(place);
     return;
   }
-  if (pattern.empty() || (pattern.size() == 1 && pattern[0] == "**")) return add_folder(place, files);
+  if (pattern.empty() || (pattern.size() == 1 && pattern[0] == "**")) return add_folder(place, walk);
   const std::string& part = pattern[0];
   const bool is_any_depth = part == "**";
-  if (is_any_depth) add_matches(place, pattern.subspan(1), files);
+  if (is_any_depth && !walk.enters(place, pattern.size())) return;
+  if (is_any_depth) add_matches(place, pattern.subspan(1), walk);
   // A folder may be named as it is, whatever its letters mean in a glob.
   if (!is_any_depth &&
       (part.find_first_of("*?[\\") == std::string::npos || fs::exists(status_of(place / part))))
-    return add_matches(place / part, pattern.subspan(1), files);
+    return add_matches(place / part, pattern.subspan(1), walk);
   for (const std::string& name : names_in_folder(place)) {
     if (is_any_depth) {
-      if (!is_hidden(name) && is_real_folder(place / name)) add_matches(place / name, pattern, files);
+      if (!is_hidden(name)) add_matches(place / name, pattern, walk);
     } else if (fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) == 0 && !is_job_marker(name)) {
-      add_matches(place / name, pattern.subspan(1), files);
+      add_matches(place / name, pattern.subspan(1), walk);
     }
   }
 }
@@ -133,10 +145,11 @@ std::string InputFile::name() const {
 }
 
 std::vector<std::string> expand_path(const std::string& operand) {
-  std::vector<std::string> files;
+  Walk walk;
+  std::vector<std::string>& files = walk.files;
   std::error_code absent;
   if (fs::is_directory(operand, absent)) {
-    add_folder(operand, files);
+    add_folder(operand, walk);
   } else if (fs::exists(operand, absent) || operand.find_first_of(kWildcards) == std::string::npos) {
     files.push_back(operand);
   } else {
@@ -146,12 +159,12 @@ std::vector<std::string> expand_path(const std::string& operand) {
       if (!part.empty() && (part != "**" || pattern.empty() || pattern.back() != "**"))
         pattern.push_back(part);
     }
-    add_matches(whole.root_path(), pattern, files);
+    add_matches(whole.root_path(), pattern, walk);
   }
   if (files.empty()) refuse("{} names no files; check the path", operand);
   std::ranges::sort(files);
   files.erase(std::ranges::unique(files).begin(), files.end());
-  return files;
+  return std::move(files);
 }
 
 std::vector<InputFile> list_inputs(const std::string& operand, const Context& context) {
@@ -162,8 +175,7 @@ std::vector<InputFile> list_inputs(const std::string& operand, const Context& co
     InputFile file{path};
     add_folder_columns(path, typed, file.folders);
     std::vector<ZipMember> members;
-    if (path != "-" && first_bytes(path).starts_with(kZipMagic))
-      members = list_zip(open_bytes(file, context), path);
+    if (path != "-" && first_bytes(path).starts_with(kZipMagic)) members = list_zip(path, context);
     if (members.empty()) inputs.push_back(file);
     std::ranges::stable_sort(members, {}, &ZipMember::name);
     for (const auto& [name, offset] : members) {

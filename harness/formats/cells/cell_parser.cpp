@@ -52,6 +52,9 @@ TableSchema CellParser::schema(TableFormat format) const {
                      style_.time_is_calendar, std::move(format)};
   for (const std::size_t column : binding_.table.listed())
     schema.columns.push_back(binding_.table.names[column]);
+  for (const auto& [request, cells] : binding_.columns)
+    schema.units.push_back(
+        request.type == ColumnType::Number && !cells.empty() ? style_.columns[cells[0]].unit : "");
   return schema;
 }
 

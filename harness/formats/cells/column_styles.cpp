@@ -11,30 +11,25 @@ namespace {
 // What a table's columns show together.
 struct ShownMarks {
   bool point = false;
-  bool comma = false;    // unless all that show it could be lists, such as 1,2
-  bool is_sure = false;  // by a number such as 1.234,5
-  bool any_comma = false;
+  bool comma = false;
 };
 
-ShownMarks marks_shown_by(std::span<const ColumnEvidence> evidence, char delimiter) {
-  ShownMarks shown;
-  for (const ColumnEvidence& column : evidence) {
-    shown.point = shown.point || column.mark == DecimalMark::Point;
-    shown.any_comma = shown.any_comma || column.mark == DecimalMark::Comma;
-    shown.is_sure = shown.is_sure || (column.mark && column.has_both_marks);
-  }
-  shown.comma = shown.any_comma && (delimiter != ',' || shown.is_sure);
-  return shown;
+ShownMarks marks_shown_by(std::span<const ColumnEvidence> evidence) {
+  const auto some_show = [&](DecimalMark mark) {
+    return std::ranges::count(evidence, mark, &ColumnEvidence::mark) > 0;
+  };
+  return {some_show(DecimalMark::Point), some_show(DecimalMark::Comma)};
 }
 
 // Others may confirm that a column's mark is decimal. A list or a version number among them must not make it
 // a thousands separator, unless the delimiter speaks for that too.
 DecimalMark mark_among(const ColumnEvidence& column, const ShownMarks& others, char delimiter) {
-  if (column.has_ambiguous_number && others.point != others.comma) {
-    if (others.point && (column.has_point || others.is_sure || delimiter != ';')) return DecimalMark::Point;
-    if (others.comma && (!column.has_point || others.is_sure)) return DecimalMark::Comma;
+  const bool comma = others.comma && delimiter != ',';
+  if (column.has_ambiguous_number && others.point != comma) {
+    if (others.point && (column.has_point || (delimiter != ';' && !others.comma))) return DecimalMark::Point;
+    if (comma && !column.has_point) return DecimalMark::Comma;
   }
-  return others.comma || delimiter == ';' ? DecimalMark::Unknown : DecimalMark::ProbablyPoint;
+  return comma || delimiter == ';' ? DecimalMark::Unknown : DecimalMark::ProbablyPoint;
 }
 
 // The format under which a number such as 20130101101500 is a recent date, or null.
@@ -68,6 +63,11 @@ void take_zone_from(const std::string& name, absl::TimeZone& zone, std::vector<s
   }
   const std::size_t start = name.find_last_of("( ") + 1;
   const std::string word = name.substr(start, name.find(')', start) - start);
+  absl::TimeZone named;
+  if (word.find('/') != std::string::npos && word.find('.') == std::string::npos && word[0] != '/' &&
+      absl::LoadTimeZone(word, &named) && std::exchange(zone, named) != named)
+    notes.push_back(
+        fmt::format("times without an offset are in the zone of their column's name, {}", in_quotes(name)));
   if (is_utc && start > 0 && is_zone_abbreviation(word))
     notes.push_back(message(
         "times without an offset were read as UTC; if {} is their zone, give its place with `zone`", word));
@@ -94,7 +94,7 @@ void ColumnEvidence::add(std::string_view cell) {
     return parse_number(text, DecimalMark::Point) || parse_number(text, DecimalMark::Comma);
   };
   if (unit == "" && parse_digits(cell) >= 0) return;
-  is_empty = is_empty && is_missing_time(cell);
+  if (!is_calendar && !is_missing_time(cell)) ++cells;
   std::string_view own_unit;
   if (!is_number(cell)) {
     if (const CalendarFault fault = parse_calendar(cell, {}).fault; fault != CalendarFault::NotATime) {
@@ -111,9 +111,7 @@ void ColumnEvidence::add(std::string_view cell) {
   if (!unit || own_unit.empty()) unit = own_unit;
   if (own_unit != *unit) return;
   if (!is_calendar) std::tie(is_calendar, first_value) = std::pair(false, cell);
-  const bool point = cell.find('.') != std::string_view::npos;
-  has_point = has_point || point;
-  has_both_marks = has_both_marks || (point && cell.find(',') != std::string_view::npos);
+  has_point = has_point || cell.find('.') != std::string_view::npos;
   if (!mark) mark = mark_shown_by(cell);
   has_ambiguous_number = has_ambiguous_number || (!mark && is_ambiguous_number(cell));
 }
@@ -127,8 +125,7 @@ std::vector<ColumnEvidence> first_evidence(const TableColumns& table) {
 TableStyle settle_style(const Binding& binding, std::span<const ColumnEvidence> evidence,
                         std::optional<char> delimiter, const ReadOptions& options) {
   TableStyle style;
-  const ShownMarks others =
-      delimiter ? marks_shown_by(evidence.first(binding.table.own()), *delimiter) : ShownMarks{};
+  const ShownMarks others = delimiter ? marks_shown_by(evidence.first(binding.table.own())) : ShownMarks{};
   for (const ColumnEvidence& column : evidence) {
     const DecimalMark found = column.mark.value_or(mark_among(column, others, delimiter.value_or(',')));
     // Such a number has a point, whatever is said for the other side's file.
@@ -148,8 +145,7 @@ TableStyle settle_style(const Binding& binding, std::span<const ColumnEvidence> 
       style.assumptions.push_back(
           fmt::format("column {} was read without its unit, {}", name, in_quotes(unit)));
     const bool is_comma = mark == DecimalMark::Comma;
-    const bool is_unusual =
-        is_comma || (mark != DecimalMark::Unknown && (others.any_comma || delimiter == ';'));
+    const bool is_unusual = is_comma || (mark != DecimalMark::Unknown && (others.comma || delimiter == ';'));
     if (is_unusual && !options.decimal && !evidence[column].mark && evidence[column].has_ambiguous_number)
       style.assumptions.push_back(message("column {} was read with a decimal {}; `decimal` says otherwise",
                                           name, is_comma ? "comma" : "point"));

@@ -20,18 +20,19 @@ struct ColumnEvidence {
   bool has_ambiguous_number = false;
   bool has_ambiguous_date = false;
   bool has_point = false;
-  bool is_empty = true;         // but for missing values
-  bool has_both_marks = false;  // in one number, which no list would look like
-  bool is_typed = false;        // its format has numbers or dates as such
-  bool has_zone = false;        // and those are moments
-  std::string first_value{};    // that is a number or a date
+  std::size_t cells = 0;  // up to its first value, but for missing ones
+
+  bool is_typed = false;      // its format has numbers or dates as such
+  bool has_zone = false;      // and those are moments
+  std::string first_value{};  // that is a number or a date
 
   void add(std::string_view cell);
 
   [[nodiscard]] bool is_in_doubt() const {
     return (has_ambiguous_number && !mark) || (has_ambiguous_date && order == DateOrder::Unknown);
   }
-  [[nodiscard]] bool needs_more() const { return is_empty || is_in_doubt(); }
+  // A column that has shown only text for so long is the wrong one, and is refused without reading on.
+  [[nodiscard]] bool needs_more() const { return (!is_calendar && cells < 1000) || is_in_doubt(); }
 };
 
 // By column: that of the folders, and none yet for the table's own.

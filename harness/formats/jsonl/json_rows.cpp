@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <unordered_map>
 #include <unordered_set>
@@ -19,8 +20,8 @@ namespace json = simdjson::ondemand;
 bool is_json_number(std::string_view token) {
   double value = 0;
   const auto [end, error] = fast_float::from_chars(token.data(), token.data() + token.size(), value);
-  return end == token.data() + token.size() && token.find_first_of("eE") != std::string_view::npos &&
-         is_digit(token.back());
+  return end == token.data() + token.size() &&
+         (std::isinf(value) || token.find_first_of("eE") != std::string_view::npos) && is_digit(token.back());
 }
 
 class Flattener {
@@ -115,8 +116,9 @@ class Flattener {
                   "a value in use has an escape that is no character, such as half of a surrogate pair");
     leaf(text,
          text.find('\0') != std::string_view::npos ? "a value in use holds the character \\u0000" : nullptr);
-    if (!trimmed(text).starts_with('{') || level_ + 1 == parsers_.size() || !enters_(path_ += '.'))
-      return simdjson::SUCCESS;
+    if (!trimmed(text).starts_with('{') || level_ + 1 == parsers_.size()) return simdjson::SUCCESS;
+    path_ += '.';
+    if (!enters_(path_)) return simdjson::SUCCESS;
     const std::string prefix = path_;
     std::string padded(text);
     padded.reserve(text.size() + simdjson::SIMDJSON_PADDING);
@@ -157,6 +159,23 @@ std::uint32_t for_each_line(std::string& padded, Visit visit) {
   return lines;
 }
 
+FieldUse use_of(std::span<const FieldUse> uses, std::size_t column) {
+  return uses.empty() ? FieldUse::Shown : uses[column];
+}
+
+// For a.b.c, those of "a." and "a.b.".
+std::unordered_map<std::string_view, FieldUse> uses_of_prefixes(std::span<const std::string> columns,
+                                                                std::span<const FieldUse> uses) {
+  std::unordered_map<std::string_view, FieldUse> prefixes;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const std::string_view path = columns[column];
+    const FieldUse use = use_of(uses, column);
+    for (std::size_t end = 0; use != FieldUse::None && (end = path.find('.', end) + 1) > 0;)
+      prefixes[path.substr(0, end)] = std::max(prefixes[path.substr(0, end)], use);
+  }
+  return prefixes;
+}
+
 }  // namespace
 
 std::vector<std::string> json_columns(std::string& text) {
@@ -177,15 +196,10 @@ std::vector<std::string> json_columns(std::string& text) {
 void split_json(std::string& text, std::span<const std::string> columns, std::span<const FieldUse> uses,
                 Rows& rows) {
   rows.clear();
-  const auto use_of = [&](std::size_t column) { return uses.empty() ? FieldUse::Shown : uses[column]; };
+
   std::unordered_map<std::string_view, std::size_t> index;
-  std::unordered_map<std::string_view, FieldUse> prefixes;
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    const std::string_view path = columns[column];
-    index.emplace(path, column);
-    for (std::size_t end = 0; use_of(column) != FieldUse::None && (end = path.find('.', end) + 1) > 0;)
-      prefixes[path.substr(0, end)] = std::max(prefixes[path.substr(0, end)], use_of(column));
-  }
+  for (std::size_t column = 0; column < columns.size(); ++column) index.emplace(columns[column], column);
+  std::unordered_map<std::string_view, FieldUse> prefixes = uses_of_prefixes(columns, uses);
   const auto keep = [&](std::string_view cell) {
     if (rows.rewritten.empty() ||
         rows.rewritten.back().size() + cell.size() > rows.rewritten.back().capacity())
@@ -202,7 +216,7 @@ void split_json(std::string& text, std::span<const std::string> columns, std::sp
       if (found == index.end()) return;
       expected = found->second;
     }
-    const FieldUse use = use_of(expected);
+    const FieldUse use = use_of(uses, expected);
     std::string_view& cell = rows.cells[row.first_cell + expected++];
     if (use == FieldUse::Used && leaf.fault != nullptr) row.fault = leaf.fault;
     if (use == FieldUse::Used && !cell.empty() && cell != leaf.text)

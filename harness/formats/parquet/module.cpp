@@ -8,6 +8,7 @@
 #include <arrow/c/bridge.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/column_reader.h>
@@ -58,6 +59,12 @@ std::unique_ptr<parquet::arrow::FileReader> open_reader(
   properties.set_coerce_int96_timestamp_unit(int96_unit);
   for (int column = 0; column < file->metadata()->num_columns(); ++column)
     properties.set_read_dictionary(column, has_few_texts(*file->metadata(), column));
+  // A writer's own types, such as Polars' Int128, may be unknown to Arrow. Those of Parquet then serve.
+  const std::shared_ptr<const arrow::KeyValueMetadata>& notes = file->metadata()->key_value_metadata();
+  std::shared_ptr<arrow::Schema> schema;
+  if (notes &&
+      !parquet::arrow::FromParquetSchema(file->metadata()->schema(), properties, notes, &schema).ok())
+    require(std::const_pointer_cast<arrow::KeyValueMetadata>(notes)->Delete("ARROW:schema"));
   return value_of(
       parquet::arrow::FileReader::Make(arrow::default_memory_pool(), std::move(file), properties));
 }

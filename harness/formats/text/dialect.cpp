@@ -172,7 +172,7 @@ std::optional<Dialect> json_dialect(std::string_view start, const ReadOptions& o
   }
   const bool has_nulls = first < start.size() && start.substr(first).starts_with("null");
   while (first < start.size() && start.substr(first).starts_with("null"))
-    first = start.find_first_not_of(kSpace, first + 4);
+    first = start.find_first_not_of(" \t\r\n\uFEFF", first + 4);
   if (first >= start.size()) return has_nulls ? std::optional(dialect) : std::nullopt;
   const std::size_t second = start.find_first_not_of(kSpace, first + 1);
   if (start[first] == '[' && second < start.size() && start[second] == '{') {

@@ -28,7 +28,7 @@ LaterRows::LaterRows(const Dialect& dialect, const Binding& binding)
     if (!names[column].empty()) columns_.emplace(folded_name(bare_name(names[column])), column);
   }
   for (const std::size_t column :
-       {binding.used.empty() ? 0 : binding.used.front(), dialect.columns.named - 1}) {
+       {typed_.value_or(binding.used.empty() ? 0 : binding.used.front()), dialect.columns.named - 1}) {
     if (!names[column].empty()) probes_.emplace_back(bare_name(names[column]));
   }
   Rows split;
@@ -75,7 +75,8 @@ std::optional<std::shared_ptr<const RowLayout>> LaterRows::as_header(const Row& 
   // Where all is text, a row of data may have a name or two in it.
   const bool is_likely =
       typed_ ? known > others || lacked == required_.end() : others == 0 || known == columns_.size();
-  if (known < 2 || !is_likely) return std::nullopt;
+  const bool names_typed_in_place = typed_ && layout.cell_of[*typed_] == *typed_;
+  if (!names_typed_in_place && (known < 2 || !is_likely)) return std::nullopt;
   if (lacked != required_.end()) layout.lacked = dialect_.columns.names[*lacked];
   return std::make_shared<const RowLayout>(std::move(layout));
 }

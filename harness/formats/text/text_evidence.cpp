@@ -6,26 +6,38 @@
 namespace spillway {
 namespace {
 
+Binding needing(Binding binding, std::vector<std::size_t> columns) {
+  std::erase_if(columns, [&](std::size_t column) { return column >= binding.table.own(); });
+  binding.needed = std::move(columns);
+  return binding;
+}
+
 // Sees the rows as the parser will, so under their own headers.
 class EvidenceReader {
  public:
   EvidenceReader(const Dialect& dialect, Binding binding, std::vector<std::size_t> columns,
                  const ReadOptions& options, std::vector<ColumnEvidence>& evidence)
-      : binding_(std::move(binding)), missing_(options.missing), evidence_(evidence) {
-    std::erase_if(columns, [&](std::size_t column) { return column >= binding_.table.own(); });
-    binding_.needed = std::move(columns);
-    splitter_.emplace(dialect, binding_, RowText::None, /*trusts_quotes=*/true);
+      : binding_(needing(std::move(binding), std::move(columns))),
+        missing_(options.missing),
+        evidence_(evidence),
+        splitter_(dialect, binding_, RowText::None, /*trusts_quotes=*/true) {}
+
+  // Past the first rows a column stops once it is settled, so that it cannot matter where a chunk ends.
+  void read_on(std::string text) {
+    stops_when_settled_ = true;
+    look_at(std::move(text));
   }
 
   void look_at(std::string text, std::size_t most_rows = SIZE_MAX) {
     std::vector<RowFault> faults;
     if (binding_.needed.empty()) return;
     chunk_.text = std::move(text);
-    splitter_->split(chunk_, faults);
+    splitter_.split(chunk_, faults);
     chunk_.layout_before = chunk_.layout_after;
     for (const std::size_t column : binding_.needed) {
       const std::span<const std::string_view> cells = chunk_.cells.columns[column].texts;
       for (const std::string_view cell : cells.first(std::min(most_rows, cells.size()))) {
+        if (stops_when_settled_ && !evidence_[column].needs_more()) break;
         if (!missing_.has_text(cell)) evidence_[column].add(cell);
       }
     }
@@ -35,8 +47,9 @@ class EvidenceReader {
   Binding binding_;
   MissingValues missing_;
   std::vector<ColumnEvidence>& evidence_;
-  std::optional<RowSplitter> splitter_;
+  RowSplitter splitter_;
   TextChunk chunk_;
+  bool stops_when_settled_ = false;
 };
 
 }  // namespace
@@ -61,7 +74,8 @@ std::vector<ColumnEvidence> gather_evidence(TableFile& file, const InputFile& in
                 DecimalMark::Unknown);
   };
   const auto has_no_time_yet = [&] {
-    return binding.time.size() == 1 && options.calendar.format.empty() && evidence[binding.time[0]].is_empty;
+    return binding.time.size() == 1 && options.calendar.format.empty() &&
+           evidence[binding.time[0]].cells == 0;
   };
   while (file.may_add_first_rows() &&
          (has_no_time_yet() || std::ranges::any_of(binding.styled, is_unreadable))) {
@@ -80,7 +94,7 @@ std::vector<ColumnEvidence> gather_evidence(TableFile& file, const InputFile& in
   if (!needs_more() || !file.source().can_reopen) return evidence;
   TableFile again(input, options, wanted, context);
   EvidenceReader styled(dialect, binding, binding.styled, options, evidence);
-  for (std::string chunk; needs_more() && again.next(chunk);) styled.look_at(chunk);
+  for (std::string chunk; needs_more() && again.next(chunk);) styled.read_on(chunk);
   return evidence;
 }
 

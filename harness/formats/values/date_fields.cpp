@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/civil_time.h>
 
 #include <spillway/harness/formats/values/date_fields.hpp>
@@ -243,16 +245,25 @@ std::optional<int> parse_offset(std::string_view whole) {
   return take_offset(text, offset) && text.at_end() ? offset : std::nullopt;
 }
 
-std::optional<int> offset_in_name(std::string_view name) {
+std::optional<int> offset_in_name(std::string_view spelled) {
+  const std::string name = absl::StrReplaceAll(
+      absl::StrReplaceAll({spelled.data(), spelled.size()}, {{"\u2212", "-"}, {"\u2013", "-"}}),
+      {{" + ", "+"}, {" - ", "-"}, {" +", "+"}, {" -", "-"}, {"+ ", "+"}});
   for (std::size_t at = 0; at < name.size(); ++at) {
     const bool starts_word = at == 0 || !is_letter(name[at - 1]) || (name[at] < 'a' && name[at - 1] >= 'a');
-    Cursor text(name.substr(at));
+    Cursor text(std::string_view(name).substr(at));
     Cursor ahead = text;
     const bool is_named = starts_word && (ahead.take_whole_word("utc") || ahead.take_whole_word("gmt"));
-    if (!is_named && !(ahead.take_one_of("+-") && ahead.at_clock())) continue;
+    const int sign = ahead.peek() == '-' ? -1 : 1;
+    const bool has_digits = ahead.take_one_of("+-") && is_digit(ahead.peek());
+    if (is_named && !has_digits) return 0;
+    if (!has_digits || !(is_named || ahead.at_clock())) continue;
+    // As in UTC+5.5.
+    const std::string_view hours = ahead.take_while([](char c) { return is_digit(c) || c == '.'; });
+    if (const double count = parse_number(hours).value_or(24); count < 24 && count != std::floor(count))
+      return sign * static_cast<int>(count * 3600);
     std::optional<int> offset;
-    // In "utc-time" the hyphen starts no offset.
-    if (take_offset(text, offset) || offset == 0) return offset;
+    return take_offset(text, offset) ? offset : std::nullopt;
   }
   return std::nullopt;
 }

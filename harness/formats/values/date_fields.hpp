@@ -23,12 +23,12 @@ struct DateFields {
 };
 
 // False unless the whole text is a date in one of the usual forms. The fields may be out of their ranges.
-bool read_date_fields(std::string_view text, DateFields& fields);
+bool read_date_fields(std::string_view whole, DateFields& fields);
 
 // Seconds east of UTC, for a text that is all offset: Z, UTC, GMT-08:00, +0530.
-std::optional<int> parse_offset(std::string_view text);
+std::optional<int> parse_offset(std::string_view whole);
 // The same for a column's name that has one in it: "Date Time, GMT-08:00", "time_utc".
-std::optional<int> offset_in_name(std::string_view name);
+std::optional<int> offset_in_name(std::string_view spelled);
 // Whether the word looks like PDT or CEST.
 bool is_zone_abbreviation(std::string_view word);
 

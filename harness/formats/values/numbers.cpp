@@ -189,15 +189,15 @@ std::string_view unit_of(std::string_view text) {
     if (unit.empty() || !starts_unit(static_cast<unsigned char>(unit[0])) ||
         std::ranges::count_if(unit, is_digit) > 1)
       continue;
-    if (digits_with(text, false) || digits_with(text, true)) break;
+    if (digits_with(text, false) || digits_with(text, true) || text.starts_with("0x")) break;
     if (digits_with(text.substr(0, at), false) || digits_with(text.substr(0, at), true)) return unit;
   }
   return {};
 }
 
 std::string_view without_unit(std::string_view text, std::string_view unit) {
-  if (unit.empty() || !text.ends_with(unit)) return text;
-  std::string_view number = trimmed(text.substr(0, text.size() - unit.size()));
+  if (unit.empty() || !trimmed(text).ends_with(unit)) return text;
+  std::string_view number = trimmed(text.substr(0, text.rfind(unit)));
   for (const std::string_view space : {"\u00A0", "\u202F"}) {
     if (number.ends_with(space)) number.remove_suffix(space.size());
   }

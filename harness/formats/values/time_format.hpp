@@ -20,7 +20,7 @@ class TimeFormat {
   [[nodiscard]] const std::string& typed() const { return typed_; }
 
   // False if the text does not fit. A day that its year or its weekday rules out gives day 0.
-  bool read(std::string_view text, DateFields& fields) const;
+  bool read(std::string_view whole, DateFields& fields) const;
 
  private:
   // Digits that are cut out of the text before strptime sees the rest.

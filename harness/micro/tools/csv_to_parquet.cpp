@@ -24,9 +24,12 @@ arrow::Status convert(const char* from, const char* to) {
 
 }  // namespace
 
-int main(int count, char** arguments) {
+int main(int count, char** arguments) try {
   const arrow::Status status =
       count == 3 ? convert(arguments[1], arguments[2]) : arrow::Status::Invalid("give IN and OUT");
   if (!status.ok()) std::fprintf(stderr, "%s\n", status.ToString().c_str());
   return status.ok() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

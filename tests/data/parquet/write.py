@@ -95,6 +95,7 @@ def main():
     pq.write_table(plain.slice(0, 0), "empty.parquet")
     far = pa.table({"time": [dt.datetime(2024, 5, 1), dt.datetime(9999, 12, 31)], "value": [1, 2]})
     pq.write_table(far, "far.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    polars.DataFrame({"value": [1, 2], "huge": polars.Series([3, 4], dtype=polars.Int128)}).write_parquet("odd.parquet")
     pq.write_table(types(), "types.parquet")
 
 

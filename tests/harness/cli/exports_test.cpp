@@ -52,7 +52,8 @@ TEST_F(Exports, GiveTheirAggregatesToCompareBenchAndShed) {
     EXPECT_EQ(timed["input"], result["input"]);
 
     const std::string lateness = result["input"]["moved"].count() > 0 ? " --lateness 1d" : "";
-    const Outcome live = run("shed aggregate --answers --load 1 --policy uniform" + lateness + arguments);
+    const Outcome live =
+        run(fmt::format("shed aggregate --answers --load 1 --policy uniform{}{}", lateness, arguments));
     values.clear();
     for (std::string line : split(live.out, '\n')) {
       std::ranges::replace(line,
@@ -129,6 +130,11 @@ TEST_F(Exports, AUnitAfterEveryValueIsReadAndAnyOtherRefused) {
   EXPECT_THAT(sum("20 ms\n1.2 s\n"), AllOf(HasSubstr("line 3"), HasSubstr("one unit")));
   EXPECT_THAT(sum("1.2 K\n950\n"), AllOf(HasSubstr("line 2"), HasSubstr("one unit")));
   EXPECT_THAT(sum("5 g\n5 kg\n"), HasSubstr("line 3"));
+  EXPECT_THAT(sum("0x1F\n"), HasSubstr("line 2"));
+  write("u/a.csv", "value\n900 ms\n");
+  write("u/b.csv", "value\n2 s\n");
+  for (const std::string command : {"compare", "shed"})
+    EXPECT_THAT(refusal(command + " aggregate u --load 1"), HasSubstr("values in 's'"));
   EXPECT_EQ(sum("5x\n1\n2\n", "--skip-bad"), "3");
 }
 

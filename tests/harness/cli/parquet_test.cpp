@@ -49,7 +49,7 @@ TEST_F(Parquet, EveryWriterAndTypeGivesWhatCsvDoes) {
     EXPECT_EQ(answers(parquet(name) + " --group id --value amount"), expected) << name;
   const std::string in_berlin = " --zone Europe/Berlin --value amount --where 'amount>0' --where side=left";
   for (const std::string time : {" --time berlin", " --time time"})
-    EXPECT_EQ(answers(parquet("polars") + time + in_berlin), answers(kCsv + in_berlin)) << time;
+    EXPECT_EQ(answers(parquet("polars").append(time) + in_berlin), answers(kCsv + in_berlin)) << time;
 }
 
 TEST_F(Parquet, JoinsCsvInEveryCommand) {
@@ -58,9 +58,9 @@ TEST_F(Parquet, JoinsCsvInEveryCommand) {
   EXPECT_GT(expected["results"].count(), 58U);
   for (const std::string command :
        {"compare join", "inspect", "bound join", "bench join --policies fifo --repetitions 1 --run-time 1ms"})
-    EXPECT_EQ(
-        json(command + parquet("duckdb") + kCsv + " --time time_epoch --right-time time" + join)["exact"],
-        expected)
+    EXPECT_EQ(json(fmt::format("{}{}{} --time time_epoch --right-time time{}", command, parquet("duckdb"),
+                               kCsv, join))["exact"],
+              expected)
         << command;
   const std::string live = join + " --memory 3 --policy fifo";
   const Outcome kept = run("shed join" + parquet("zstd") + live);
@@ -75,8 +75,8 @@ TEST_F(Parquet, ShedWritesEveryTypeAsCsv) {
       ElementsAre(
           "value,flag,big,small,half,tenth,cents,wide,text,view,bytes,uuid,day,moment,clock,length,list,map,"
           "outer.inner,nothing,weight",
-          R"(1,true,18446744073709551615,-5,-0.75,0.1,-0.05,-123456789012345678901234567890123456789012.5,"a,""b""",longer than twelve bytes,00ff,)"
-          R"(00112233-4455-6677-8899-aabbccddeeff,1969-12-31,1969-12-31T23:59:59.999999999Z,01:02:03.5,-1.5,"[{""a"":""x""},null]","[{""key"":""k"",""value"":1}]",7,,1)",
+          R"(1,true,18446744073709551615,-5,-0.75,0.1,-0.05,-123456789012345678901234567890123456789012.5,"a,""b""",longer than twelve bytes,\x00ff,)"
+          R"(00112233-4455-6677-8899-aabbccddeeff,1969-12-31,1969-12-31 23:59:59.999999999Z,01:02:03.5,-1.5,"[{""a"":""x""},null]","[{""key"":""k"",""value"":1}]",7,,1)",
           "2,,,,,,,,,,,,,,,,,,,,1", ""));
 }
 
@@ -93,7 +93,7 @@ TEST_F(Parquet, FoldersGiveColumnsAndEmptyPartsNothing) {
   }
   EXPECT_THAT(
       run("shed aggregate d --load 1 --value amount").out,
-      HasSubstr("\n2024-05-01T10:47:00Z,left,1,-18.75,a,1\n2024-05-01T10:47:00Z,left,1,-18.75,b,1\n"));
+      HasSubstr("\n2024-05-01 10:47:00Z,left,1,-18.75,a,1\n2024-05-01 10:47:00Z,left,1,-18.75,b,1\n"));
   EXPECT_EQ(
       json("compare aggregate --answers --function count" + parquet("types"))["exact"]["answers"][0]["value"]
           .number(),
@@ -106,6 +106,8 @@ TEST_F(Parquet, WhatCannotBeReadIsRefusedWithItsCause) {
   EXPECT_THAT(refusal("compare aggregate --value tags" + parquet("pyarrow")),
               HasSubstr("row 1, column 'tags'"));
   EXPECT_THAT(shell("cat" + parquet("none") + " | spillway inspect -").err, HasSubstr("not a pipe"));
+  EXPECT_EQ(run("compare aggregate" + parquet("odd")).status, 0);
+  EXPECT_THAT(refusal("compare aggregate --value huge" + parquet("odd")), HasSubstr("row 1, column 'huge'"));
   const std::string whole = read_file(data_path("parquet/pyarrow.parquet"));
   for (const std::size_t size : {std::size_t{5}, whole.size() / 2, whole.size() - 1}) {
     write("cut.parquet", whole.substr(0, size));

@@ -117,7 +117,8 @@ TEST_F(Sweep, ShardsAndDryRunsWorkInsideAStepOfSeveralTasks) {
   for (const std::string launcher : {"SLURM_STEP_NUM_TASKS=2", "PMI_SIZE=2", "PMIX_RANK=1"}) {
     const std::string start = "export " + launcher + "; spillway " + kCall;
     EXPECT_THAT(shell(start + "--dry-run").out, HasSubstr("6 runs")) << launcher;
-    EXPECT_THAT(shell(start + "--shard 2/2 --out " + launcher).out, HasSubstr("3 done now")) << launcher;
+    EXPECT_THAT(shell(fmt::format("{}--shard 2/2 --out {}", start, launcher)).out, HasSubstr("3 done now"))
+        << launcher;
     EXPECT_THAT(shell(start + "--out all").err, HasSubstr("--shard")) << launcher;
   }
 }

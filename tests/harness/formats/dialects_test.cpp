@@ -24,7 +24,21 @@ TEST_F(Dialects, AQuoteThatSwallowsRowsIsAskedAbout) {
   EXPECT_EQ(load(tabs).events.size(), 1U);
 }
 
-// Each row's key, written by the rules of the dialect rather than by Spillway.
+// A text, and its cell by the rules of the dialect.
+std::pair<std::string, std::string> draw_cell(Random& random, char quote, bool escapes, char delimiter) {
+  const bool is_quoted = quote != '\0' && (!escapes || random.below(2) == 0);
+  std::string text;
+  std::string cell;
+  for (const std::size_t size = 1 + random.below(5); text.size() < size;) {
+    const char c = "a,\"'\\ \n"[random.below(text.empty() || text.size() + 1 == size ? 5 : 7)];
+    const bool ends_cell = c == '\n' || c == delimiter;
+    if (c == quote || (escapes && (c == '\\' || (ends_cell && !is_quoted)))) cell += escapes ? '\\' : c;
+    text += c;
+    cell += c;
+  }
+  return {text, is_quoted ? quote + cell + quote : cell};
+}
+
 TEST_F(Dialects, EveryQuoteEscapeAndDelimiterSurvivesAnyChunking) {
   Random random(1);
   for (int trial = 0; trial < 150; ++trial) {
@@ -42,18 +56,8 @@ TEST_F(Dialects, EveryQuoteEscapeAndDelimiterSurvivesAnyChunking) {
     std::string file = "time" + gap() + "key" + gap() + "side\n";
     std::vector<std::string> events;
     for (int row = 0; row < 8; ++row) {
-      const bool is_quoted = quote != '\0' && (!escapes || random.below(2) == 0);
-      std::string key;
-      std::string cell;
-      for (std::size_t size = 1 + random.below(5); key.size() < size;) {
-        const char c = key.size() % (size == 1 ? 1 : size - 1) == 0 ? "a,\"'\\"[random.below(5)]
-                                                                    : "a,\"'\\ \n"[random.below(7)];
-        const bool ends_cell = c == '\n' || c == (is_aligned ? ' ' : ',');
-        if (c == quote || (escapes && (c == '\\' || (ends_cell && !is_quoted)))) cell += escapes ? '\\' : c;
-        key += c;
-        cell += c;
-      }
-      file += fmt::format("{}{}{}{}R\n", row, gap(), is_quoted ? quote + cell + quote : cell, gap());
+      const auto [key, cell] = draw_cell(random, quote, escapes, is_aligned ? ' ' : ',');
+      file += fmt::format("{}{}{}{}R\n", row, gap(), cell, gap());
       events.push_back(fmt::format("{} L {}", row, key));
     }
     ASSERT_EQ(refusal(file), "it was read as " + joined(events, "; ")) << file;
@@ -119,6 +123,8 @@ TEST_F(Dialects, LaterHeadersHoldOnAnyThreadAndChunk) {
           << bytes;
     }
   }
+  EXPECT_THAT(refusal("time,side,key\n1,R,a\ntime,hand,id\n2,R,a\n"),
+              HasSubstr("line 4, column 'side': the header above"));
   EXPECT_THAT(refusal("time,side,key\n1,R,a\nside,Time\nR,2\n"),
               HasSubstr("line 4, column 'key': the header above"));
 }
@@ -134,7 +140,7 @@ TEST_F(Dialects, PlainChunksReadAsOthersDo) {
     }
     EXPECT_EQ(events_of(load(file)), joined(events, "; "));
     // As many cells in all, but not in each row.
-    EXPECT_THAT(refusal(file + "a,1" + end + "R,b,2,R" + end),
+    EXPECT_THAT(refusal(fmt::format("{0}a,1{1}R,b,2,R{1}", file, end)),
                 HasSubstr(fmt::format("line {},", events.size() + 2)));
   }
 }
@@ -147,9 +153,9 @@ TEST_F(Dialects, AListElsewhereNeverMakesAMarkAThousandsSeparator) {
   EXPECT_THAT(time_beside(",", "20.125", "1,2"), HasSubstr("read as 20.125 "));
   EXPECT_THAT(time_beside(";", "20,125", "1,2"), HasSubstr("read as 20.125 "));
   EXPECT_THAT(time_beside(",", "20,125", "1.5"), HasSubstr("read as 20125 "));
-  EXPECT_THAT(time_beside(";", "20.125", "1.000,5"), HasSubstr("read as 20125 "));
+  EXPECT_THAT(time_beside(",", "20.125", "52.520,13"), HasSubstr("read as 20.125 "));
   for (const auto& [delimiter, time, other] : {std::array{";", "20.125", "1,2"},
-                                               {"\t", "20.125", "1,2"},
+                                               {"\t", "20.125", "52.520,13"},
                                                {";", "20,125", "1.2"},
                                                {",", "20,125", "1,2"}})
     EXPECT_THAT(time_beside(delimiter, time, other), HasSubstr("`decimal` point")) << delimiter << time;
@@ -158,11 +164,11 @@ TEST_F(Dialects, AListElsewhereNeverMakesAMarkAThousandsSeparator) {
 TEST_F(Dialects, OnlyAJsonFieldInUseCanStopARun) {
   const std::string deep = std::string(2000, '[') + std::string(2000, ']');
   std::string nested = "1";
-  for (int depth = 0; depth < 1500; ++depth) nested = "{\"a\":" + nested + "}";
+  for (int depth = 0; depth < 1500; ++depth) nested.insert(0, "{\"a\":") += '}';
   for (const std::string& odd :
-       std::vector<std::string>{"1e999", "-1E+999", R"("\ud83d")", R"("a\u0000b")", R"(1,"x":2)",
-                                R"({"\udc00":1})", R"("{broken")", deep, nested})
-    EXPECT_EQ(refusal("null\n{\"x\":" + odd + R"(,"time":1,"side":"R","key":"a"})" + "\nnull\n\uFEFF" +
+       std::vector<std::string>{"1e999", "-1E+999", std::string(400, '9'), R"("\ud83d")", R"("a\u0000b")",
+                                R"(1,"x":2)", R"({"\udc00":1})", R"("{broken")", deep, nested})
+    EXPECT_EQ(refusal("null\n\uFEFF{\"x\":" + odd + R"(,"time":1,"side":"R","key":"a"})" + "\nnull\n\uFEFF" +
                       R"({"time":2,"side":"S","key":"a"})"),
               "it was read as 1 L a; 2 R a")
         << odd;
@@ -236,6 +242,16 @@ TEST_F(Files, GlobsGoToAnyDepthAndFoldersGiveColumns) {
   for (const char* operand : {"d", "d/**/*.csv", "**/side=?/**", "d/*"})
     EXPECT_EQ(events_of(load_paths({path(operand)})), "1 L a/b; 2 R c; 4 R own") << operand;
   EXPECT_EQ(events_of(load_paths({path("d/side=R/key=a%2Fb/1.csv")})), "1 L a/b");
+}
+
+TEST_F(Files, LinksLeadToEachFolderOnce) {
+  write("d/real/t.csv", "time,side,key\n1,R,a\n");
+  write("elsewhere/t.csv", "time,side,key\n2,R,b\n");
+  for (const auto& [link, target] :
+       {std::pair{"d/latest", "real"}, {"d/out", "../elsewhere"}, {"d/real/up", ".."}})
+    std::filesystem::create_symlink(target, path(link));
+  for (const char* operand : {"d", "d/**/*.csv"})
+    EXPECT_EQ(events_of(load_paths({path(operand)})), "1 L a; 2 L b") << operand;
 }
 
 TEST_F(Files, AFolderThatCannotBeReadIsNamed) {

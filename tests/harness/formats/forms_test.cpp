@@ -176,14 +176,25 @@ TEST_F(Forms, OtherPackingsAreReadWholeOrRefused) {
     EXPECT_EQ(events_of(load(packed)), kEvents) << filter;
     for (std::size_t size = 4; size < packed.size(); ++size)
       EXPECT_THAT(refusal(packed.substr(0, size)), HasSubstr("is not valid")) << filter << ' ' << size;
+    const std::string more = archived(ARCHIVE_FORMAT_RAW, filter, {"t"}, "3,left,c\n");
+    EXPECT_EQ(events_of(load(packed + more)), kEvents + "; 3 L c") << filter;
+    for (const std::string& damaged : {more.substr(0, 3), more.substr(0, 12), "X" + more.substr(1)})
+      EXPECT_THAT(refusal(packed + damaged), HasSubstr("is not valid")) << filter;
   }
-  EXPECT_EQ(events_of(load(zip({"t.csv", "__MACOSX/._t.csv"}))), kEvents);
+  using namespace std::string_literals;
+  for (const std::string& empty :
+       {"BZh9\x17\x72\x45\x38\x50\x90\0\0\0\0"s, "\x04\x22\x4D\x18\x64\x40\xA7\0\0\0\0\x05\x5D\xCC\x02"s,
+        archived(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_XZ, {"t"}, "")})
+    EXPECT_THAT(refusal(empty), HasSubstr("has no events"));
+  EXPECT_EQ(events_of(load(zip({"t.csv", "__MACOSX/._t.csv", ".old/t.csv", "_temporary/0/t.csv"}))), kEvents);
 
   key_column = "at";
   const std::string several = zip({"at=y/b.csv", "_SUCCESS", "at=x/a.csv"});
   EXPECT_EQ(events_of(load(several)), "1 L x; 1 L y; 2 R x; 2 R y");
-  for (std::size_t size = 4; size < several.find("PK\x01\x02"); ++size)
+  for (std::size_t size = 4; size < several.size(); ++size)
     EXPECT_THAT(refusal(several.substr(0, size)), HasSubstr("is not valid zip")) << size;
+  EXPECT_THAT(refusal(std::string(several).replace(several.rfind("PK\x03\x04"), 1, "X")),
+              HasSubstr("is not valid zip"));
   EXPECT_THAT(refusal(zip({"[Content_Types].xml"})), HasSubstr("save the sheet as CSV"));
 }
 

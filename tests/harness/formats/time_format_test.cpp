@@ -110,6 +110,10 @@ TEST_F(TimeColumns, TakeAnOffsetFromTheirNames) {
   for (const auto& [name, hour] : {std::pair{"Date Time, GMT-08:00", "20"},
                                    {"time (UTC+2)", "10"},
                                    {"time_utc", "12"},
+                                   {"Time (UTC +02:00)", "10"},
+                                   {"Date Time - GMT -08:00", "20"},
+                                   {"t (UTC\u221205:00)", "17"},
+                                   {"Time (Europe/Berlin)", "10"},
                                    {"timeUtc", "12"},
                                    {"utc-time", "12"},
                                    {"time +01:00", "11"},
@@ -118,6 +122,11 @@ TEST_F(TimeColumns, TakeAnOffsetFromTheirNames) {
     EXPECT_EQ(events_of(load(fmt::format("\"{}\",side,key\n2024-05-01 12:00,R,a\n", name))),
               fmt::format("2024-05-01T{}:00:00Z L a", hour))
         << name;
+}
+
+TEST(OffsetsInNames, MayHaveHalfHours) {
+  EXPECT_EQ(offset_in_name("time UTC+5.5"), 19'800);
+  EXPECT_EQ(offset_in_name("time GMT-0330"), -12'600);
 }
 
 TEST_F(TimeColumns, SkipAndCountRowsWithNoTime) {
