@@ -41,7 +41,11 @@ constexpr std::uint64_t kLongMark = std::uint64_t{1} << 63U;
 std::uint64_t KeyTable::word_of(std::string_view text) {
   if (text.size() > kLongestShort) return hash_key(text) | kLongMark;
   std::uint64_t word = std::uint64_t{text.size()} << 56U;
-  text.copy(reinterpret_cast<char*>(&word), text.size());
+  // These places cover every length up to 7, with no branch on it.
+  for (std::size_t part = 0; part < kLongestShort && !text.empty(); ++part) {
+    const std::size_t at = std::min(part, text.size() - 1);
+    word |= std::uint64_t{static_cast<unsigned char>(text[at])} << (8 * at);
+  }
   return word;
 }
 

@@ -29,7 +29,7 @@ LaterRows::LaterRows(const Dialect& dialect, const Binding& binding)
   }
   for (const std::size_t column :
        {typed_.value_or(binding.used.empty() ? 0 : binding.used.front()), dialect.columns.named - 1}) {
-    if (!names[column].empty()) probes_.emplace_back(bare_name(names[column]));
+    if (!bare_name(names[column]).empty()) probes_.emplace_back(bare_name(names[column]));
   }
   Rows split;
   for (const std::string& title : dialect.titles) {
@@ -44,8 +44,9 @@ std::optional<std::shared_ptr<const RowLayout>> LaterRows::as_header(const Row& 
   if (!dialect_.has_header) return std::nullopt;
   if (row.text == dialect_.header) return nullptr;
   const auto is_probe = [&](std::string_view cell) {
-    return std::ranges::any_of(probes_,
-                               [&](const std::string& name) { return equal_folded(bare_name(cell), name); });
+    return !cell.empty() && std::ranges::any_of(probes_, [&](const std::string& name) {
+      return ((cell.back() ^ name.back()) & ~0x20) == 0 && equal_folded(bare_name(cell), name);
+    });
   };
   if (row.fault != nullptr || std::ranges::none_of(cells, is_probe)) return std::nullopt;
 
