@@ -10,6 +10,7 @@
 
 #include <spillway/harness/formats/bytes/decoders.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
