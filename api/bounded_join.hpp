@@ -19,6 +19,8 @@ namespace spillway {
 //   void operator()(const Left&, const Right&);       a result; the pushes require it
 //   void left_departed(const Left&, Departure);       a tuple left, or was never held
 //   void right_departed(const Right&, Departure);
+//   void left_unmatched(const Left&, Departure);      just before, if an outer join keeps it with no pair
+//   void right_unmatched(const Right&, Departure);
 template <std::equality_comparable Key, std::movable Left, std::movable Right = Left,
           JoinPolicy Policy = Adaptive, class Hash = std::hash<Key>>
 class BoundedJoin {
@@ -29,6 +31,7 @@ class BoundedJoin {
 
   // Each returns how many results the event made. An event from before the latest time meets nothing, is not
   // held, and is counted as late. Attributes out of range throw std::invalid_argument, and change nothing.
+  // OverBudget says that the policy's statistics alone no longer fit.
   template <std::invocable<const Left&, const Right&> Listener>
   std::size_t push_left(Time time, Key key, Left payload, Listener&& listener,
                         const Attributes& attributes = {}) {
@@ -55,6 +58,12 @@ class BoundedJoin {
     join_.end_tick(relay_to(listener));
   }
 
+  // The input has ended: every tuple expires, so that an outer join reports the last of its unmatched.
+  template <class Listener = CountOnly>
+  void finish(Listener&& listener = {}) {
+    join_.finish(relay_to(listener));
+  }
+
   // A lower limit sheds at once, or when an open tick ends.
   template <class Listener = CountOnly>
   void set_memory(std::size_t tuples, Listener&& listener = {}) {
@@ -63,6 +72,9 @@ class BoundedJoin {
 
   [[nodiscard]] std::size_t memory() const { return join_.config().memory; }
   [[nodiscard]] std::size_t size() const { return join_.size(); }
+  // Both are for tuples with sizes.
+  [[nodiscard]] std::size_t bytes() const { return join_.bytes(); }
+  [[nodiscard]] std::size_t footprint() const { return join_.footprint(); }
   [[nodiscard]] const JoinCounts& counts() const { return join_.counts(); }
 
  private:
@@ -70,6 +82,7 @@ class BoundedJoin {
   using Operator = Join<Key, Payload, Policy, Hash>;
 
   static constexpr double kMaxWeight = 1e100;
+  static constexpr std::size_t kMaxSize = 1'000'000'000'000;
 
   template <class Listener>
   struct Relay {
@@ -77,6 +90,15 @@ class BoundedJoin {
 
     void operator()(const Payload& left, const Payload& right) const {
       listener(std::get<0>(left), std::get<1>(right));
+    }
+
+    void unmatched(const Payload& payload, Departure why) const {
+      if constexpr (requires { listener.left_unmatched(std::get<0>(payload), why); }) {
+        if (payload.index() == 0) listener.left_unmatched(std::get<0>(payload), why);
+      }
+      if constexpr (requires { listener.right_unmatched(std::get<1>(payload), why); }) {
+        if (payload.index() == 1) listener.right_unmatched(std::get<1>(payload), why);
+      }
     }
 
     void departed(const Payload& payload, Departure why) const {
@@ -98,10 +120,11 @@ class BoundedJoin {
   std::size_t push(typename Operator::Event&& event, Listener& listener, const Attributes& attributes) {
     // A NaN would break the order of a policy's ranks.
     const bool is_in_range = attributes.weight >= 0 && attributes.weight <= kMaxWeight &&
-                             attributes.completeness >= 0 && attributes.completeness <= 1;
+                             attributes.completeness >= 0 && attributes.completeness <= 1 &&
+                             attributes.size <= kMaxSize && attributes.waiting_bytes < kUnlimited / 2;
     if (!is_in_range)
       throw std::invalid_argument(
-          "BoundedJoin: give a weight from 0 to 1e100, and a completeness from 0 to 1");
+          "BoundedJoin: give a weight from 0 to 1e100, a completeness from 0 to 1, and a size up to 1e12");
     return join_.push(std::move(event), relay_to(listener), attributes);
   }
 

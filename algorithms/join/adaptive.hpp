@@ -25,15 +25,19 @@ class Adaptive : public JoinHooks {
       .name = "adaptive", .summary = "learns what is worth keeping, by key, age, timetable and class"};
 
   explicit Adaptive(const JoinSetup& setup)
-      : interval_(setup.config.interval),
+      : config_(setup.config),
+        interval_(setup.config.interval),
         is_split_(setup.config.split == Split::Even),
-        forecaster_(setup.config) {}
+        forecaster_(with_likely_tuples(setup.config)),
+        worth_(setup.config.weight_of) {}
 
   void prefetch(std::uint64_t hash) const { forecaster_.prefetch(hash); }
 
   void observe(const Arrival& arrival, const HeldTuples& held) {
     const adaptive::Profile profile = forecaster_.observe(arrival);
     arrival_ = {worth_.of(arrival), profile.row, false};
+    if (config_.has_own_sizes())
+      arrival_.worth /= static_cast<float>(config_.cost_of(arrival.attributes.size));
     arrival_rank_ = interval_.waits(arrival.side) ? arrival_.worth * forecaster_.rank(profile) : 0;
     mark_partners(arrival, held);
     if (arrival.sequence % kEventsPerRefresh == 0 || forecaster_.follows_timetable()) {
@@ -67,7 +71,9 @@ class Adaptive : public JoinHooks {
     return heap.top().id;
   }
 
-  void resized(std::size_t memory) { forecaster_.resize(memory); }
+  void resized(std::size_t memory) {
+    if (!config_.limits_bytes()) forecaster_.resize(memory);
+  }
 
   [[nodiscard]] std::size_t statistics_bytes() const {
     return forecaster_.bytes() + bytes_of(notes_) + heaps_[Side::Left].bytes() + heaps_[Side::Right].bytes();
@@ -82,6 +88,15 @@ class Adaptive : public JoinHooks {
     adaptive::ClassTable::Row row = 0;
     bool has_matched = false;
   };
+
+  // Its tables go by a count of tuples, and under a limit in bytes must stay a small part of that.
+  static JoinConfig with_likely_tuples(JoinConfig config) {
+    constexpr std::size_t kUsualBytes = 1024;
+    const std::size_t bytes = std::min(config.bytes.value_or(kUnlimited), config.budget.value_or(kUnlimited));
+    if (bytes != kUnlimited) config.memory = std::min(config.memory, bytes / kUsualBytes);
+    if (bytes == kUnlimited && config.limits_bytes()) config.memory = kUnlimited;
+    return config;
+  }
 
   Heap& heap_of(Side side) { return heaps_[is_split_ ? side : Side::Left]; }
 
@@ -118,6 +133,7 @@ class Adaptive : public JoinHooks {
     }
   }
 
+  JoinConfig config_;
   Interval interval_;
   bool is_split_;
   adaptive::Forecaster forecaster_;

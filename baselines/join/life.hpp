@@ -3,10 +3,13 @@
 //
 // A group's oldest tuple is its lowest, so only those compete, and the victim is exact. As in PROB, a
 // remembered count of partners is a lower bound, and is brought up to date only when its group would lose.
+// With sizes every tuple competes, and its slope is the count over its cost, to 32 binary places.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <vector>
 
 #include <spillway/baselines/join/falling_ranks.hpp>
 #include <spillway/baselines/join/frequencies.hpp>
@@ -18,14 +21,16 @@ template <class Frequencies>
 class BasicLife : public JoinHooks {
  public:
   explicit BasicLife(const JoinSetup& setup)
-      : frequencies_(setup),
+      : config_(setup.config),
+        frequencies_(setup),
         groups_{{FallingRanks(lifetime(setup.config, Side::Left)),
                  FallingRanks(lifetime(setup.config, Side::Right))}} {}
 
   void prefetch(std::uint64_t hash) const { frequencies_.prefetch(hash); }
 
   void observe(const Arrival& arrival, const HeldTuples& /*held*/) {
-    arrival_ = {frequencies_.observe(arrival), arrival.time, arrival.sequence};
+    arrival_cost_ = config_.cost_of(arrival.attributes.size);
+    arrival_ = {slope_of(frequencies_.observe(arrival), arrival_cost_), arrival.time, arrival.sequence};
   }
 
   bool refuses(const Arrival& arrival, Pool pool, const HeldTuples& held) {
@@ -38,14 +43,16 @@ class BasicLife : public JoinHooks {
   }
 
   void admitted(Slot slot, const Arrival& arrival, const HeldTuples& held) {
-    if (held.group_of(slot).size == 1) groups_[arrival.side].set(held[slot].key, arrival_);
+    if (is_sized_) grown_to(costs_, slot) = arrival_cost_;
+    if (is_sized_ || held.group_of(slot).size == 1)
+      groups_[arrival.side].set(is_sized_ ? slot : held[slot].key, arrival_);
   }
 
-  // Both expiry and `victim` take a group's oldest.
+  // Without sizes, whatever leaves is its group's oldest.
   void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
     const HeldTuple& tuple = held[slot];
-    if (tuple.in_group.newer == kNoSlot) {
-      groups_[tuple.side].erase(tuple.key);
+    if (is_sized_ || tuple.in_group.newer == kNoSlot) {
+      groups_[tuple.side].erase(is_sized_ ? slot : tuple.key);
     } else {
       groups_[tuple.side].set(tuple.key, line_of(tuple.in_group.newer, held));
     }
@@ -55,7 +62,7 @@ class BasicLife : public JoinHooks {
     for (;;) {
       const Side side = pool == Pool::Both ? side_of_lowest(held.now()) : static_cast<Side>(pool);
       const KeySlot key = groups_[side].lowest(held.now());
-      const Slot oldest = held.group(key, side).oldest;
+      const Slot oldest = is_sized_ ? key : held.group(key, side).oldest;
       const Line current = line_of(oldest, held);
       if (current.slope == groups_[side][key].slope) return oldest;
       groups_[side].set(key, current);
@@ -63,7 +70,8 @@ class BasicLife : public JoinHooks {
   }
 
   [[nodiscard]] std::size_t statistics_bytes() const {
-    return frequencies_.bytes() + groups_[Side::Left].bytes() + groups_[Side::Right].bytes();
+    return frequencies_.bytes() + groups_[Side::Left].bytes() + groups_[Side::Right].bytes() +
+           bytes_of(costs_);
   }
 
  private:
@@ -74,9 +82,14 @@ class BasicLife : public JoinHooks {
     return config.interval.reach(side) + (config.step == StepRule::Tuple ? 1 : 0);
   }
 
+  [[nodiscard]] std::uint64_t slope_of(std::uint64_t partners, std::size_t cost) const {
+    return is_sized_ ? (std::min<std::uint64_t>(partners, UINT32_MAX) << 32U) / cost : partners;
+  }
+
   [[nodiscard]] Line line_of(Slot slot, const HeldTuples& held) const {
     const HeldTuple& tuple = held[slot];
-    return {frequencies_.partners(held.hash(tuple.key), tuple.side), tuple.time, tuple.sequence};
+    return {slope_of(frequencies_.partners(held.hash(tuple.key), tuple.side), is_sized_ ? costs_[slot] : 1),
+            tuple.time, tuple.sequence};
   }
 
   [[nodiscard]] bool is_below(const Line& a, Side side_a, const Line& b, Side side_b, Time now) const {
@@ -95,9 +108,13 @@ class BasicLife : public JoinHooks {
                : Side::Right;
   }
 
+  JoinConfig config_;
+  bool is_sized_ = config_.has_own_sizes();
   Frequencies frequencies_;
   PerSide<FallingRanks> groups_;
   Line arrival_;
+  std::size_t arrival_cost_ = 1;
+  std::vector<std::size_t> costs_;  // by slot
 };
 
 struct Life : BasicLife<PastFrequencies> {

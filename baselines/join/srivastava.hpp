@@ -22,7 +22,7 @@
 
 namespace spillway {
 
-// Each rank is multiplied by the tuple's `Factor`, if one is named.
+// Each rank is multiplied by the tuple's `Factor`, if one is named, and divided by its cost.
 template <double Attributes::*Factor = nullptr>
 class BasicSrivastava : public JoinHooks {
  public:
@@ -32,7 +32,8 @@ class BasicSrivastava : public JoinHooks {
                     "arrivals per side followed to learn from (default 256)"}};
 
   explicit BasicSrivastava(const JoinSetup& setup)
-      : sample_(read_count(setup, "sample", kUsualSample)),
+      : config_(setup.config),
+        sample_(read_count(setup, "sample", kUsualSample)),
         learner_(setup.config, read_count(setup, "probes", kUsualProbes)),
         sampler_(setup.config) {}
 
@@ -45,7 +46,10 @@ class BasicSrivastava : public JoinHooks {
 
   void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
     sampler_.add(slot, arrival.side);
-    if constexpr (kIsScaled) grown_to(factors_, slot) = arrival.attributes.*Factor;
+    if (!has_factors_) return;
+    double& factor = grown_to(factors_, slot) =
+        1 / static_cast<double>(config_.cost_of(arrival.attributes.size));
+    if constexpr (kIsScaled) factor *= arrival.attributes.*Factor;
   }
 
   void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
@@ -58,7 +62,7 @@ class BasicSrivastava : public JoinHooks {
     double lowest_rank = INFINITY;
     const auto consider = [&](Slot slot) {
       double rank = learner_.curve(held[slot].side).best_rate(held.age(slot));
-      if constexpr (kIsScaled) rank *= factors_[slot];
+      if (has_factors_) rank *= factors_[slot];
       if (rank < lowest_rank || (rank == lowest_rank && held[slot].sequence < held[lowest].sequence)) {
         lowest = slot;
         lowest_rank = rank;
@@ -103,6 +107,8 @@ class BasicSrivastava : public JoinHooks {
     next_refresh_ = events_ + std::min(events_ / kGrowth + 1, kMaxEventsBetween);
   }
 
+  JoinConfig config_;
+  bool has_factors_ = kIsScaled || config_.has_own_sizes();
   std::uint64_t sample_;
   AgeLearner learner_;
   SlotSampler sampler_;

@@ -14,7 +14,7 @@ Bracket bracket_by_price(const Problem& problem, const Piece& piece, Chains chai
   // A schedule costs about as much as this many rounds.
   constexpr std::size_t kMinStage = 10;
   Bracket bracket{{0, Stays(piece.candidates.size())}};
-  if (piece.memory == 0) return bracket;
+  if (piece.memory == 0 && !problem.is_sized()) return bracket;
   for (const Candidate& candidate : piece.candidates)
     bracket.upper += problem.gain(candidate.place, candidate.partners);
 

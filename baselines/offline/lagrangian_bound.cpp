@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -42,8 +43,8 @@ Exit better(Exit a, Exit b) {
 
 // Counts the stay if it pays, and returns its surplus.
 std::int64_t add_stay(std::span<std::int32_t> changes, std::uint32_t arrival, std::uint32_t exit,
-                      std::int64_t surplus) {
-  const auto stays = static_cast<std::int32_t>(surplus > 0);
+                      std::int64_t surplus, std::int32_t demand = 1) {
+  const std::int32_t stays = static_cast<std::int32_t>(surplus > 0) * demand;
   changes[arrival] += stays;
   changes[exit] -= stays;
   return std::max<std::int64_t>(surplus, 0);
@@ -68,7 +69,16 @@ LagrangianBound::LagrangianBound(const Problem& problem, const Piece& piece)
     block.tuples.shrink_to_fit();
     block.partner_steps.shrink_to_fit();
   }
+  if (problem.is_sized()) choose_size_scales(problem, piece);
   set_first_prices(problem, piece);
+}
+
+void LagrangianBound::choose_size_scales(const Problem& problem, const Piece& piece) {
+  Uint128 total = 0;
+  for (const Candidate& candidate : piece.candidates) total += problem.least_size_at[candidate.place];
+  size_shift_ =
+      static_cast<unsigned>(std::bit_width(static_cast<std::size_t>(total / piece.candidates.size())));
+  grain_ = static_cast<std::size_t>(total >> 29U) + 1;
 }
 
 void LagrangianBound::add(const Problem& problem, const Piece& piece, const Candidate& candidate) {
@@ -86,6 +96,7 @@ void LagrangianBound::add(const Problem& problem, const Piece& piece, const Cand
   const auto end_partner = static_cast<std::uint32_t>(block.partner_steps.size());
   block.tuples.push_back({candidate.position - origin, end_partner - candidate.partners.size(), end_partner});
   if (problem.is_weighted()) block.tuple_weights.push_back(problem.weight_at[candidate.place]);
+  if (problem.is_sized()) block.tuple_sizes.push_back(problem.least_size_at[candidate.place]);
 }
 
 // Prices start at what a slot earns per step when every tuple stays to its last partner.
@@ -97,7 +108,11 @@ void LagrangianBound::set_first_prices(const Problem& problem, const Piece& piec
     const auto gain = static_cast<double>(problem.gain(candidate.place, candidate.partners));
     total_gain += gain;
     most_gain = std::max(most_gain, gain);
-    total_steps += piece.position_at[candidate.partners.end - 1] - candidate.position;
+    const double slots = problem.is_sized()
+                             ? std::ldexp(static_cast<double>(problem.least_size_at[candidate.place] + 1),
+                                          -static_cast<int>(size_shift_))
+                             : 1;
+    total_steps += slots * (piece.position_at[candidate.partners.end - 1] - candidate.position);
   }
   const double most_price = kMaxCost / static_cast<double>(block_steps_ + longest_stay_);
   const double unit = std::clamp(std::floor(most_price / most_gain), 1.0, 0x1p28);
@@ -136,8 +151,12 @@ void LagrangianBound::choose_stays(std::size_t index) {
     price_before[step + 1] = price_before[step] + static_cast<Cost>(prices[step]);
 
   block.staying.assign(steps + 1, 0);
-  block.value = Int128{price_before[std::min(block_steps_, steps)]} * memory_;
-  if (block.tuple_weights.empty()) {
+  block.value =
+      (Int128{price_before[std::min(block_steps_, steps)]} * memory_ + (Int128{1} << size_shift_) - 1) >>
+      size_shift_;
+  if (!block.tuple_sizes.empty()) {
+    block.value += choose_by_size(block, price_before);
+  } else if (block.tuple_weights.empty()) {
     block.value += choose_by_count(block, price_before);
   } else if (pair_worth_ == PairWorth::Mean) {
     block.value += choose_by_weight(block, price_before, std::plus<>{});
@@ -191,6 +210,29 @@ Int128 LagrangianBound::choose_by_weight(Block& block, std::span<const Cost> pri
   return surplus;
 }
 
+// What a stay costs is rounded down, which can only raise the bound.
+Int128 LagrangianBound::choose_by_size(Block& block, std::span<const Cost> price_before) const {
+  Int128 surplus = 0;
+  for (std::size_t at = 0; at < block.tuples.size(); ++at) {
+    const auto& [step, first, end] = block.tuples[at];
+    const std::size_t size = block.tuple_sizes[at];
+    Exit best = kNoExit;
+    Cost gain = 0;
+    for (std::uint32_t partner = first; partner < end; ++partner) {
+      const std::uint32_t own = block.tuple_weights.empty() ? 1 : block.tuple_weights[at];
+      const std::uint32_t other = block.tuple_weights.empty() ? 1 : block.partner_weights[partner];
+      gain += (pair_worth_ == PairWorth::Mean ? own + other : std::min(own, other)) * unit_;
+      const Int128 cost =
+          Int128{price_before[block.partner_steps[partner]] - price_before[step]} * size >> size_shift_;
+      best = better(
+          best, {gain - static_cast<Cost>(std::min<Int128>(cost, INT64_MAX)), block.partner_steps[partner]});
+    }
+    surplus += add_stay(block.staying, step, best.step, best.value,
+                        static_cast<std::int32_t>((size + grain_ - 1) / grain_));
+  }
+  return surplus;
+}
+
 void LagrangianBound::move_prices(std::size_t index) {
   const std::size_t first = index * block_steps_;
   const std::size_t steps = std::min(block_steps_, prices_.size() - first);
@@ -200,7 +242,7 @@ void LagrangianBound::move_prices(std::size_t index) {
     for (std::size_t step = 0; step < std::min(steps, from_before.size()); ++step)
       staying[step] += from_before[step];
   }
-  const auto memory = static_cast<float>(memory_);
+  const float memory = static_cast<float>(std::max<std::size_t>(memory_, 1)) / static_cast<float>(grain_);
   const float per_slot = 1 / memory;
   const float rate = kFirstRate / (1 + static_cast<float>(rounds_) / kRoundsToHalfRate);
   const auto prices = std::span(prices_).subspan(first, steps);
@@ -223,7 +265,7 @@ void LagrangianBound::move_prices(std::size_t index) {
 
 void LagrangianBound::prices_so_far(std::vector<double>& sums) const {
   sums.resize(prices_.size() + 1);
-  const double per_unit = 1 / static_cast<double>(unit_);
+  const double per_unit = std::ldexp(1 / static_cast<double>(unit_), -static_cast<int>(size_shift_));
   for (std::size_t step = 0; step < prices_.size(); ++step)
     sums[step + 1] = sums[step] + prices_[step] * per_unit;
 }

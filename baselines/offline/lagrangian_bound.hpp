@@ -42,7 +42,8 @@ class LagrangianBound {
     std::vector<std::uint32_t> partner_steps;
     std::vector<std::uint32_t> tuple_weights;  // both empty without weights
     std::vector<std::uint32_t> partner_weights;
-    std::vector<std::int32_t> staying;  // by step, in the latest round
+    std::vector<std::size_t> tuple_sizes;  // empty without sizes
+    std::vector<std::int32_t> staying;     // by step, in the latest round
     PlaceRange last_copied;
     Int128 value = 0;
   };
@@ -53,9 +54,14 @@ class LagrangianBound {
   Int128 choose_by_count(Block& block, std::span<const Cost> price_before) const;
   template <class PairGain>
   Int128 choose_by_weight(Block& block, std::span<const Cost> price_before, PairGain pair_gain) const;
+  Int128 choose_by_size(Block& block, std::span<const Cost> price_before) const;
+  void choose_size_scales(const Problem& problem, const Piece& piece);
   void move_prices(std::size_t index);
 
   std::size_t memory_;
+  // With sizes, a price is that of 2^size_shift_ bytes, and demand is counted in grains so that it fits.
+  unsigned size_shift_ = 0;
+  std::size_t grain_ = 1;
   PairWorth pair_worth_;
   std::size_t longest_stay_ = 0;
   std::size_t block_steps_ = 0;

@@ -33,6 +33,8 @@ struct Division {
 
 Division divide(const Problem& problem, std::span<const Piece> pieces, Chains chains,
                 const SolveOptions& options) {
+  // Flow cannot hold a tuple whole or not at all.
+  if (problem.is_sized()) return {{}, {pieces.begin(), pieces.end()}};
   std::vector<std::uint64_t> arcs;
   arcs.reserve(pieces.size());
   for (const Piece& piece : pieces) arcs.push_back(piece.memory == 0 ? 0 : count_arcs(piece, chains));

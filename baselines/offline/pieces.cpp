@@ -10,8 +10,8 @@
 namespace spillway::offline {
 namespace {
 
-bool competes(const Problem& problem, Pool pool, Place place) {
-  return !problem.partners[place].empty() &&
+bool competes(const Problem& problem, Pool pool, std::size_t memory, Place place) {
+  return !problem.partners[place].empty() && (!problem.is_sized() || problem.size_alone(place) <= memory) &&
          (pool == Pool::Both || covers(pool, problem.events[problem.event_at[place]].side));
 }
 
@@ -22,10 +22,11 @@ struct Change {
   bool is_partner = false;
 };
 
-void mark_changes(const Problem& problem, Pool pool, PlaceRange places, std::span<Change> changes) {
+void mark_changes(const Problem& problem, Pool pool, std::size_t memory, PlaceRange places,
+                  std::span<Change> changes) {
   PlaceRange marked;
   for (Place place = places.first; place < places.end; ++place) {
-    if (!competes(problem, pool, place)) continue;
+    if (!competes(problem, pool, memory, place)) continue;
     const auto [first, end] = problem.partners[place];
     changes[problem.event_at[place]].adds_one = true;
     ++changes[problem.event_at[end - 1]].last_partner_of;
@@ -35,7 +36,7 @@ void mark_changes(const Problem& problem, Pool pool, PlaceRange places, std::spa
 }
 
 // A tuple changes only events of its own key, so tasks that take whole keys never collide.
-std::vector<Change> find_changes(const Problem& problem, Pool pool) {
+std::vector<Change> find_changes(const Problem& problem, Pool pool, std::size_t memory) {
   std::vector<Change> changes(problem.events.size());
   const auto start_of_key_at = [&](std::size_t place) {
     if (place == changes.size()) return static_cast<Place>(place);
@@ -44,10 +45,22 @@ std::vector<Change> find_changes(const Problem& problem, Pool pool) {
         std::ranges::lower_bound(problem.event_at, key_of(problem.event_at[place]), {}, key_of);
     return static_cast<Place>(start - problem.event_at.begin());
   };
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, changes.size()), [&](const tbb::blocked_range<
-                                                                            std::size_t>& places) {
-    mark_changes(problem, pool, {start_of_key_at(places.begin()), start_of_key_at(places.end())}, changes);
-  });
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, changes.size()),
+                    [&](const tbb::blocked_range<std::size_t>& places) {
+                      mark_changes(problem, pool, memory,
+                                   {start_of_key_at(places.begin()), start_of_key_at(places.end())}, changes);
+                    });
+  return changes;
+}
+
+// By event: how the bytes of the tuples that want to stay change, modulo 2^64.
+std::vector<std::size_t> find_byte_changes(const Problem& problem, Pool pool, std::size_t memory) {
+  std::vector<std::size_t> changes(problem.variant.sizes.size());
+  for (Place place = 0; place < changes.size(); ++place) {
+    if (!competes(problem, pool, memory, place)) continue;
+    changes[problem.event_at[place]] += problem.size_alone(place);
+    changes[problem.event_at[problem.partners[place].end - 1]] -= problem.size_alone(place);
+  }
   return changes;
 }
 
@@ -57,9 +70,10 @@ std::vector<Position> find_positions(const Problem& problem, Pool pool, std::siz
   std::vector<Position> by_event;
   std::vector<Position> by_place;
   // On a long trace, first touching fresh memory is a good part of the work.
-  tbb::parallel_invoke([&] { changes = find_changes(problem, pool); },
+  tbb::parallel_invoke([&] { changes = find_changes(problem, pool, memory); },
                        [&] { by_event.resize(problem.events.size()); },
                        [&] { by_place.resize(problem.events.size()); });
+  const std::vector<std::size_t> byte_changes = find_byte_changes(problem, pool, memory);
   std::size_t wanting = 0;
   Position position = 0;
   bool has_grown = false;  // since the last tight step
@@ -68,8 +82,8 @@ std::vector<Position> find_positions(const Problem& problem, Pool pool, std::siz
     bool has_partner = false;
     bool grows = false;
     do {
-      wanting += changes[end].adds_one ? 1U : 0U;
-      wanting -= changes[end].last_partner_of;
+      wanting += byte_changes.empty() ? std::size_t{changes[end].adds_one} - changes[end].last_partner_of
+                                      : byte_changes[end];
       has_partner |= changes[end].is_partner;
       grows |= changes[end].adds_one;
     } while (!problem.ends_step(end++));
@@ -85,11 +99,12 @@ std::vector<Position> find_positions(const Problem& problem, Pool pool, std::siz
 
 // Lets each of the pool's tuples stay for the partners at its own position, and returns their gain. For a
 // tuple that competes for more, `costly` gets how many partners are left; for any other, 0.
-Gain take_free_partners(const Problem& problem, Pool pool, std::span<const Position> position_at,
-                        Schedule& schedule, std::span<std::uint32_t> costly) {
+Gain take_free_partners(const Problem& problem, Pool pool, std::size_t memory,
+                        std::span<const Position> position_at, Schedule& schedule,
+                        std::span<std::uint32_t> costly) {
   const auto take = [&](const tbb::blocked_range<Place>& places, Gain gain) {
     for (Place place = places.begin(); place < places.end(); ++place) {
-      if (!competes(problem, pool, place)) continue;
+      if (!competes(problem, pool, memory, place)) continue;
       const auto [first, end] = problem.partners[place];
       costly[place] = end - first;
       if (position_at[first] != position_at[place]) continue;
@@ -111,7 +126,7 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
     : position_at_(find_positions(problem, pool, memory)) {
   const Position steps = position_at_.empty() ? 0 : *std::ranges::max_element(position_at_);
   std::vector<std::uint32_t> costly(position_at_.size());
-  free_gain_ = take_free_partners(problem, pool, position_at_, schedule, costly);
+  free_gain_ = take_free_partners(problem, pool, memory, position_at_, schedule, costly);
 
   std::vector<Position> furthest(steps);  // that a candidate from each position reaches
   std::vector<std::uint32_t> starting(steps);
@@ -157,8 +172,9 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
 }
 
 Chains chains_for(const Problem& problem) {
-  const bool newest_is_best =
-      problem.interval.lower <= 0 && problem.interval.upper >= 0 && !problem.is_weighted();
+  const bool newest_is_best = problem.interval.lower <= 0 && problem.interval.upper >= 0 &&
+                              !problem.is_weighted() && !problem.is_sized() &&
+                              problem.variant.match == Match::All;
   return newest_is_best ? Chains::PerKey : Chains::PerTuple;
 }
 

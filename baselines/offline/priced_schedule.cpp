@@ -9,7 +9,8 @@
 namespace spillway::offline {
 
 // A chain holds its newest tuples, and its oldest has the least surplus, so only that one is ranked. A
-// surplus changes only when a partner arrives, since the price up to now is the same for all.
+// surplus changes only when a partner arrives, since the price up to now is the same for all. With sizes
+// that holds for the surplus per byte, and each tuple is a chain.
 class PricedScheduler::Walk {
  public:
   Walk(const PricedScheduler& scheduler, std::span<const double> price_before)
@@ -61,6 +62,16 @@ class PricedScheduler::Walk {
     return price_before_[piece_.position_at[partner] - piece_.first];
   }
 
+  // By a tuple that comes or goes. Its key's bytes come with the first, and go with the last.
+  std::size_t room_taken(Place tuple, int change) {
+    if (!problem_.is_sized()) return 1;
+    const std::uint32_t event = problem_.event_at[tuple];
+    if (problem_.variant.key_bytes == 0) return problem_.variant.sizes[event];
+    int& held = grown_to(held_by_key_, problem_.events[event].key);
+    held += change;
+    return held == (change > 0 ? 1 : 0) ? problem_.size_alone(tuple) : problem_.variant.sizes[event];
+  }
+
   void wait(std::uint32_t id) {
     Chain& chain = chains_[id];
     chain.is_waiting = true;
@@ -71,7 +82,7 @@ class PricedScheduler::Walk {
     Chain& chain = chains_[entrant.chain];
     const bool was_empty = chain.oldest == chain.end;
     chain.end = entrant.candidate + 1;
-    ++held_;
+    held_ += room_taken(piece_.candidates[entrant.candidate].place, 1);
     if (!was_empty) return;
     chain.oldest = entrant.candidate;
     chain.next_partner = piece_.candidates[entrant.candidate].partners.first;
@@ -97,7 +108,7 @@ class PricedScheduler::Walk {
     const PlaceRange met{candidate.partners.first, chain.next_partner};
     solution_.stays[chain.oldest++] = met.size();
     solution_.gain += problem_.gain(candidate.place, met);
-    --held_;
+    held_ -= room_taken(candidate.place, -1);
   }
 
   void rank_anew(std::uint32_t id) {
@@ -116,8 +127,10 @@ class PricedScheduler::Walk {
       chain.best_exit = chain.next_partner;
       chain.searched_end = chain.next_partner + 1;
     }
+    const double per_byte =
+        problem_.is_sized() ? 1 / (static_cast<double>(problem_.least_size_at[oldest.place]) + 1e-9) : 1;
     const auto gain_through = [&](Place first, Place last) {
-      return static_cast<double>(problem_.gain(oldest.place, {first, last + 1}));
+      return static_cast<double>(problem_.gain(oldest.place, {first, last + 1})) * per_byte;
     };
     double best = gain_through(chain.next_partner, chain.best_exit) - price_to(chain.best_exit);
     if (chain.searched_end == oldest.partners.end) return best;
@@ -139,6 +152,7 @@ class PricedScheduler::Walk {
   std::vector<std::uint32_t> first_waiting_;  // a ring, by position
   IndexedHeap<double> by_surplus_;
   std::size_t held_ = 0;
+  std::vector<int> held_by_key_;
   Solution solution_;
 };
 

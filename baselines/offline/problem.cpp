@@ -9,6 +9,7 @@
 #include <oneapi/tbb/parallel_reduce.h>
 
 #include <spillway/baselines/offline/problem.hpp>
+#include <spillway/core/support/wide.hpp>
 
 namespace spillway::offline {
 namespace {
@@ -105,17 +106,60 @@ Gain link(Problem& problem, std::span<const Time> time_at, Side side, PlaceRange
   return same_step;
 }
 
+// The same for one key, where a left tuple's one partner is the first right one in its interval. That never
+// moves back from one left tuple to the next, so those that share it are neighbours.
+Gain link_first(Problem& problem, std::span<const Time> time_at, PlaceRange left, PlaceRange right) {
+  Gain same_step = 0;
+  Place partner = right.first;
+  for (Place place = left.first; place < left.end; ++place) {
+    const auto gap = [&] { return Int128{time_at[partner]} - time_at[place]; };
+    while (partner < right.end && gap() < problem.interval.lower) ++partner;
+    if (partner == right.end || gap() > problem.interval.upper) continue;
+    problem.first_partner[problem.event_at[place]] = problem.event_at[partner];
+    const bool left_waits = problem.event_at[place] < problem.event_at[partner];
+    const Place later = left_waits ? partner : place;
+    const Place earlier = left_waits ? place : partner;
+    if (time_at[later] < problem.counted_from) continue;
+    if (problem.step == StepRule::Tick && gap() == 0) {
+      same_step += problem.gain(earlier, {later, later + 1});
+    } else {
+      PlaceRange& met = problem.partners[earlier];
+      met = {met.empty() ? later : met.first, later + 1};
+    }
+  }
+  return same_step;
+}
+
+// A key's bytes are shared by no more tuples than can have a partner ahead at once.
+void share_key_bytes(Problem& problem, PlaceRange key) {
+  std::vector<std::pair<std::uint32_t, int>> changes;
+  for (Place place = key.first; place < key.end && problem.variant.key_bytes > 0; ++place) {
+    if (problem.partners[place].empty()) continue;
+    changes.emplace_back(problem.event_at[place], 1);
+    changes.emplace_back(problem.event_at[problem.partners[place].end - 1], -1);
+  }
+  std::ranges::sort(changes);
+  int most = 1;
+  for (int wanting = 0; const auto& [event, change] : changes) most = std::max(most, wanting += change);
+  for (Place place = key.first; place < key.end; ++place)
+    problem.least_size_at[place] = problem.variant.sizes[problem.event_at[place]] +
+                                   problem.variant.key_bytes / static_cast<std::size_t>(most);
+}
+
 }  // namespace
 
 Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step, Time counted_from,
-                     std::span<const double> weights, PairWorth pair_worth) {
+                     std::span<const double> weights, PairWorth pair_worth, Variant variant) {
   if (events.size() > kMaxEvents) throw std::length_error("the offline solvers take fewer than 2^32 events");
   Problem problem{.events = events,
                   .interval = interval,
                   .step = step,
                   .counted_from = counted_from,
                   .weights = weights,
-                  .pair_worth = pair_worth};
+                  .pair_worth = pair_worth,
+                  .variant = variant};
+  if (variant.match == Match::First) problem.first_partner.assign(events.size(), kNoEvent);
+  problem.least_size_at.resize(variant.sizes.size());
   problem.event_at.resize(events.size());
   std::vector<Place> starts;
   std::vector<Time> time_at;
@@ -134,8 +178,10 @@ Problem make_problem(std::span<const TraceEvent> events, Interval interval, Step
         for (std::size_t key = keys.begin(); key < keys.end(); ++key) {
           const PlaceRange left{starts[2 * key], starts[2 * key + 1]};
           const PlaceRange right{starts[2 * key + 1], starts[2 * key + 2]};
-          same_step += link(problem, time_at, Side::Left, left, right);
-          same_step += link(problem, time_at, Side::Right, right, left);
+          same_step += variant.match == Match::First ? link_first(problem, time_at, left, right)
+                                                     : link(problem, time_at, Side::Left, left, right) +
+                                                           link(problem, time_at, Side::Right, right, left);
+          if (problem.is_sized()) share_key_bytes(problem, {left.first, right.end});
         }
         return same_step;
       },

@@ -40,6 +40,16 @@ inline constexpr std::size_t kMaxEvents = UINT32_MAX - 1;
 // With weights, more results than this could overflow a sum of gains.
 inline constexpr std::uint64_t kMaxWeightedResults = std::uint64_t{1} << 33U;
 
+inline constexpr std::uint32_t kNoEvent = UINT32_MAX;
+
+// What else sets a join apart. The sizes must outlive the problem.
+struct Variant {
+  Match match = Match::All;
+  std::span<const std::size_t>
+      sizes{};                // by event: what holding it takes of the memory; none to count tuples
+  std::size_t key_bytes = 0;  // what each key that has a tuple takes besides
+};
+
 // A join on a known trace, laid out for the solvers. It does not depend on the memory.
 struct Problem {
   std::span<const TraceEvent> events;
@@ -49,15 +59,26 @@ struct Problem {
 
   std::span<const double> weights{};  // by event; none if results are counted
   PairWorth pair_worth = PairWorth::Smaller;
+  Variant variant{};
 
   std::vector<std::uint32_t> event_at{};   // by place
   std::vector<PlaceRange> partners{};      // by place: those in later steps that count
   std::vector<std::uint32_t> weight_at{};  // by place, as gains, rounded up so that upper bounds hold
   std::vector<Gain> weight_before{};       // by place, the sum of those before it; only for PairWorth::Mean
+  std::vector<std::uint32_t>
+      first_partner{};  // by event, under Match::First: each left one's in the exact join
+  std::vector<std::size_t>
+      least_size_at{};  // by place: with the least share of its key's bytes that it can bear
   double gains_per_weight = 1;
   Gain same_step_gain = 0;  // pairs within a step cost no memory
 
   [[nodiscard]] bool is_weighted() const { return !weights.empty(); }
+
+  [[nodiscard]] bool is_sized() const { return !variant.sizes.empty(); }
+  // With no other tuple of its key held.
+  [[nodiscard]] std::size_t size_alone(Place tuple) const {
+    return variant.sizes[event_at[tuple]] + variant.key_bytes;
+  }
 
   [[nodiscard]] Gain gain(Place tuple, PlaceRange met) const {
     if (!is_weighted()) return met.size();
@@ -79,6 +100,6 @@ struct Problem {
 // weights, which are finite and not negative.
 Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step,
                      Time counted_from = kEarliest, std::span<const double> weights = {},
-                     PairWorth pair_worth = PairWorth::Smaller);
+                     PairWorth pair_worth = PairWorth::Smaller, Variant variant = {});
 
 }  // namespace spillway::offline

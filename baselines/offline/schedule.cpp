@@ -13,14 +13,23 @@ namespace {
 class FollowSchedule : public JoinHooks {
  public:
   // The join's first event is the trace's event `first`.
-  FollowSchedule(std::span<const std::uint32_t> schedule, const Limits& limits, std::size_t first)
-      : schedule_(schedule), limits_(limits), pools_(limits.pools()), first_(first) {}
+  FollowSchedule(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits,
+                 std::size_t first)
+      : variant_(problem.variant),
+        schedule_(schedule),
+        limits_(limits),
+        pools_(limits.pools()),
+        first_(first) {}
 
   void observe(const Arrival& arrival, const HeldTuples& /*held*/) { latest_ = first_ + arrival.sequence; }
-  void admitted(Slot slot, const Arrival& /*arrival*/, const HeldTuples& /*held*/) {
+  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
+    taken_[arrival.side] += size_of(latest_);
     due_.push(slot, schedule_[latest_]);
   }
-  void leaving(Slot slot, Departure /*why*/, const HeldTuples& /*held*/) { due_.erase(slot); }
+  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+    taken_[held[slot].side] -= size_of(first_ + held[slot].sequence);
+    due_.erase(slot);
+  }
 
   [[nodiscard]] Slot early_victim(const HeldTuples& /*held*/) const {
     return !due_.empty() && due_.top().rank <= latest_ ? due_.top().id : kNoSlot;
@@ -29,13 +38,21 @@ class FollowSchedule : public JoinHooks {
   // The limits are checked here because uneven ones are not among the operator's splits.
   void step_ended(const HeldTuples& held) const {
     for (const Pool pool : pools_) {
-      if (held.size(pool) > limits_[pool]) throw Overfull(latest_);
+      const std::size_t taken =
+          pool == Pool::Both ? taken_[Side::Left] + taken_[Side::Right] : taken_[static_cast<Side>(pool)];
+      if (taken + variant_.key_bytes * held.keys() > limits_[pool]) throw Overfull(latest_);
     }
   }
 
   static Slot victim(Pool /*pool*/, const HeldTuples& /*held*/) { return kNoSlot; }
 
  private:
+  [[nodiscard]] std::size_t size_of(std::size_t event) const {
+    return variant_.sizes.empty() ? 1 : variant_.sizes[event];
+  }
+
+  Variant variant_;
+  PerSide<std::size_t> taken_;
   std::span<const std::uint32_t> schedule_;
   Limits limits_;
   std::vector<Pool> pools_;
@@ -54,16 +71,21 @@ long double replay_slice(const Problem& problem, std::span<const std::uint32_t> 
   };
   const auto start = static_cast<std::size_t>(
       std::ranges::partition_point(events.first(first), is_long_gone) - events.begin());
-  Join<std::uint32_t, double, FollowSchedule> join({.interval = problem.interval, .step = problem.step},
-                                                   FollowSchedule(schedule, limits, start));
+  const bool takes_first = problem.variant.match == Match::First;
+  Join<std::uint32_t, std::size_t, FollowSchedule> join(
+      {.interval = problem.interval, .step = problem.step, .match = problem.variant.match},
+      FollowSchedule(problem, schedule, limits, start));
   std::uint64_t results = 0;
   long double worth = 0;
   for (std::size_t at = start; at < end; ++at) {
     const auto& [time, key, side] = events[at];
     const bool counts = at >= first && time >= problem.counted_from;
-    if (problem.is_weighted()) {
-      join.push({side, time, key, problem.weights[at]}, [&](double left, double right) {
-        worth += counts ? worth_of(problem.pair_worth, left, right) : 0;
+    if (problem.is_weighted() || takes_first) {
+      join.push({side, time, key, at}, [&](std::size_t left, std::size_t right) {
+        if (!counts || (takes_first && problem.first_partner[left] != right)) return;
+        worth += problem.is_weighted()
+                     ? worth_of(problem.pair_worth, problem.weights[left], problem.weights[right])
+                     : 1;
       });
     } else {
       const std::size_t made = join.push({side, time, key});
@@ -88,7 +110,11 @@ double replay(const Problem& problem, std::span<const std::uint32_t> schedule, c
   const auto events = problem.events;
   if (events.empty()) return 0;
   // A slice of under four windows would spend too much of its time catching up.
-  const std::size_t windows = elapsed(events.front().time, events.back().time) / problem.interval.window();
+  // Under Match::First, what is held may depend on any earlier match.
+  const std::size_t windows =
+      problem.variant.match == Match::First
+          ? 0
+          : elapsed(events.front().time, events.back().time) / problem.interval.window();
   std::vector<long double> made(
       std::clamp<std::size_t>(std::min(events.size() / kMinSlice, windows / 4), 1, kMaxSlices));
   tbb::parallel_for(std::size_t{0}, made.size(), [&](std::size_t slice) {

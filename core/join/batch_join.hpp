@@ -35,6 +35,8 @@ struct JoinLog {
   bool wants_pairs = false;
   std::vector<Pair> pairs{};
   std::vector<Exit> exits{};
+  std::vector<Exit> unmatched{};  // of an outer join; each is among the exits too, if those are wanted
+  bool wants_exits = true;
 };
 
 class BatchJoin {
@@ -47,6 +49,7 @@ class BatchJoin {
   // Each of these appends to `log`, unless it is null.
   virtual void push(std::span<const JoinEvent> events, JoinLog* log) = 0;
   virtual void end_tick(JoinLog* log) = 0;
+  virtual void finish(JoinLog* log) = 0;
   virtual void resize(std::size_t memory, JoinLog* log) = 0;
 
   [[nodiscard]] virtual const JoinCounts& counts() const = 0;
@@ -67,6 +70,7 @@ class BatchJoinOf final : public BatchJoin {
   }
 
   void end_tick(JoinLog* log) override { join_.end_tick(ExitLogger{log, &join_}); }
+  void finish(JoinLog* log) override { join_.finish(ExitLogger{log, &join_}); }
   void resize(std::size_t memory, JoinLog* log) override { join_.resize(memory, ExitLogger{log, &join_}); }
 
   [[nodiscard]] const JoinCounts& counts() const override { return join_.counts(); }
@@ -83,12 +87,18 @@ class BatchJoinOf final : public BatchJoin {
     const Operator* join;
 
     void departed(std::uint64_t event, Departure why) const {
-      if (log != nullptr) [[unlikely]] {
-        record({event, join->counts().events, why});
-      }
+      if (log != nullptr && log->wants_exits) [[unlikely]]
+        record(log->exits, event, why);
+    }
+    void unmatched(std::uint64_t event, Departure why) const {
+      if (log != nullptr) [[unlikely]]
+        record(log->unmatched, event, why);
     }
 
-    [[gnu::noinline]] void record(const JoinLog::Exit& exit) const { log->exits.push_back(exit); }
+    [[gnu::noinline]] void record(std::vector<JoinLog::Exit>& exits, std::uint64_t event,
+                                  Departure why) const {
+      exits.push_back({event, join->counts().events, why});
+    }
   };
 
   struct PairLogger : ExitLogger {

@@ -7,6 +7,7 @@
 
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/flat_array.hpp>
 
 namespace spillway {
 
@@ -79,7 +80,9 @@ class HeldTuples {
     return tuples_[left].sequence + 1 > tuples_[right].sequence + 1 ? left : right;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(tuples_, keys_, buckets_); }
+  [[nodiscard]] std::size_t bytes() const { return tuples_.bytes() + keys_.bytes() + bytes_of(buckets_); }
+  // How many keys have a tuple.
+  [[nodiscard]] std::size_t keys() const { return held_keys_; }
 
   // The rest is for the owner.
 
@@ -102,6 +105,7 @@ class HeldTuples {
     free_key_ = keys_[key].next;
     keys_[key].hash = hash;
     chain(key);
+    ++held_keys_;
     return key;
   }
 
@@ -138,6 +142,7 @@ class HeldTuples {
     *link = entry.next;
     entry.next = free_key_;
     free_key_ = key;
+    --held_keys_;
     return true;
   }
 
@@ -184,25 +189,27 @@ class HeldTuples {
 
   [[gnu::noinline]] void grow_tuples() {
     if (tuples_.size() == UINT32_MAX) throw std::length_error("a join holds fewer than 2^32 tuples");
-    tuples_.emplace_back();
+    tuples_.lengthen(tuples_.size() + 1);
     free_slot_ = static_cast<Slot>(tuples_.size() - 1);
   }
 
   [[gnu::noinline]] void grow_keys() {
     if (keys_.size() * kBucketsPerKey > buckets_.size()) {
-      buckets_ = std::vector<KeySlot>(buckets_.size() * 2, kNoSlot);
-      bucket_mask_ = buckets_.size() - 1;
+      bucket_mask_ = 2 * bucket_mask_ + 1;
+      buckets_ = std::vector<KeySlot>();  // first, so that the two are never there together
+      buckets_.resize(bucket_mask_ + 1);
       for (KeySlot key = 1; key < keys_.size(); ++key) chain(key);  // none is free
     }
-    keys_.emplace_back();
+    keys_.lengthen(keys_.size() + 1);
     free_key_ = static_cast<KeySlot>(keys_.size() - 1);
   }
 
-  std::vector<HeldTuple> tuples_{HeldTuple{.sequence = UINT64_MAX, .in_side = {}, .in_group = {}}};
-  std::vector<KeyEntry> keys_{KeyEntry{}};
+  FlatArray<HeldTuple> tuples_{1, HeldTuple{.sequence = UINT64_MAX, .in_side = {}, .in_group = {}}};
+  FlatArray<KeyEntry> keys_ = FlatArray<KeyEntry>(1, KeyEntry{});
   std::vector<KeySlot> buckets_ = std::vector<KeySlot>(256, kNoSlot);
   std::size_t bucket_mask_ = buckets_.size() - 1;
   PerSide<TupleList> sides_;
+  std::uint32_t held_keys_ = 0;
   Slot free_slot_ = kNoSlot;
   KeySlot free_key_ = kNoSlot;
   Time now_ = kEarliest;

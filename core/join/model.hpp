@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include <spillway/core/time.hpp>
 
@@ -67,22 +68,54 @@ constexpr std::size_t even_share(std::size_t total, std::size_t parts, std::size
   return total / parts + (index < total % parts ? 1 : 0);
 }
 
+// A left tuple joins every partner, or only its first and then leaves.
+enum class Match : std::uint8_t { All, First };
+// The sides whose tuples are reported if they make no pair.
+enum class Outer : std::uint8_t { None, Left, Right, Full };
+// Whose weight a result counts.
+enum class WeightOf : std::uint8_t { Smaller, Left, Right };
+
+constexpr bool keeps(Outer outer, Side side) {
+  return outer == Outer::Full || outer == (side == Side::Left ? Outer::Left : Outer::Right);
+}
+
+// What a footprint allows for the operator's tables and the allocator's waste, beside the tuples' own bytes.
+// A test holds the live filter's heap to them.
+inline constexpr std::size_t kBytesPerTuple = 128;
+inline constexpr std::size_t kBytesPerKey = 160;
+
 struct JoinConfig {
   Interval interval;
   std::size_t memory = kUnlimited;  // the most tuples held from one step to the next
   StepRule step = StepRule::Tuple;
   Split split = Split::Shared;
   std::uint64_t seed = 1;
+  // With either of these, tuples have sizes. kUnlimited only counts them.
+  std::optional<std::size_t> bytes{};   // the most that the held tuples' sizes come to
+  std::optional<std::size_t> budget{};  // the most footprint: those, the operator's bytes and the policy's
+  std::size_t row_bytes = 0;            // if not 0, every tuple's size
+  Match match = Match::All;
+  Outer outer = Outer::None;
+  WeightOf weight_of = WeightOf::Smaller;
+
+  [[nodiscard]] constexpr bool limits_bytes() const { return bytes || budget; }
+  [[nodiscard]] constexpr bool has_own_sizes() const { return limits_bytes() && row_bytes == 0; }
+  // What a policy that ranks by expected results divides them by.
+  [[nodiscard]] constexpr std::size_t cost_of(std::size_t size) const {
+    return has_own_sizes() ? std::max<std::size_t>(size + (budget ? kBytesPerTuple : 0), 1) : 1;
+  }
 };
 
-// What a tuple may carry for the policies that ask. The operator passes it on and stores none of it.
+// What a tuple may carry for the policies that ask. The operator stores only its size.
 struct Attributes {
   double weight = 1;
   double completeness = 1;
   std::uint64_t class_hash = 0;
+  std::size_t size = 1;           // in bytes
+  std::size_t waiting_bytes = 0;  // the footprint of the rows that still wait to be put in order
 };
 
-// Why a tuple left: nothing could match it any more, or the policy dropped it.
+// Why a tuple left: nothing could match it any more, as after a first match, or it was dropped.
 enum class Departure : std::uint8_t { Expired, Shed };
 
 // One event of a stored trace, whose keys are numbered from zero.

@@ -77,13 +77,25 @@ concept WatchesMatches = requires(Policy policy, Slot slot, const HeldTuples& he
   policy.matched(slot, held);
 };
 
+// Under a limit in bytes, a policy is still told a count of tuples, by which it may size its tables. No more
+// are held until `resized` has raised it.
+constexpr std::size_t tuples_told_to_policy(const JoinConfig& config) {
+  constexpr std::size_t kMaxAtFirst = std::size_t{1} << 20U;
+  if (!config.limits_bytes() || config.memory != kUnlimited) return config.memory;
+  return std::min(
+      {config.bytes.value_or(kUnlimited), config.budget.value_or(kUnlimited) / kBytesPerTuple, kMaxAtFirst});
+}
+
 // A policy that needs nothing from the setup may leave its constructor out.
 template <JoinPolicy Policy>
 Policy make_policy(const JoinSetup& setup) {
   if constexpr (std::is_aggregate_v<Policy> || !std::constructible_from<Policy, const JoinSetup&>) {
     return Policy{};
   } else {
-    return Policy(setup);
+    if (!setup.config.limits_bytes()) return Policy(setup);
+    JoinSetup told = setup;
+    told.config.memory = tuples_told_to_policy(setup.config);
+    return Policy(told);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/flat_array.hpp>
 
 namespace spillway {
 
@@ -32,14 +33,15 @@ class HashTable {
   template <class Keep>
   void retain(Keep keep) {
     HashTable kept;
-    for (Cell& cell : cells_) {
+    for (std::size_t at = 0; at < cells_.size(); ++at) {
+      Cell& cell = cells_[at];
       if (cell.tag != kFree && keep(cell.value)) kept[cell.tag] = cell.value;
     }
     *this = std::move(kept);
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(cells_); }
+  [[nodiscard]] std::size_t bytes() const { return cells_.bytes(); }
 
  private:
   static constexpr std::uint64_t kFree = 0;
@@ -60,19 +62,24 @@ class HashTable {
   }
 
   [[gnu::noinline]] Value& insert(std::uint64_t hash) {
-    if (++size_ * 2 > cells_.size()) {
-      const std::vector<Cell> old = std::exchange(cells_, std::vector<Cell>(cells_.size() * 2));
-      mask_ = cells_.size() - 1;
-      for (const Cell& cell : old) {
-        if (cell.tag != kFree) cells_[position(cell.tag)] = cell;
-      }
-    }
+    if (++size_ * 2 > cells_.size()) double_in_place();
     Cell& cell = cells_[position(hash)];
     cell.tag = tag_of(hash);
     return cell.value;
   }
 
-  std::vector<Cell> cells_ = std::vector<Cell>(kFirstCapacity);
+  // A run that had wrapped round may be put just past the old end, so that stretch is placed again too.
+  void double_in_place() {
+    const std::size_t old_size = cells_.size();
+    cells_.lengthen(2 * old_size);
+    mask_ = cells_.size() - 1;
+    for (std::size_t at = 0; at < old_size || (at <= mask_ && cells_[at].tag != kFree); ++at) {
+      const Cell cell = std::exchange(cells_[at], {});
+      if (cell.tag != kFree) cells_[position(cell.tag)] = cell;
+    }
+  }
+
+  FlatArray<Cell> cells_{kFirstCapacity};
   std::size_t mask_ = kFirstCapacity - 1;
   std::size_t size_ = 0;
 };

@@ -28,7 +28,7 @@ void run_bench_join(const Call& call) {
   const JoinJob job = prepare_join(join, call.context);
   const Report summary = summary_report(job.summary());
   print(call, overload ? overload_report(summary, overload_join(job, *overload, bench, call.context))
-                       : bench_report(summary, bench_join(job, bench, call.context), job.row_bytes));
+                       : bench_report(summary, bench_join(job, bench, call.context), job.rules));
 }
 
 void run_bench_aggregate(const Call& call) {

@@ -51,7 +51,7 @@ void run_inspect(const Call& typed) {
 }  // namespace
 
 Command inspect_command() {
-  std::vector<SettingGroup> groups = join_settings();
+  std::vector<SettingGroup> groups = plain_join_settings();
   std::erase_if(groups.front().settings, [](const Setting& flag) { return flag.name == "workload"; });
 
   return {.name = "inspect",

@@ -14,7 +14,7 @@
 
 namespace spillway {
 
-enum class Unit : std::uint8_t { Share, Count, Amount, Deviations, Nanoseconds, PerSecond };
+enum class Unit : std::uint8_t { Share, Count, Amount, Deviations, Nanoseconds, PerSecond, Bytes };
 enum class Better : std::uint8_t { Neither, More, Less };
 
 // Where a measure appears, wherever a run has it.
@@ -48,10 +48,28 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
      "the recall with all memory in one partition, less this run's"},
     {"of_optimum", Unit::Share, Better::More, kAsField | kInTable, "Share of the optimum",
      "results kept, against the most that this memory allows"},
+    {"wrong_results", Unit::Count, Better::Less, kEverywhere, "Wrong results",
+     "pairs that the exact join lacks, made after a row's true partner was shed", "Wrong results (pairs)"},
+    {"unmatched", Unit::Count, Better::Neither, kAsField | kWithSpread | kInTable | kInBench, "Unmatched",
+     "rows that made no pair and stayed until they expired, false alarms included"},
+    {"false_unmatched", Unit::Count, Better::Less, kEverywhere, "False alarms",
+     "rows given as unmatched though they have a partner, which had been shed", "False alarms (rows)"},
+    {"unknown", Unit::Count, Better::Less, kEverywhere, "Unknown",
+     "rows that were shed before any pair, so that nobody knows if they have one", "Unknown (rows)"},
+    {"aggregate.total", Unit::Share, Better::Neither, kEverywhere & ~kInDiff, "Total",
+     "the sum or count over all cells, as a share of the exact one", "Total (% of the exact one)"},
+    {"aggregate.relative_error", Unit::Share, Better::Less, kEverywhere, "Relative error",
+     "the root mean square of the cells' errors, over that of their exact answers", "Relative error (%)"},
+    {"aggregate.missing", Unit::Share, Better::Less, kAsField | kWithSpread | kInTable | kInBench | kInDiff, "Missing cells",
+     "the share of cells with no answer"},
+    {"aggregate.over_tolerance", Unit::Share, Better::Less, kEverywhere, "Cells over tolerance",
+     "the share of cells that are missing, or off by more than the tolerance", "Over tolerance (% of the cells)"},
     {"archive", Unit::Count, Better::More, kAsField},
     {"peak_memory", Unit::Count, Better::Less, kAsField | kInBench},
     {"mean_memory", Unit::Amount, Better::Less, kAsField | kInBench},
     {"statistics_bytes", Unit::Count, Better::Less, kAsField | kInBench},
+    {"footprint_bytes", Unit::Bytes, Better::Less, kEverywhere & ~kWithSpread, "Footprint",
+     "the peak of the tuples, their tables, the policy's statistics and waiting rows", "Footprint (bytes)"},
     {"kept", Unit::Share, Better::Neither, kEverywhere & ~(kInChart | kInDiff), "Share processed",
      "the share of the tuples that was kept", "Processed (% of the events offered)"},
     {"error", Unit::Amount, Better::Less, kEverywhere, "Error",
@@ -77,7 +95,7 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
     {"ns_per_event", Unit::Amount, Better::Less, kAsField, "Time per tuple", "", "Operator time (ns per tuple)"},
     {"importance", Unit::Amount, Better::More, kAsField | kInDiff},
     {"importance_share", Unit::Share, Better::More, kInTable | kInChart, "Importance",
-     "the share kept of the exact join's, each result being worth its smaller weight", "Importance (% of the exact join's)"},
+     "the share kept of the exact join's, each result being worth the weight that counts", "Importance (% of the exact join's)"},
     {"importance_of_optimum", Unit::Share, Better::More, kAsField},
     {"integrity", Unit::Share, Better::More, kEverywhere, "Integrity",
      "recall times the mean completeness of the results made", "Integrity (% of the exact results)"},
@@ -122,6 +140,11 @@ class Scores {
       entry.value = entry.seeds.mean();
       entry.spread = entry.seeds.deviation();
     }
+  }
+
+  // The same measures apply, but none has a value.
+  void clear_values() {
+    for (Entry& entry : entries_) entry = {entry.measure};
   }
 
   [[nodiscard]] const Entry* find(const Measure* measure) const {

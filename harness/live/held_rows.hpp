@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,6 +10,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <spillway/core/join/model.hpp>
 #include <spillway/harness/live/live_keys.hpp>
 #include <spillway/harness/trace/key_table.hpp>
 
@@ -17,26 +20,33 @@ namespace spillway {
 class HeldRows {
  public:
   // Stores the next event, and returns its key's number.
-  std::uint32_t add(std::string_view text, const HashedText& key) {
+  std::uint32_t add(std::string_view text, const HashedText& key, Side side) {
     Row& row = recent_[added_ % kRecent];
-    if (row.is_held) older_.emplace(added_ - kRecent, std::exchange(row, {}));
+    if (row.is_held) older_.emplace(added_ - kRecent, OlderRow(row));
     ++added_;
+    if (row.text.capacity() > kMaxBytesReused) std::string().swap(row.text);
     row.text.clear();
     row.text += text;
     row.key = keys_.intern(key.text, key.hash);
+    row.side = side;
     row.is_held = true;
     ++keys_.use(row.key);
     return row.key;
   }
 
   [[nodiscard]] std::string_view text(std::uint64_t event) const {
-    return is_recent(event) ? recent_[event % kRecent].text : older_.at(event).text;
+    return is_recent(event) ? recent_[event % kRecent].text : older_.at(event).text();
+  }
+
+  [[nodiscard]] Side side(std::uint64_t event) const {
+    return is_recent(event) ? recent_[event % kRecent].side
+                            : static_cast<Side>(older_.at(event).head().is_right);
   }
 
   void remove(std::uint64_t event) {
     if (is_recent(event)) return release(recent_[event % kRecent]);
     const auto found = older_.find(event);
-    release(found->second);
+    release_key(found->second.head().key);
     older_.erase(found);
   }
 
@@ -49,20 +59,53 @@ class HeldRows {
   struct Row {
     std::string text;
     std::uint32_t key = 0;
+    Side side = Side::Left;
     bool is_held = false;
   };
+
+  // One block of just its size, behind one pointer, since there may be very many.
+  class OlderRow {
+   public:
+    struct Head {
+      std::uint32_t key;
+      std::uint32_t size : 31;
+      bool is_right : 1;
+    };
+
+    explicit OlderRow(const Row& row)
+        : block_(std::make_unique_for_overwrite<char[]>(sizeof(Head) + row.text.size())) {
+      const Head head{row.key, static_cast<std::uint32_t>(row.text.size()) & INT32_MAX,
+                      row.side == Side::Right};
+      std::memcpy(block_.get(), &head, sizeof head);
+      row.text.copy(block_.get() + sizeof head, head.size);
+    }
+
+    [[nodiscard]] Head head() const {
+      Head head{};
+      std::memcpy(&head, block_.get(), sizeof head);
+      return head;
+    }
+    [[nodiscard]] std::string_view text() const { return {block_.get() + sizeof(Head), head().size}; }
+
+   private:
+    std::unique_ptr<char[]> block_;
+  };
+
+  void release_key(std::uint32_t key) {
+    if (--keys_.use(key) == 0) keys_.release(key);
+  }
 
   [[nodiscard]] bool is_recent(std::uint64_t event) const { return added_ - event <= kRecent; }
 
   void release(Row& row) {
     row.is_held = false;
-    if (--keys_.use(row.key) == 0) keys_.release(row.key);
+    release_key(row.key);
     if (row.text.capacity() > kMaxBytesReused) std::string().swap(row.text);
   }
 
   LiveKeys<std::uint32_t> keys_;  // with how many rows have each
   std::vector<Row> recent_ = std::vector<Row>(kRecent);
-  absl::flat_hash_map<std::uint64_t, Row> older_;
+  absl::flat_hash_map<std::uint64_t, OlderRow> older_;
   std::uint64_t added_ = 0;
 };
 

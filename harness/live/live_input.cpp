@@ -44,7 +44,7 @@ void LiveInput::feed(MakeOperator make) {
 void LiveInput::finish(bool is_whole) {
   if (!operator_) return;
   static_cast<void>(context_.run_until_cancelled([&] {
-    order_.flush([this](const HeldEvent& held) { pass_on_held(held.event); });
+    order_.flush([this](const HeldEvent& held) { release(held.event); });
     operator_->finish(is_whole);
   }));
 }
@@ -77,7 +77,7 @@ void LiveInput::begin_run(const FileClock& clock) {
   if (!history_rows_) refuse_fraction("over 1 MiB of rows before it were counted in");
   const std::shared_ptr<ColumnBatch> rows = history_rows_;
   operator_->pause();
-  const std::uint64_t written = operator_->digest;
+  const std::uint64_t written = operator_->digest + operator_->answer_digest;
   start();
   operator_->is_catching_up = true;
   const RoleSlot key = spec_.sources.front().roles.slot(role::kKey);
@@ -86,7 +86,7 @@ void LiveInput::begin_run(const FileClock& clock) {
     pass_on_held(event);
   }
   operator_->pause();
-  if (operator_->digest != written) {
+  if (operator_->digest + operator_->answer_digest != written) {
     operator_.reset();
     refuse_fraction("what was written so far holds only for");
   }
@@ -104,10 +104,11 @@ bool LiveInput::take(const RowEvent& event) {
     start();
   }
   if (is_whole_ && !decoder_.axis().is_whole) restart(event);
-  const auto release = [this](const HeldEvent& held) { pass_on_held(held.event); };
+  const auto let_go = [this](const HeldEvent& held) { release(held.event); };
   // The first event's time may be of the axis that start() left.
   const bool waits = (order_.lateness() > 0 || is_first) && !event.lacks_key;
-  if (!(waits ? order_.push(now, HeldEvent(event), release) : order_.advance(now, release))) {
+  if (waits && now >= order_.watermark()) waiting_bytes_ += bytes_while_waiting(event);
+  if (!(waits ? order_.push(now, HeldEvent(event), let_go) : order_.advance(now, let_go))) {
     most_behind_ = std::max(most_behind_, order_.watermark() + order_.lateness() - now);
     return false;
   }
@@ -117,6 +118,16 @@ bool LiveInput::take(const RowEvent& event) {
 
 void LiveInput::end_batch(const ColumnBatch& /*batch*/) {
   if (operator_ && spec_.read.chunking.is_live) operator_->pause();
+}
+
+std::size_t LiveInput::bytes_while_waiting(const RowEvent& event) const {
+  return spec_.bytes_per_waiting_row == 0 ? 0
+                                          : spec_.bytes_per_waiting_row + whole_bytes(event.number(size_, 0));
+}
+
+void LiveInput::release(RowEvent event) {
+  event.waiting_bytes = waiting_bytes_ -= bytes_while_waiting(event);
+  pass_on_held(event);
 }
 
 // It may have been decoded while times were whole.

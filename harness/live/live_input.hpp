@@ -42,6 +42,8 @@ class LiveInput : public EventConsumer {
   void remember(const RowEvent& event);
   void pass_on(const RowEvent& event);
   void pass_on_held(RowEvent event);
+  void release(RowEvent event);
+  [[nodiscard]] std::size_t bytes_while_waiting(const RowEvent& event) const;
   void finish(bool is_whole);
 
   TraceSpec spec_;
@@ -53,6 +55,8 @@ class LiveInput : public EventConsumer {
   bool is_whole_ = false;  // the operator's axis
   std::int64_t unit_ = 1;
   Reorderer<HeldEvent> order_;
+  RoleSlot size_ = spec_.sources.front().roles.size_slot();
+  std::size_t waiting_bytes_ = 0;
   Int128 most_behind_ = 0;
   std::vector<RowEvent> history_;
   std::shared_ptr<ColumnBatch> history_rows_;  // null unless it has every event so far, and may be needed

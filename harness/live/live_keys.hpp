@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <spillway/core/support/flat_array.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -18,7 +20,7 @@ class LiveKeys {
  public:
   std::uint32_t intern(std::string_view text, std::uint64_t hash) {
     for (std::uint32_t key = bucket_of(hash); key != kNone; key = entries_[key].next) {
-      if (entries_[key].hash == hash && same_text(entries_[key].text, text)) return key;
+      if (entries_[key].hash == hash && same_text(texts_[key], text)) return key;
     }
     return add(text, hash);
   }
@@ -43,7 +45,7 @@ class LiveKeys {
   }
 
   Use& use(std::uint32_t key) { return entries_[key].use; }
-  [[nodiscard]] std::string_view text(std::uint32_t key) const { return entries_[key].text; }
+  [[nodiscard]] std::string_view text(std::uint32_t key) const { return texts_[key]; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
@@ -53,7 +55,6 @@ class LiveKeys {
     std::uint64_t hash = 0;
     std::uint32_t next = kNone;  // in its bucket, or among the free
     Use use{};
-    std::string text;
   };
 
   std::uint32_t& bucket_of(std::uint64_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
@@ -62,15 +63,16 @@ class LiveKeys {
     if (++size_ * 2 > buckets_.size()) grow();
     if (free_ == kNone) {
       free_ = static_cast<std::uint32_t>(entries_.size());
-      entries_.emplace_back();
+      entries_.lengthen(entries_.size() + 1);
+      texts_.emplace_back();
     }
     const std::uint32_t key = free_;
     Entry& entry = entries_[key];
     free_ = std::exchange(entry.next, std::exchange(bucket_of(hash), key));
     entry.hash = hash;
     entry.use = {};
-    entry.text.clear();
-    entry.text += text;
+    texts_[key].clear();
+    texts_[key] += text;
     return key;
   }
 
@@ -86,7 +88,8 @@ class LiveKeys {
   }
 
   std::vector<std::uint32_t> buckets_ = std::vector<std::uint32_t>(4096, kNone);
-  std::vector<Entry> entries_;
+  FlatArray<Entry> entries_ = FlatArray<Entry>(0, Entry{});
+  std::deque<std::string> texts_;
   std::uint32_t free_ = kNone;
   std::size_t size_ = 0;
 };

@@ -29,7 +29,9 @@ class LiveOperator {
 
   // Whatever it decides meanwhile was written by the operator that it replaces.
   bool is_catching_up = false;
-  std::uint64_t digest = 0;  // of its decisions, to tell whether the two agree
+  // Of its decisions, to tell whether the two agree: those in a fixed order, and the sum of any others.
+  std::uint64_t digest = 0;
+  std::uint64_t answer_digest = 0;
 
  protected:
   void record(std::uint64_t decision) {

@@ -3,6 +3,7 @@
 #include <spillway/harness/live/held_rows.hpp>
 #include <spillway/harness/live/live_input.hpp>
 #include <spillway/harness/live/quality_wait.hpp>
+#include <spillway/harness/live/result_answers.hpp>
 #include <spillway/harness/live/shed.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -13,6 +14,9 @@ namespace {
 struct JoinTotals {
   JoinCounts counts{};
   std::uint64_t written = 0;
+  std::uint64_t answers = 0;
+  std::uint64_t unmatched = 0;
+  std::uint64_t unknown = 0;
 };
 
 class JoinFilter final : public LiveOperator {
@@ -22,8 +26,10 @@ class JoinFilter final : public LiveOperator {
       : roles_(spec.join.trace.sources.front().roles), writer_(writer), totals_(totals), context_(context) {
     const JoinSpec& join = spec.join;
     const PolicyChoice policy = choose_policies(join, axis).front();
-    const JoinConfig config{join.window.on(axis), join.memories.front().tuples, join.step, join.split,
-                            derive_seed(join.seed, 0)};
+    const JoinConfig config = join.rules.apply({join.window.on(axis), join.memories.front().tuples, join.step,
+                                                join.split, derive_seed(join.seed, 0)});
+    is_outer_ = config.outer != Outer::None;
+    if (join.query) answers_.emplace(*join.query, axis);
     join_ = policy.entry->make({config, policy.parameters});
     if (!join.cadence) return;
     wait_.emplace(
@@ -41,10 +47,17 @@ class JoinFilter final : public LiveOperator {
     writer_.flush();
   }
 
-  void finish(bool /*is_whole*/) override {
+  // Where the stream was cut short, an open window has no true answer, and a held row may yet have a partner.
+  void finish(bool is_whole) override {
+    if (is_over_budget_) return writer_.flush();
     if (wait_) wait_->finish(context_);
-    pause();
-    join_->end_tick(nullptr);
+    push();
+    join_->end_tick(&log_);
+    if (is_outer_) join_->finish(&log_);
+    for (JoinLog::Exit& exit : log_.unmatched) exit.why = is_whole ? exit.why : Departure::Shed;
+    if (answers_ && is_whole) answers_->finish();
+    write_log();
+    writer_.flush();
     totals_.counts = join_->counts();
   }
 
@@ -53,36 +66,89 @@ class JoinFilter final : public LiveOperator {
   static constexpr std::size_t kMaxPairs = 1U << 22U;
 
   void add(const RowEvent& event, double completeness) {
+    if (is_over_budget_) return;
     Attributes& attributes = attributes_[batch_.size()];
-    attributes.weight = event.number(weight_);
+    attributes.weight = role::kWeight.rule.allows(event.number(weight_)) ? event.number(weight_) : 1;
+    if (size_) attributes.size = whole_bytes(event.number(size_));
+    attributes.waiting_bytes = event.waiting_bytes;
     attributes.completeness = completeness;
     attributes.class_hash = event.hashed(class_).hash;
-    batch_.push_back(
-        {event.time, event.key.hash, &attributes, rows_.add(event.row_text(), event.key), event.side()});
+    batch_.push_back({event.time, event.key.hash, &attributes,
+                      rows_.add(answers_ ? answers_->pack(event) : event.row_text(), event.key, event.side()),
+                      event.side()});
+
     if (batch_.size() >= batch_size_) push();
   }
 
   void push() {
-    if (batch_.empty()) return;
-    join_->push(batch_, &log_);
+    if (batch_.empty() || is_over_budget_) return;
+    try {
+      join_->push(batch_, &log_);
+    } catch (const OverBudget& fault) {
+      is_over_budget_ = true;
+      write_log();
+      writer_.flush();
+      refuse(
+          "the policy does not fit in `budget`: after {} it needs {} with no row held; raise that, or choose "
+          "a `policy` that remembers less, such as adaptive or fifo",
+          count_of(join_->counts().events, "row"), format_bytes(static_cast<double>(fault.needed)));
+    }
     held_ += batch_.size();
     held_ -= log_.exits.size();
+    write_log();
+    pushed_ += batch_.size();
     batch_.clear();
-    for (const auto [left, right] : log_.pairs) record((std::uint64_t{left} << 32U) + right);
-    if (is_catching_up) log_.pairs.clear();
-    totals_.written += log_.pairs.size();
-    for (const auto [left, right] : log_.pairs) writer_.write_pair(rows_.text(left), rows_.text(right));
+    // Each event may meet every tuple, and a batch's pairs must not fill the memory.
+    batch_size_ = std::clamp<std::size_t>(kMaxPairs / (held_ + 1), 1, kMaxEvents);
+  }
+
+  // In the order in which things happened, so that it does not depend on where batches end.
+  void write_log() {
+    std::span<const JoinLog::Exit> unmatched = log_.unmatched;
+    for (const auto [left, right] : log_.pairs) {
+      const std::uint64_t later = std::max(left, right);
+      for (; !unmatched.empty() && unmatched.front().seen <= later; unmatched = unmatched.subspan(1))
+        write_unmatched(unmatched.front());
+      record((left << 32U) + right);
+      if (answers_) answers_->add(batch_[later - pushed_].time, {{rows_.text(left), rows_.text(right)}});
+      if (is_catching_up) continue;
+      ++totals_.written;
+      if (is_outer_) writer_.write_outer_pair(rows_.text(left), rows_.text(right), "matched");
+      if (!is_outer_ && !answers_) writer_.write_pair(rows_.text(left), rows_.text(right));
+    }
+    for (const JoinLog::Exit& exit : unmatched) write_unmatched(exit);
+    if (answers_) write_answers(*answers_);
     for (const JoinLog::Exit& exit : log_.exits) rows_.remove(exit.event);
     log_.pairs.clear();
     log_.exits.clear();
-    // Each event may meet every tuple, and a batch's pairs must not fill the memory.
-    batch_size_ = std::clamp<std::size_t>(kMaxPairs / (held_ + 1), 1, kMaxEvents);
+    log_.unmatched.clear();
+  }
+
+  void write_unmatched(const JoinLog::Exit& exit) {
+    const bool is_known = exit.why == Departure::Expired;
+    record(2 * exit.event + (is_known ? 1 : 0));
+    if (is_catching_up) return;
+    ++(is_known ? totals_.unmatched : totals_.unknown);
+    PerSide<std::string_view> rows;
+    rows[rows_.side(exit.event)] = rows_.text(exit.event);
+    writer_.write_outer_pair(rows[Side::Left], rows[Side::Right], is_known ? "unmatched" : "unknown");
+  }
+
+  void write_answers(ResultAnswers& answers) {
+    if (!batch_.empty() && !is_over_budget_) answers.advance(batch_.back().time);
+    answers.take_answers(writer_, [&](std::span<const OutputField> fields) {
+      answer_digest += hash_key(fields[0].value + fields[1].value + fields[2].value);
+      if (is_catching_up) return;
+      ++totals_.answers;
+      writer_.write_fields(fields);
+    });
   }
 
   const Roles& roles_;
   RoleSlot weight_ = roles_.slot(role::kWeight);
   RoleSlot completeness_ = roles_.slot(role::kCompleteness);
   RoleSlot source_ = roles_.slot(role::kSource);
+  RoleSlot size_ = roles_.size_slot();
   RoleSlot class_ = roles_.slot(role::kClass);
   BatchSink& writer_;
   JoinTotals& totals_;
@@ -90,6 +156,10 @@ class JoinFilter final : public LiveOperator {
   std::optional<QualityWait> wait_;
   std::unique_ptr<BatchJoin> join_;
   HeldRows rows_;
+  std::optional<ResultAnswers> answers_;
+  bool is_outer_ = false;
+  bool is_over_budget_ = false;
+  std::uint64_t pushed_ = 0;
   std::size_t held_ = 0;
   std::size_t batch_size_ = kMaxEvents;
   std::vector<JoinEvent> batch_;
@@ -107,17 +177,31 @@ std::string shed_join(const ShedJoinSpec& spec, Output& output, Context& context
       refuse("`policy` {}: it sees the future, which a live filter cannot; spillway list marks those that do",
              policy);
   }
+  const std::optional<ResultQuery>& query = spec.join.query;
+  const JoinRules& rules = spec.join.rules;
   LiveInput input(spec.join.trace, context);
-  const std::unique_ptr<BatchSink> writer = input.source().make_sink(output, {});
-  writer->begin_pairs();
+  const std::unique_ptr<BatchSink> writer =
+      input.source().make_sink(output, query && query->value ? RoleSlot(query->value->slot) : std::nullopt);
+  if (query) {
+    writer->begin_fields(ResultAnswers::fields());
+  } else {
+    rules.outer == Outer::None ? writer->begin_pairs() : writer->begin_outer_pairs();
+  }
   JoinTotals totals;
   input.feed([&](const TimeAxis& axis) {
     return std::make_unique<JoinFilter>(spec, axis, *writer, totals, context);
   });
   writer->flush();
-  return fmt::format("{} and wrote {}; {} shed {} and held at most {}", input.summary(),
-                     count_of(totals.written, "result"), policy, count_of(totals.counts.shed, "tuple"),
-                     with_commas(totals.counts.peak_memory));
+  std::string written = count_of(totals.written, "result");
+  if (query) written = fmt::format("{} from {}", count_of(totals.answers, "answer"), written);
+  if (rules.outer != Outer::None)
+    written += fmt::format(", {} unmatched and {} unknown", with_commas(totals.unmatched),
+                           with_commas(totals.unknown));
+  const std::string footprint =
+      rules.knows_bytes() ? ", in a footprint of " + count_of(totals.counts.peak_footprint, "byte") : "";
+  return fmt::format("{} and wrote {}; {} shed {} and held at most {}{}", input.summary(), written, policy,
+                     count_of(totals.counts.shed, "tuple"), with_commas(totals.counts.peak_memory),
+                     footprint);
 }
 
 }  // namespace spillway

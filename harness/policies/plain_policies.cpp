@@ -33,6 +33,8 @@ const JoinPolicyEntry& exact_join() {
       [](const JoinSetup& setup) {
         JoinConfig unlimited = setup.config;
         unlimited.memory = kUnlimited;
+        if (unlimited.bytes) unlimited.bytes = kUnlimited;
+        if (unlimited.budget) unlimited.budget = kUnlimited;
         return make_batch_join<Fifo>({unlimited});
       }};
   return kExact;

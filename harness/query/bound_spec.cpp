@@ -21,6 +21,9 @@ BoundSpec read_bound_spec(const Options& settings) {
   spec.stop.rounds = settings.count("rounds", spec.stop.rounds);
   if (const std::optional<Duration> limit = read_length(settings, "time-limit"))
     spec.seconds = std::min(static_cast<double>(limit->billionths) / 1e9, 1e9);
+  const bool has_sizes = settings.has("size") || settings.has("size-of-row") || settings.has("budget");
+  if (has_sizes && spec.method == Flow)
+    refuse("`method` flow cannot weigh sizes, with which the optimum is NP-hard; leave it out for a bracket");
   return spec;
 }
 

@@ -42,7 +42,14 @@ CompareSpec read_compare_spec(const Request& request) {
   spec.join = read_join_spec(request);
   KeySample& sample = spec.join.trace.sample;
   sample.share = settings.number("sample-keys", 1, 1e-12, 1);
-  if (sample.is_partial()) require_sources_within_keys(spec.join.trace);
+  if (sample.is_partial()) {
+    require_sources_within_keys(spec.join.trace);
+    forbid(settings, {"budget"},
+           message("cannot be estimated from `sample-keys`, since a policy's statistics do not shrink with "
+                   "the sample"));
+    forbid(settings, {"function", "value"},
+           message("cannot be estimated from `sample-keys`, which leaves other errors in each cell"));
+  }
   spec.partitions = settings.count("partitions", 1, 1, 4096);
   sample.samples = spec.seeds = settings.count("seeds", sample.is_partial() ? kUsualSamples : 1, 1, 10'000);
   sample.seed = spec.join.seed;

@@ -125,7 +125,7 @@ Interval WindowSpec::on(const TimeAxis& axis) const {
   return interval;
 }
 
-std::vector<SettingGroup> join_settings() {
+std::vector<SettingGroup> plain_join_settings() {
   const SettingGroup join{
       "Join",
       {{"window", "W", "match events less than W apart: 90s, 1h or, for numeric times, 100"},
@@ -139,6 +139,13 @@ std::vector<SettingGroup> join_settings() {
        {"seed", "N", "for every random choice (default 1)"},
        {"threads", "N", "for reading, comparing and solving (default: every core)"}}};
   return {join, column_settings(), completeness_settings(), table_settings(), time_settings()};
+}
+
+std::vector<SettingGroup> join_settings() {
+  std::vector<SettingGroup> groups = plain_join_settings();
+  const std::vector<SettingGroup> rules = join_rule_settings();
+  groups.insert(groups.begin() + 2, rules.begin(), rules.end());
+  return groups;
 }
 
 SettingGroup memory_settings(std::string_view usual_memory) {
@@ -178,13 +185,15 @@ JoinSpec read_join_spec(const Request& request, std::string_view usual_memory) {
       .step = settings.choice<StepRule>("step", {{"tuple", StepRule::Tuple}, {"tick", StepRule::Tick}}),
       .split = settings.choice<Split>("split", {{"shared", Split::Shared}, {"even", Split::Even}}),
       .warm_up = read_length(settings, "warm-up"),
-      .memories = read_memory_sizes(settings, usual_memory),
-      .row_bytes = read_row_bytes(settings),
+
       .policies = settings.list("policies"),
       .seed = settings.count("seed", 1),
       .cadence = read_period(settings, "cadence"),
       .quality_window = settings.count("quality-window", kUsualQualityWindow, 1, 1'000'000'000),
       .registry = request.registry};
+  spec.rules = read_join_rules(settings, spec.trace);
+  spec.query = read_result_query(settings, spec.trace);
+  spec.memories = (spec.rules.limits_bytes() ? read_byte_sizes : read_memory_sizes)(settings, usual_memory);
   if (settings.has("workload")) spec.workload = parse_named_options(settings.text("workload"));
   const auto& [lower, upper, is_open] = spec.window;
   spec.trace.window = upper.billionths != 0 ? upper : lower;

@@ -8,6 +8,7 @@
 
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/quality/meter.hpp>
+#include <spillway/harness/query/join_rules.hpp>
 #include <spillway/harness/query/memory_size.hpp>
 #include <spillway/harness/query/source_settings.hpp>
 
@@ -30,7 +31,8 @@ struct JoinSpec {
   Split split = Split::Shared;
   std::optional<Duration> warm_up{};
   std::vector<MemorySize> memories{};
-  std::uint64_t row_bytes = 0;          // 0 if not known
+  JoinRules rules{};
+  std::optional<ResultQuery> query{};
   std::vector<std::string> policies{};  // with their parameters; none for all that apply
   std::uint64_t seed = 1;
   std::optional<Duration>
@@ -42,6 +44,8 @@ struct JoinSpec {
 inline constexpr std::string_view kUsualMemories = "2%,5%,10%,25%,50%";
 
 // Which trace to read and how to join it.
+std::vector<SettingGroup> plain_join_settings();
+// Those, and the rules.
 std::vector<SettingGroup> join_settings();
 SettingGroup memory_settings(std::string_view usual_memory);
 // Those, and the policies. The caller adds and reads `partitions`.

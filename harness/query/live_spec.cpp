@@ -62,7 +62,7 @@ std::size_t read_most_waiting(const Options& settings) {
 std::vector<SettingGroup> shed_join_settings() {
   return for_live_use(join_settings(),
                       {"Shedding",
-                       {{"memory", "M", "the most tuples that are held"},
+                       {{"memory", "M", "the most tuples that are held, or with sizes their bytes"},
                         {"row-bytes", "N", "what one tuple takes, so that memory can be given in bytes"},
                         {"policy", "NAME", "see spillway list (default adaptive)"}}});
 }
@@ -72,10 +72,15 @@ ShedJoinSpec read_shed_join_spec(const Request& request) {
   ShedJoinSpec spec;
   spec.join = read_join_spec(with_one_stream(request), {});
   spec.most_waiting = read_most_waiting(settings);
-  if (one_value(settings, "memory", "1000").ends_with('%'))
+  const char* limit = settings.has("budget") ? "budget" : "memory";
+  if (one_value(settings, limit, "1000").ends_with('%'))
     refuse(
-        "`memory`: a share of the exact join's peak is not known until the stream ends; give a count of "
-        "tuples, as in `memory` 1000");
+        "{0}: a share of the exact join's peak is not known until the stream ends; give a count of {1}, as "
+        "in {0} 1000",
+        settings.label(limit), spec.join.rules.limits_bytes() ? "bytes" : "tuples");
+  if (spec.join.query)
+    forbid(settings, {"outer"}, message("writes rows, and `function` writes answers in their place"));
+  forbid(settings, {"tolerance"}, "scores against the exact answers, which a filter does not have");
   spec.join.policies = {read_policy(settings, "adaptive")};
   return spec;
 }

@@ -32,21 +32,22 @@ std::optional<Int128> parse_bytes(std::string_view text) {
   return std::nullopt;
 }
 
-MemorySize parse_memory_size(std::string_view text, std::uint64_t row_bytes) {
+MemorySize parse_memory_size(std::string_view text, std::uint64_t row_bytes, const std::string& label) {
   if (text.ends_with('%')) {
     const std::optional<Decimal> percent = parse_decimal(text.substr(0, text.size() - 1));
     if (percent && percent->whole >= 0 && percent->whole <= 1'000'000) return {0, percent->in_billionths()};
   } else if (const std::optional<Int128> bytes = parse_bytes(text)) {
     if (row_bytes == 0)
-      refuse("`memory` {} is in bytes; say how many one tuple takes with `row-bytes`", text);
+      refuse(
+          "`memory` {} is in bytes; say how many one tuple takes with `row-bytes`, or for a join `size` or "
+          "`size-of-row`",
+          text);
     if (*bytes / row_bytes <= kMaxTuples) return {static_cast<std::uint64_t>(*bytes / row_bytes)};
   } else if (const auto tuples = parse_count(text); tuples && *tuples <= kMaxTuples) {
     return {*tuples};
   }
-  refuse(
-      "`memory`: {} is not a size; give tuples (1000), a share of the exact join's peak (25%), or bytes "
-      "(2GB)",
-      in_quotes(text));
+  refuse("{}: {} is not a size; give a count (1000), a share of the exact join's peak (25%), or bytes (2GB)",
+         label, in_quotes(text));
 }
 
 }  // namespace
@@ -72,7 +73,15 @@ std::uint64_t read_row_bytes(const Options& settings) {
 std::vector<MemorySize> read_memory_sizes(const Options& settings, std::string_view usual) {
   std::vector<MemorySize> sizes;
   for (const std::string& size : settings.number_list("memory", usual))
-    sizes.push_back(parse_memory_size(size, read_row_bytes(settings)));
+    sizes.push_back(parse_memory_size(size, read_row_bytes(settings), settings.label("memory")));
+  return sizes;
+}
+
+std::vector<MemorySize> read_byte_sizes(const Options& settings, std::string_view usual) {
+  const char* name = settings.has("budget") ? "budget" : "memory";
+  std::vector<MemorySize> sizes;
+  for (const std::string& size : settings.number_list(name, usual))
+    sizes.push_back(parse_memory_size(size, 1, settings.label(name)));
   return sizes;
 }
 

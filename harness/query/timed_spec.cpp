@@ -22,6 +22,9 @@ TimedSpec<JoinSpec> read_bench_join_spec(const Request& request) {
   spec.overload = read_overload_spec(request.settings, true, spec.bench);
   // Under overload it is time that runs out, so by default memory does not.
   spec.query = read_join_spec(request, spec.overload ? "100%" : kTimedMemory);
+  if (spec.overload)
+    forbid(request.settings, {"match", "outer", "function", "value", "budget"},
+           message("is scored on one pass of the trace, and `offered-load` drops other rows on each lap"));
   if (spec.overload && spec.query.policies.empty()) spec.query.policies = {"fifo"};
   return spec;
 }

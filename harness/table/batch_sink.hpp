@@ -13,7 +13,7 @@ struct OutputField {
   bool is_text = false;
 };
 
-// Writes one of three kinds of table, each begun by its own call. The output only ever gets whole rows, and
+// Writes one of four kinds of table, each begun by its own call. The output only ever gets whole rows, and
 // has them all after flush().
 class BatchSink {
  public:
@@ -22,6 +22,10 @@ class BatchSink {
   // Two padded rows of the source, side by side.
   virtual void begin_pairs() = 0;
   virtual void write_pair(std::string_view left, std::string_view right) = 0;
+
+  // The same with a column `match`. An empty row stands for no partner.
+  virtual void begin_outer_pairs() = 0;
+  virtual void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) = 0;
 
   // A padded row of the source and one more column. Throws UserError if the source has that column.
   virtual void begin_weighted(const std::string& column) = 0;

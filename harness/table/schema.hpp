@@ -18,7 +18,8 @@ struct ColumnSelector {
   bool is_optional = false;            // a table without it gives empty or missing values
 };
 
-enum class ColumnType : std::uint8_t { Text, Number, Timestamp, Condition };
+// RowLength is a number from no column: the bytes of the row's text, which must be requested too.
+enum class ColumnType : std::uint8_t { Text, Number, Timestamp, Condition, RowLength };
 
 struct ColumnRequest {
   ColumnType type = ColumnType::Text;

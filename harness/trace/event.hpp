@@ -32,7 +32,8 @@ struct RowEvent {
   Decimal stamp{};  // as in the file
   Time time = 0;    // on the trace's axis
   HashedText key{};
-  bool lacks_key = false;  // then it only moves the clock
+  bool lacks_key = false;         // then it only moves the clock
+  std::size_t waiting_bytes = 0;  // of the rows that still waited when a live stream let it go
 
   [[nodiscard]] Side side() const { return static_cast<Side>(stream); }
   [[nodiscard]] std::string_view row_text() const { return batch->rows[row]; }

@@ -15,6 +15,7 @@ EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_
 
 TableReader& EventDecoder::open(const SourceSpec& source, const std::optional<InputFile>& file) {
   request_.columns = source.roles.columns;
+  if (source.roles.slot(role::kRowLength)) request_.row_text = RowText::Padded;
   file_.reset();
   plan_.reset();
   file_ = std::make_unique<OpenFile>(
@@ -109,11 +110,12 @@ void EventDecoder::settle_axis() {
 
 void EventDecoder::reject_number(const RowEvent& event, std::size_t slot) {
   const auto& [name, type, rule] = *file_->source.roles.roles[slot];
-  const std::string advice = rule.may_be_missing
-                                 ? message("; mark it with `missing`")
-                                 : message(", and not missing; leave such rows out with `where`");
+  const std::string advice = rule.may_be_missing ? message("; mark it with `missing`")
+                                                 : message("; leave such rows out with `where`");
+  const double number = event.number(slot);
   reject(event, slot,
-         fmt::format("the {} must be a number from {:g} to {:g}{}", name, rule.least, rule.most, advice));
+         fmt::format("the {} must be a number from {:g} to {:g}, and this one is {}{}", name, rule.least,
+                     rule.most, std::isnan(number) ? "missing" : fmt::format("{}", number), advice));
 }
 
 void EventDecoder::reject(const RowEvent& event, RoleSlot slot, const std::string& why) {

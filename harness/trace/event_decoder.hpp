@@ -156,6 +156,7 @@ class EventDecoder {
     for (const std::size_t slot : file_->numbers) {
       if (roles.roles[slot]->rule.allows(event.number(slot)) || std::isnan(event.number(roles.excuse)))
         continue;
+      if (roles.roles[slot] == &role::kWeight && roles.weightless == event.side()) continue;
       reject_number(event, slot);
       return false;
     }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <variant>
 
 #include <spillway/core/reorderer.hpp>
 #include <spillway/harness/trace/event_decoder.hpp>
@@ -54,7 +53,16 @@ class Loader : public EventConsumer {
   bool take(const RowEvent& event) {
     // The trace is sorted in the end, so only the places in the queue are needed.
     if (order_) {
-      if (!order_->push(event.stamp.in_billionths(), {}, [](std::monostate /*place*/) {})) return false;
+      const Int128 time = event.stamp.in_billionths();
+      if (time < order_->watermark()) return false;
+      Waiting row;
+      if (spec_.bytes_per_waiting_row > 0 && !event.lacks_key && !spec_.sample.is_partial()) {
+        row = {builder_.waiting_bytes().size(),
+               spec_.bytes_per_waiting_row + whole_bytes(event.number(size_, 0))};
+        builder_.waiting_bytes().push_back(0);
+        waiting_bytes_ += row.bytes;
+      }
+      order_->push(time, row, [this](Waiting first) { release(first); });
       peak_waiting_ = std::max(peak_waiting_, order_->size());
     }
     if (!event.lacks_key) builder_.add(event);
@@ -67,18 +75,30 @@ class Loader : public EventConsumer {
   }
 
   void close(const TableSchema& schema) {
+    if (order_) order_->flush([this](Waiting first) { release(first); });
     if (const std::uint64_t moved = decoder_.counts().moved - moved_before_; moved > 0)
       context_.note(fmt::format("{}: not in time order, so it was sorted; {} moved", schema.name,
                                 count_of(moved, "row")));
   }
 
  private:
+  struct Waiting {
+    std::size_t event = 0;
+    std::size_t bytes = 0;
+  };
+
+  void release(Waiting row) {
+    if (row.bytes > 0) builder_.waiting_bytes()[row.event] = waiting_bytes_ -= row.bytes;
+  }
+
   const TraceSpec& spec_;
   Context& context_;
   const TableWatcher& watcher_;
   EventDecoder decoder_;
   TraceBuilder builder_;
-  std::optional<Reorderer<std::monostate>> order_;
+  std::optional<Reorderer<Waiting>> order_;
+  RoleSlot size_ = spec_.sources.at(0).roles.size_slot();
+  std::size_t waiting_bytes_ = 0;
   std::size_t peak_waiting_ = 0;
   std::string name_;
   std::uint64_t moved_before_ = 0;

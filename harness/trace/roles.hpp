@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include <spillway/core/join/model.hpp>
 #include <spillway/harness/table/schema.hpp>
+#include <spillway/harness/table/text_column.hpp>
 
 namespace spillway {
 
@@ -37,6 +39,8 @@ inline constexpr Role kClass{"class"};
 inline constexpr Role kSource{"source"};
 inline constexpr Role kGroup{"group"};
 inline constexpr Role kWeight{"weight", ColumnType::Number, {.least = 0}};
+inline constexpr Role kSize{"size", ColumnType::Number, {.least = 0, .most = 1e12}};
+inline constexpr Role kRowLength{"size-of-row", ColumnType::RowLength};
 inline constexpr Role kValue{"value", ColumnType::Number, {.may_be_missing = true}};
 inline constexpr Role kAccuracy{"accuracy", ColumnType::Number, {.least = 0}};
 inline constexpr Role kConfidence{"confidence", ColumnType::Number, {.least = 0}};
@@ -48,11 +52,17 @@ inline constexpr Role kCondition{"where", ColumnType::Condition};
 // A column's place among a source's roles, which is also its place in batches and in the stored trace.
 using RoleSlot = std::optional<std::size_t>;
 
+// For a role that only another source has a column for. No name can start as this one does.
+inline ColumnSelector no_column(const std::string& name) { return {{kKeyPartSeparator + name}, "", true}; }
+
+inline std::size_t whole_bytes(double size) { return static_cast<std::size_t>(std::ceil(size)); }
+
 // Which columns of a source play which roles.
 struct Roles {
   std::vector<const Role*> roles{};
   std::vector<ColumnRequest> columns{};
-  RoleSlot excuse{};  // a row that lacks this number may break the rules of the others
+  RoleSlot excuse{};                 // a row that lacks this number may break the rules of the others
+  std::optional<Side> weightless{};  // the side whose weight does not count, and so may be anything
 
   // Gives no slot for an empty selector, and the same one for the same columns in the same role.
   RoleSlot add(const Role& role, const ColumnSelector& selector, const Filter& condition = {}) {
@@ -73,6 +83,10 @@ struct Roles {
       if (roles[at] == &role) return at;
     }
     return std::nullopt;
+  }
+
+  [[nodiscard]] RoleSlot size_slot() const {
+    return slot(role::kSize) ? slot(role::kSize) : slot(role::kRowLength);
   }
 
   [[nodiscard]] ColumnSelector selector(const Role& role) const {

@@ -29,6 +29,9 @@ struct Trace {
   Roles roles{};
   std::vector<TraceColumn> columns{};  // by slot; empty for the roles that are in `events`
 
+  // By event, under a lateness: the footprint of its file's rows that still waited when it was let go.
+  GrowingArray<std::size_t> waiting_bytes{};
+
   // If partial, `events` has only the keys of these samples, while `counts` covers all.
   KeySample sample{};
   std::uint64_t hottest_key_events = 0;  // an estimate over all keys, made only for a partial trace

@@ -133,6 +133,7 @@ void TraceBuilder::sort_events_and_columns() {
   std::iota(order.begin(), order.end(), 0U);
   std::ranges::stable_sort(order, {}, [&](std::size_t event) { return trace_.events[event].time; });
   reorder(trace_.events, order);
+  if (!trace_.waiting_bytes.empty()) reorder(trace_.waiting_bytes, order);
   for (const std::size_t slot : number_slots_) reorder(trace_.columns[slot].numbers, order);
   for (const std::size_t slot : text_slots_) reorder(trace_.columns[slot].ids, order);
 }
@@ -143,7 +144,8 @@ Trace TraceBuilder::finish(const TimeAxis& axis, const InputCounts& counts) {
   trace_.counts = counts;
   check_order();
   if (sorted_ < trace_.events.size()) {
-    number_slots_.empty() && text_slots_.empty() ? sort_events() : sort_events_and_columns();
+    number_slots_.empty() && text_slots_.empty() && trace_.waiting_bytes.empty() ? sort_events()
+                                                                                 : sort_events_and_columns();
   }
   if (trace_.sample.is_partial())
     trace_.hottest_key_events = hottest_key(events_by_hash_, trace_.counts.events);

@@ -39,6 +39,7 @@ class TraceBuilder {
   // After that, and not for a sample of the keys.
   void add(EventColumns& columns);
 
+  GrowingArray<std::size_t>& waiting_bytes() { return trace_.waiting_bytes; }
   // Throws UserError once the trace has outgrown the memory that was free at the start.
   void end_batch(std::string_view name);
 

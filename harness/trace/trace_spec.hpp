@@ -27,6 +27,8 @@ struct TraceSpec {
   std::optional<Duration> lateness{};
   KeySample sample{};
   ReadOptions read{};
+  // What a row takes beside its size while it waits to be put in order; 0 where bytes are not known.
+  std::size_t bytes_per_waiting_row = 0;
 
   [[nodiscard]] bool has(const Role& role) const {
     return !sources.empty() && sources.front().roles.slot(role);

@@ -42,6 +42,48 @@ TEST(BoundedJoin, KeepsToALimitThatChanges) {
   EXPECT_GT(join.size(), 50U);
 }
 
+struct Unpaid {
+  std::vector<std::pair<int, int>> paid;
+  std::vector<std::pair<int, Departure>> unpaid;
+
+  void operator()(int order, int payment) { paid.emplace_back(order, payment); }
+  void left_unmatched(int order, Departure why) { unpaid.emplace_back(order, why); }
+};
+
+TEST(BoundedJoin, TakesSizesAFirstMatchAndAnOuterSide) {
+  BoundedJoin<int, int, int, Fifo> join(
+      {.interval = {0, 10}, .bytes = 100, .match = Match::First, .outer = Outer::Left});
+  Unpaid seen;
+  join.push_left(0, 1, 1, seen, {.size = 60});
+  join.push_left(1, 2, 2, seen, {.size = 30});
+  join.push_left(2, 3, 3, seen, {.size = 101});  // evicts nothing
+  EXPECT_EQ(join.bytes(), 90U);
+  join.push_left(3, 4, 4, seen, {.size = 20});  // evicts the first
+  join.push_right(4, 2, 20, seen, {.size = 5});
+  join.push_right(5, 2, 21, seen, {.size = 5});
+  EXPECT_EQ(join.bytes(), 25U);
+  join.finish(seen);
+  EXPECT_EQ(seen.paid, (std::vector{std::pair{2, 20}}));
+  EXPECT_EQ(seen.unpaid,
+            (std::vector{std::pair{3, Departure::Shed}, {1, Departure::Shed}, {4, Departure::Expired}}));
+  EXPECT_EQ(join.size(), 0U);
+}
+
+TEST(BoundedJoin, KeepsToABudgetUntilThePolicyAloneOutgrowsIt) {
+  constexpr std::size_t kBudget = 100'000;
+  BoundedJoin<int, int, int, Prob> join({.interval = {0, 1'000'000}, .budget = kBudget});
+  std::size_t most = 0;
+  const auto fill = [&] {
+    for (int key = 0; key < 100'000; ++key) {
+      join.push_left(key, key, 0, kIgnore, {.size = 50});
+      most = std::max(most, join.footprint());
+    }
+  };
+  EXPECT_THROW(fill(), OverBudget);
+  EXPECT_LE(most, kBudget);
+  EXPECT_GT(most, kBudget * 99 / 100);
+}
+
 struct Departures {
   std::vector<std::pair<int, Departure>> left;
   std::vector<std::pair<int, Departure>> right;

@@ -201,6 +201,24 @@ TEST(Release, Refusals) { replay_group("refusals"); }
 TEST(Release, Embedder) { replay_group("embedder"); }
 TEST(Release, Plugin) { replay_group("plugin"); }
 
+// The plug-in knows nothing of these rules, and every one of its hooks runs under them.
+TEST(Release, PluginUnderLaterKindsOfJoin) {
+  const Scratch scratch;
+  for (const auto& [limit, field] :
+       {std::pair{"--size-of-row --memory 90", "peak_memory"}, {"--budget 5kB", "footprint_bytes"}}) {
+    const std::string command = fmt::format(
+        "{} compare join {} --window 12 --plugin {} --policies every-hook --match first --outer full {} "
+        "--function count --format json >{}",
+        shell_word(SPILLWAY_PROGRAM), shell_word(kFolder + "inputs/events.csv"),
+        shell_word(SPILLWAY_PLUGIN_FILE), limit, shell_word(scratch.path("out")));
+    ASSERT_EQ(std::system(command.c_str()), 0) << command;
+    const Json run = Json::parse(read_file(scratch.path("out"))).at("runs").at(0);
+    EXPECT_GT(run.at("results").get<double>(), 0);
+    EXPECT_GT(run.at("unknown").get<double>(), 0);
+    EXPECT_LE(run.at(field).get<double>(), run.at("memory").get<double>());
+  }
+}
+
 TEST(Release, OnlyAdditionsPass) {
   const Json pinned =
       Json::parse(R"({"n": 3, "x": 0.5, "t": "<number>", "l": [1], "g": {"<among>": [{"a": 1}]}})");

@@ -112,6 +112,19 @@ inline Scenario for_integrity(Scenario scenario, int parts = 4) {
   return with_completeness(scenario, parts);
 }
 
+// Each of sizes, first match and outer sides comes about half of the time.
+inline Scenario with_any_rules(Scenario scenario) {
+  JoinConfig& config = scenario.config;
+  config.match = any_between(0, 1) == 0 ? Match::All : Match::First;
+  config.outer = static_cast<Outer>(any_between(0, 3));
+  if (any_between(0, 1) == 0) return scenario;
+  config.bytes = 3 * std::exchange(config.memory, kUnlimited) + static_cast<std::size_t>(any_between(0, 2));
+  scenario.sizes.resize(scenario.events.size());
+  // Powers of two, so that a rank over a size is exact.
+  for (std::size_t& size : scenario.sizes) size = std::size_t{1} << static_cast<unsigned>(any_between(0, 3));
+  return scenario;
+}
+
 // Shown if the property fails. The last line is the case that did.
 inline void log_case(std::string_view what, const Scenario& scenario) {
   RC_LOG() << what << ": " << scenario << '\n';

@@ -18,12 +18,19 @@ inline double exhaustive_optimum(const Scenario& scenario) {
   const std::vector<TraceEvent>& events = scenario.events;
   std::map<Set, double> best{{0, 0}};
   Set lefts = 0;
-  const auto count = [](Set set) { return static_cast<std::size_t>(std::popcount(set)); };
+  const Pairs exact = nested_loop_join(scenario);
+  const auto count = [&](Set set) {
+    std::size_t size = 0;
+    for (; set != 0; set &= set - 1)
+      size += scenario.size_of(static_cast<std::size_t>(std::countr_zero(set)));
+    return size;
+  };
   for (std::size_t now = 0; now < events.size(); ++now) {
     if (events[now].side == Side::Left) lefts |= 1U << now;
     Set partners = 0;
-    for (std::size_t earlier = 0; earlier < now && events[now].time >= scenario.counted_from; ++earlier) {
-      if (joins(events[earlier], events[now], scenario.config.interval)) partners |= 1U << earlier;
+    for (const auto& [left, right] : exact) {
+      if (std::max(left, right) == now && events[now].time >= scenario.counted_from)
+        partners |= 1U << std::min(left, right);
     }
     for (const auto& [held, before] : std::exchange(best, {})) {
       const Set present = held | 1U << now;

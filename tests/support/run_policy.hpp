@@ -22,9 +22,18 @@ inline KeyCounts key_counts(const std::vector<JoinEvent>& events) {
   return counts;
 }
 
+inline Attributes attributes_of(const Scenario& scenario, std::size_t event) {
+  return {.weight = scenario.weight(event),
+          .completeness = scenario.completeness_of(event),
+          .size = scenario.size_of(event)};
+}
+
 struct Outcome {
   Pairs pairs;
   JoinCounts counts;
+  std::vector<std::uint64_t> unmatched;  // of an outer join, sorted
+  std::vector<std::uint64_t> unknown;
+
   bool always_fitted = true;  // judged from the logged departures, not from the operator's own counts
 };
 
@@ -37,16 +46,21 @@ inline Outcome run_policy(const JoinPolicyEntry& policy, const Scenario& scenari
   JoinLog log{.wants_pairs = true};
   PerSide<std::size_t> held;
   for (std::size_t at = 0; at < events.size(); ++at) {
-    const Attributes attributes{.weight = scenario.weight(at), .completeness = scenario.completeness_of(at)};
+    const Attributes attributes = attributes_of(scenario, at);
     events[at].attributes = &attributes;
     join->push({&events[at], 1}, &log);
-    ++held[events[at].side];
+    held[events[at].side] += scenario.size_of(at);
     if (!ends_step(scenario, at)) continue;
     join->end_tick(&log);
-    for (const JoinLog::Exit& exit : log.exits) --held[events[exit.event].side];
+    for (const JoinLog::Exit& exit : log.exits) held[events[exit.event].side] -= scenario.size_of(exit.event);
     log.exits.clear();
     if (!fits(scenario.config, held[Side::Left], held[Side::Right])) outcome.always_fitted = false;
   }
+  if (scenario.config.outer != Outer::None) join->finish(&log);
+  for (const JoinLog::Exit& exit : log.unmatched)
+    (exit.why == Departure::Expired ? outcome.unmatched : outcome.unknown).push_back(exit.event);
+  std::ranges::sort(outcome.unmatched);
+  std::ranges::sort(outcome.unknown);
   for (const JoinLog::Pair& pair : log.pairs) outcome.pairs.emplace_back(pair.left, pair.right);
   std::ranges::sort(outcome.pairs);
   outcome.counts = join->counts();
@@ -58,7 +72,7 @@ inline JoinCounts count_with(const JoinPolicyEntry& policy, const Scenario& scen
   std::vector<JoinEvent> events = hashed(scenario.events);
   std::vector<Attributes> attributes(events.size());
   for (std::size_t at = 0; at < events.size(); ++at) {
-    attributes[at] = {.weight = scenario.weight(at), .completeness = scenario.completeness_of(at)};
+    attributes[at] = attributes_of(scenario, at);
     events[at].attributes = &attributes[at];
   }
   const KeyCounts future = key_counts(events);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,10 @@ class ScanningJoin {
     for (now_ = 0; now_ < events_.size() && !stopped_at_tie_; ++now_) {
       meet();
       held_.push_back(now_);
+      std::erase_if(held_, [&](std::size_t tuple) { return has_had_its_match(tuple); });
       if (!ends_step(scenario, now_)) continue;
       std::erase_if(held_, [&](std::size_t tuple) { return lifetime_left(tuple) <= 0; });
+
       shed();
       first_of_step_ = now_ + 1;
     }
@@ -30,6 +33,16 @@ class ScanningJoin {
   }
 
   [[nodiscard]] const Pairs& pairs() const { return pairs_; }
+  // The tuples of an outer join's sides that made no pair, and were shed or were not.
+  [[nodiscard]] std::vector<std::uint64_t> unpaired(bool were_shed) const {
+    std::vector<std::uint64_t> tuples;
+    for (std::size_t tuple = 0; tuple < events_.size(); ++tuple) {
+      if (keeps(config_.outer, events_[tuple].side) && !is_paired(tuple) &&
+          (std::ranges::count(shed_, tuple) > 0) == were_shed)
+        tuples.push_back(tuple);
+    }
+    return tuples;
+  }
   // Fewer than all if rounding alone would have chosen a victim, which only decayed counts allow.
   [[nodiscard]] std::size_t events_run() const { return now_; }
 
@@ -54,8 +67,19 @@ class ScanningJoin {
     return greatest_age(tuple) - age(tuple) + (config_.step == StepRule::Tuple ? 1 : 0);
   }
 
+  [[nodiscard]] bool is_paired(std::size_t tuple) const {
+    return std::ranges::any_of(pairs_,
+                               [&](const auto& pair) { return pair.first == tuple || pair.second == tuple; });
+  }
+
+  [[nodiscard]] bool has_had_its_match(std::size_t tuple) const {
+    return config_.match == Match::First && events_[tuple].side == Side::Left && is_paired(tuple);
+  }
+
   void meet() {
     for (const std::size_t tuple : held_) {
+      if (has_had_its_match(now_)) return;
+
       if (age(tuple) > greatest_age(tuple) || !joins(events_[tuple], events_[now_], config_.interval))
         continue;
       const bool is_left = events_[tuple].side == Side::Left;
@@ -101,6 +125,7 @@ class ScanningJoin {
     if (policy_ == "hybrid-kang") rank.above *= scenario_.completeness_of(tuple);
     if (policy_.starts_with("life")) rank.above *= static_cast<double>(lifetime_left(tuple));
     if (policy_ == "importance") rank.above *= scenario_.weight(tuple);
+    rank.below *= static_cast<double>(scenario_.size_of(tuple));
     return rank;
   }
 
@@ -112,18 +137,28 @@ class ScanningJoin {
   }
 
   void shed() {
+    const std::size_t limit = config_.bytes.value_or(config_.memory);
     if (config_.split == Split::Shared) {
-      shed_pool([](Side /*side*/) { return true; }, config_.memory);
+      shed_pool([](Side /*side*/) { return true; }, limit);
     } else {
-      shed_pool([](Side side) { return side == Side::Left; }, (config_.memory + 1) / 2);
-      shed_pool([](Side side) { return side == Side::Right; }, config_.memory / 2);
+      shed_pool([](Side side) { return side == Side::Left; }, (limit + 1) / 2);
+      shed_pool([](Side side) { return side == Side::Right; }, limit / 2);
     }
   }
 
   void shed_pool(bool (*in_pool)(Side), std::size_t limit) {
     std::vector<std::size_t> pool = held_;
     std::erase_if(pool, [&](std::size_t tuple) { return !in_pool(events_[tuple].side); });
-    while (pool.size() > limit) {
+    const auto drop = [&](std::size_t victim) {
+      std::erase(pool, victim);
+      std::erase(held_, victim);
+      shed_.push_back(victim);
+    };
+    for (const std::size_t tuple : std::vector(pool)) {
+      if (config_.bytes && scenario_.size_of(tuple) > limit) drop(tuple);
+    }
+    const auto add_size = [&](std::size_t sum, std::size_t tuple) { return sum + scenario_.size_of(tuple); };
+    while (std::accumulate(pool.begin(), pool.end(), std::size_t{0}, add_size) > limit) {
       // Of equal ranks, this finds the first, which is the earliest arrival.
       const std::size_t victim = *std::ranges::min_element(pool, [&](std::size_t one, std::size_t two) {
         const Fraction a = rank(one);
@@ -134,8 +169,7 @@ class ScanningJoin {
           std::ranges::any_of(pool, [&](std::size_t rival) { return is_near_tie(victim, rival); })) {
         stopped_at_tie_ = true;
       }
-      std::erase(pool, victim);
-      std::erase(held_, victim);
+      drop(victim);
     }
   }
 
@@ -144,6 +178,7 @@ class ScanningJoin {
   const std::vector<TraceEvent>& events_;
   JoinConfig config_;
   std::vector<std::size_t> held_;
+  std::vector<std::size_t> shed_;
   std::size_t now_ = 0;
   std::size_t first_of_step_ = 0;
   Pairs pairs_;

@@ -22,8 +22,10 @@ struct Scenario {
   Time counted_from = kEarliest;       // for the bounds
   std::vector<double> completeness{};  // by event, or none
   bool scores_integrity = false;       // rather than results or importance
+  std::vector<std::size_t> sizes{};    // by event, or none
 
   [[nodiscard]] double weight(std::size_t event) const { return weights.empty() ? 1 : weights[event]; }
+  [[nodiscard]] std::size_t size_of(std::size_t event) const { return sizes.empty() ? 1 : sizes[event]; }
   [[nodiscard]] double completeness_of(std::size_t event) const {
     return completeness.empty() ? 1 : completeness[event];
   }
@@ -47,6 +49,10 @@ inline std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
   for (const double weight : scenario.weights) out << ' ' << weight;
   if (!scenario.completeness.empty()) out << ", completeness";
   for (const double share : scenario.completeness) out << ' ' << share;
+  if (config.bytes) out << ", " << *config.bytes << " bytes, sizes";
+  for (const std::size_t size : scenario.sizes) out << ' ' << size;
+  out << (config.match == Match::First ? ", first match" : "") << ", outer "
+      << static_cast<int>(config.outer);
   return out;
 }
 
@@ -77,7 +83,9 @@ inline Pairs nested_loop_join(const Scenario& scenario) {
   for (std::size_t left = 0; left < events.size(); ++left) {
     if (events[left].side != Side::Left) continue;
     for (std::size_t right = 0; right < events.size(); ++right) {
-      if (joins(events[left], events[right], scenario.config.interval)) pairs.emplace_back(left, right);
+      if (!joins(events[left], events[right], scenario.config.interval)) continue;
+      pairs.emplace_back(left, right);
+      if (scenario.config.match == Match::First) break;
     }
   }
   return pairs;
@@ -99,8 +107,9 @@ inline bool ends_step(const Scenario& scenario, std::size_t event) {
 }
 
 inline bool fits(const JoinConfig& config, std::size_t left, std::size_t right) {
-  if (config.split == Split::Shared) return left + right <= config.memory;
-  return left <= config.memory - config.memory / 2 && right <= config.memory / 2;
+  const std::size_t limit = config.bytes.value_or(config.memory);
+  if (config.split == Split::Shared) return left + right <= limit;
+  return left <= limit - limit / 2 && right <= limit / 2;
 }
 
 }  // namespace spillway::test

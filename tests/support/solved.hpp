@@ -17,11 +17,12 @@ inline offline::Problem problem_of(const Scenario& scenario) {
                                  scenario.counted_from, scenario.completeness, offline::PairWorth::Mean);
   }
   return offline::make_problem(scenario.events, scenario.config.interval, scenario.config.step,
-                               scenario.counted_from, scenario.weights);
+                               scenario.counted_from, scenario.weights, offline::PairWorth::Smaller,
+                               {scenario.config.match, scenario.sizes});
 }
 
 inline offline::Limits limits_of(const Scenario& scenario) {
-  return offline::Limits::of(scenario.config.memory, scenario.config.split);
+  return offline::Limits::of(scenario.config.bytes.value_or(scenario.config.memory), scenario.config.split);
 }
 
 inline offline::Optimum solved(const Scenario& scenario, const offline::SolveOptions& options) {

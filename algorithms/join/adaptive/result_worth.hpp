@@ -1,5 +1,6 @@
 // What one result of a tuple is likely to be worth, where importance or integrity is asked for: the lesser of
-// two weights, and the mean of two completenesses. Recent tuples of the other side stand for its partners.
+// two weights or one side's, and the mean of two completenesses. Recent tuples of the other side stand for
+// its partners.
 #pragma once
 
 #include <algorithm>
@@ -12,6 +13,8 @@ namespace spillway::adaptive {
 
 class ResultWorth {
  public:
+  explicit ResultWorth(WeightOf weight_of = WeightOf::Smaller) : weight_of_(weight_of) {}
+
   float of(const Arrival& arrival) {
     const Attributes& own = arrival.attributes;
     is_needed_ = is_needed_ || own.weight != 1 || own.completeness != 1;
@@ -37,13 +40,19 @@ class ResultWorth {
     const Recent& partners = recent_[other(side)];
     const std::size_t known = std::min(partners.count, kRemembered);
     // One more partner as heavy as itself keeps a rare heavy tuple ahead of the rest.
-    double weight = own.weight;
-    for (std::size_t at = 0; at < known; ++at) weight += std::min(own.weight, partners.weights[at]);
+    const bool is_own = weight_of_ == (side == Side::Left ? WeightOf::Left : WeightOf::Right);
+    const bool is_smaller = weight_of_ == WeightOf::Smaller;
+    double weight = is_smaller || is_own ? own.weight : partners.weights[0];
+    for (std::size_t at = 0; at < known; ++at)
+      weight += is_smaller ? std::min(own.weight, partners.weights[at])
+                : is_own   ? own.weight
+                           : partners.weights[at];
     const double worth =
         weight / static_cast<double>(known + 1) * (own.completeness + partners.completeness) / 2;
     return worth > 0 ? static_cast<float>(std::clamp(worth / unit_, 1e-15, 1e15)) : 0;
   }
 
+  WeightOf weight_of_;
   bool is_needed_ = false;
   double unit_ = 0;  // the first weight, since a float cannot hold every scale
   PerSide<Recent> recent_;

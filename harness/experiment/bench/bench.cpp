@@ -38,6 +38,12 @@ struct JoinRig {
   std::size_t level;
 
   [[nodiscard]] bool sees_future() const { return policy.entry->info.sees_future; }
+  [[nodiscard]] bool fits(const BenchSpec& spec, const Context& context) const {
+    return job.rules.limit_on != LimitOn::Footprint ||
+           std::ranges::all_of(spec.layouts(), [&](const Layout& layout) {
+             return run_join(job, {&policy, level, layout.workers, spec.seed}, context).fits;
+           });
+  }
   [[nodiscard]] JoinStream stream(std::size_t partitions, std::uint64_t laps) const {
     return {job, partitions, loop_of(job, laps)};
   }
@@ -48,7 +54,15 @@ struct JoinRig {
             context};
   }
 
-  [[nodiscard]] Scores score(std::span<const RunOutcome> partitions) const {
+  [[nodiscard]] Scores score(std::span<const RunOutcome> timed, const BenchSpec& spec,
+                             const Context& context) const {
+    // The timed workers only count, so what needs each pair or size comes from a run of its own.
+    const bool is_plain = !job.rules.knows_bytes() && job.rules.match == Match::All &&
+                          job.rules.outer == Outer::None && !job.query;
+    const RunOutcome apart =
+        is_plain ? RunOutcome{}
+                 : run_join(job, {&policy, level, timed.size(), spec.seed}, context, {.worth = true});
+    const std::span<const RunOutcome> partitions = is_plain ? timed : std::span(&apart, 1);
     const auto sum = [&](auto field) {
       double total = 0;
       for (const RunOutcome& partition : partitions) total += static_cast<double>(partition.*field);
@@ -60,6 +74,7 @@ struct JoinRig {
     scores.set("peak_memory", sum(&RunOutcome::peak_memory));
     scores.set("mean_memory", sum(&RunOutcome::mean_memory));
     scores.set("statistics_bytes", sum(&RunOutcome::statistics_bytes));
+    score_rules(job, apart, 1, scores);
     return scores;
   }
 
@@ -97,6 +112,7 @@ struct AggregateRig {
   double level;
 
   static bool sees_future() { return false; }
+  static bool fits(const BenchSpec& /*spec*/, const Context& /*context*/) { return true; }
   [[nodiscard]] ReadingStream stream(std::size_t partitions, std::uint64_t laps) const {
     return {job.queries.front(), partitions, laps};
   }
@@ -106,7 +122,8 @@ struct AggregateRig {
             is_scored, spec.cost_ns, context};
   }
 
-  [[nodiscard]] Scores score(std::span<const Pass> partitions) const {
+  [[nodiscard]] Scores score(std::span<const Pass> partitions, const BenchSpec& /*spec*/,
+                             const Context& /*context*/) const {
     AggregateLog log;
     std::uint64_t kept = 0;
     for (const auto& [answers, tuples] : partitions) {
@@ -143,9 +160,17 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
     return run;
   };
   std::vector<BenchRun> runs;
+  std::vector<UnfitRun> not_fitting;
   const auto bench_level = [&](Level level) {
-    const auto rig_of = [&](std::size_t at) { return Rig{job, job.policies[at / layouts.size()], level}; };
-    std::vector<BenchmarkCase> cases(job.policies.size() * layouts.size());
+    std::vector<Rig> rigs;
+    for (const auto& policy : job.policies) {
+      const Rig rig{job, policy, level};
+      rig.fits(spec, context) ? rigs.push_back(rig)
+                              : not_fitting.push_back({policy.label, static_cast<double>(level)});
+    }
+    if (rigs.empty()) return;
+    const auto rig_of = [&](std::size_t at) { return rigs[at / layouts.size()]; };
+    std::vector<BenchmarkCase> cases(rigs.size() * layouts.size());
     for (std::size_t at = 0; at < cases.size(); ++at) {
       cases[at] = {
           lap_size, rig_of(at).stream(1, kMaxBenchEvents / lap_size).laps(),
@@ -160,11 +185,12 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
       const RateOnLayout rate{layouts[at % layouts.size()], timing.throughput.median};
       const std::array one_pass{Phase{lap_size}};
       const auto pass = play(rig, rate.layout, one_pass, true);
-      Scores scores = rig.score(pass.results);
+      Scores scores = rig.score(pass.results, spec, context);
       if (at % layouts.size() == 0) {
         baseline = rate;
-        unsplit =
-            rate.layout.workers == 1 ? scores : rig.score(play(rig, spec.unsplit(), one_pass, true).results);
+        unsplit = rate.layout.workers == 1
+                      ? scores
+                      : rig.score(play(rig, spec.unsplit(), one_pass, true).results, spec, context);
       }
       rig.score_split(scores, unsplit);
       runs.push_back({rig.policy.label,
@@ -177,7 +203,7 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
     });
   };
   const bool is_whole = context.run_until_cancelled([&] { std::ranges::for_each(levels, bench_level); });
-  Bench bench{setting_of(spec, topology, was_pinned, context), std::move(runs)};
+  Bench bench{setting_of(spec, topology, was_pinned, context), std::move(runs), std::move(not_fitting)};
   bench.setting.is_partial = !is_whole;
   return bench;
 }

@@ -21,9 +21,16 @@ struct BenchRun {
 };
 
 // After a cancellation it holds the runs that had finished.
+// A policy that outgrows a budget, and so is not timed at it.
+struct UnfitRun {
+  std::string policy;
+  double level = 0;
+};
+
 struct Bench {
   BenchSetting setting;
   std::vector<BenchRun> runs{};
+  std::vector<UnfitRun> not_fitting{};
 };
 
 Bench bench_join(const JoinJob& job, const BenchSpec& spec, Context& context);

@@ -18,8 +18,9 @@ JoinBounds bound_join(const BoundJoinSpec& spec, Context& context) {
     try {
       result.bounds = {solver.replay(read_schedule(job, spec.replay_path, context), job.memories.front())};
     } catch (const offline::Overfull& fault) {
-      refuse("{} holds more than `memory` {} allows after event {}; check `memory`, `split` and `step`",
-             spec.replay_path, job.memories.front(), fault.event);
+      refuse("{} holds more than {} {} allows after event {}; check that, `split` and `step`",
+             spec.replay_path, setting(job.rules.limit_on == LimitOn::Footprint ? "budget" : "memory"),
+             job.memories.front(), fault.event);
     }
   } else if (schedule_file) {
     context.begin("finding the optimum", 1);

@@ -60,7 +60,7 @@ RunOutcome run_unlimited(std::span<const JoinJob> jobs, const PolicyChoice& ttl,
   for (const JoinJob& job : jobs) {
     const RunOutcome outcome = run_join(job, {.policy = &ttl, .memory = kUnlimited}, context);
     total.results += outcome.results;
-    total.peak_memory += outcome.peak_memory;
+    total.peak_memory += job.rules.limit_on == LimitOn::Footprint ? outcome.footprint : outcome.peak_memory;
     total.mean_memory += outcome.mean_memory;
   }
   return total;

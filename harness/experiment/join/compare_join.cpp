@@ -11,8 +11,10 @@ namespace spillway {
 namespace {
 
 // One seed's, on a trace whose counts stand for `scale` times as many.
-Scores score_outcome(const RunOutcome& outcome, const ExactJoin& exact, double scale) {
+Scores score_outcome(const RunOutcome& outcome, const JoinJob& job, double scale) {
+  const ExactJoin& exact = job.exact;
   Scores scores;
+  score_rules(job, outcome, scale, scores);
   scores.set("results", static_cast<double>(outcome.results) * scale);
   scores.set("recall", share(outcome.results, exact.results));
   scores.set("archive", static_cast<double>(outcome.archive) * scale);
@@ -29,6 +31,9 @@ struct RunTotals {
   Moments complete_results{};
   std::uint64_t peak_memory = 0;
   std::uint64_t statistics_bytes = 0;
+  std::uint64_t footprint = 0;
+  bool fits = true;
+  std::optional<WorstCell> worst_cell{};
 
   // Samples differ in size, so a share is that of the means, and only its spread is that of their own shares.
   [[nodiscard]] Scores against(const ExactJoin& exact, const Bound& optimum) const {
@@ -42,6 +47,7 @@ struct RunTotals {
     set_share("of_optimum", results, seeds.spread("recall") * all, optimum.results.upper);
     scores.set("peak_memory", peak_memory);
     scores.set("statistics_bytes", statistics_bytes);
+    if (seeds["footprint_bytes"]) scores.set("footprint_bytes", footprint);
     if (exact.importance) {
       const double importance = seeds["importance"].value_or(0);
       set_share("importance_share", importance, seeds.spread("importance"), *exact.importance);
@@ -52,6 +58,7 @@ struct RunTotals {
       set_share("integrity_of_optimum", complete_results.mean(), 0,
                 optimum.complete_results.value_or(Range{}).upper);
     }
+    if (!fits) scores.clear_values();
     return scores;
   }
 };
@@ -74,7 +81,13 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
   for (std::size_t at = 0; at < outcomes.size(); ++at) {
     const RunOutcome& outcome = outcomes[at];
     RunTotals& total = totals[at / seeds];
-    total.seeds.add_seed(score_outcome(outcome, job.exact, scale));
+    total.seeds.add_seed(score_outcome(outcome, job, scale));
+    total.fits = total.fits && outcome.fits;
+    total.footprint = std::max(total.footprint, rounded(static_cast<double>(outcome.footprint) * scale));
+    const auto badness = [](const std::optional<WorstCell>& cell) {
+      return cell ? cell->relative_error.value_or(0) : -1;
+    };
+    if (badness(outcome.cells.worst) > badness(total.worst_cell)) total.worst_cell = outcome.cells.worst;
     total.complete_results.add(outcome.complete_results * scale);
     total.statistics_bytes =
         std::max(total.statistics_bytes, rounded(static_cast<double>(outcome.statistics_bytes) * scale));
@@ -138,9 +151,10 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
   for (const PolicyChoice& policy : first.policies) {
     for (const std::size_t memory : total.memories) {
       const Bound* bound = total.bound_at(memory);
-      total.runs.push_back(
-          {policy.label, policy.entry->info.sees_future, memory,
-           totals[total.runs.size()].against(total.join.exact, bound != nullptr ? *bound : Bound{})});
+      const RunTotals& run = totals[total.runs.size()];
+      total.runs.push_back({policy.label, policy.entry->info.sees_future, memory,
+                            run.against(total.join.exact, bound != nullptr ? *bound : Bound{}), run.fits,
+                            run.fits ? run.worst_cell : std::nullopt});
     }
   }
   total.sizing = size_memory(jobs, solvers, 1 / sample.share, spec, context);

@@ -19,6 +19,8 @@ struct ComparedRun {
   bool sees_future = false;
   std::size_t memory = 0;
   Scores scores{};
+  bool fits = true;  // its budget, under every seed; if not, no score has a value
+  std::optional<WorstCell> worst_cell{};
 };
 
 // How a comparison was estimated from samples of the keys.

@@ -2,6 +2,7 @@
 
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
+#include <spillway/harness/trace/zoned_windows.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
@@ -11,12 +12,47 @@ std::vector<Attributes> attributes_of(const JoinJob& job) {
   std::vector<Attributes> attributes(job.trace.events.size());
   const std::span<const double> weights = job.trace.numbers(role::kWeight);
   const std::span<const double> completeness = job.trace.numbers(role::kCompleteness);
-  for (std::size_t at = 0; at < weights.size(); ++at) attributes[at].weight = weights[at];
+  for (std::size_t at = 0; at < weights.size(); ++at)
+    attributes[at].weight = role::kWeight.rule.allows(weights[at]) ? weights[at] : 1;
   for (std::size_t at = 0; at < completeness.size(); ++at) attributes[at].completeness = completeness[at];
   const TraceColumn* classes = job.trace.column(role::kClass);
   for (std::size_t at = 0; classes != nullptr && at < attributes.size(); ++at)
     attributes[at].class_hash = classes->names.hash(classes->ids[at]);
+  if (const RoleSlot size = job.trace.roles.size_slot()) {
+    for (std::size_t at = 0; at < attributes.size(); ++at)
+      attributes[at].size = whole_bytes(job.trace.columns[*size].numbers[at]);
+  }
+  // Each of two files has its own rows waiting.
+  PerSide<std::size_t> waiting;
+  const bool is_one_file = job.trace.roles.slot(role::kSide).has_value();
+  for (std::size_t at = 0; at < job.trace.waiting_bytes.size(); ++at) {
+    waiting[is_one_file ? Side::Left : job.trace.events[at].side] = job.trace.waiting_bytes[at];
+    attributes[at].waiting_bytes = waiting[Side::Left] + waiting[Side::Right];
+  }
   return attributes;
+}
+
+// A side whose weight does not count is given the heaviest, which is never the smaller.
+std::vector<double> counted_weights_of(const JoinJob& job) {
+  const std::optional<Side> weightless = job.trace.roles.weightless;
+  std::vector<double> weights(job.attributes.size());
+  double heaviest = 0;
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    if (job.trace.events[at].side != weightless)
+      heaviest = std::max(heaviest, weights[at] = job.attributes[at].weight);
+  }
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    if (job.trace.events[at].side == weightless) weights[at] = heaviest;
+  }
+  return weights;
+}
+
+std::vector<std::size_t> costs_of(const JoinJob& job) {
+  const std::size_t tables = job.rules.limit_on == LimitOn::Footprint ? kBytesPerTuple : 0;
+  std::vector<std::size_t> costs(job.trace.events.size(), tables + job.rules.row_bytes);
+  for (std::size_t at = 0; job.rules.row_bytes == 0 && at < costs.size(); ++at)
+    costs[at] += job.attributes[at].size;
+  return costs;
 }
 
 }  // namespace
@@ -34,7 +70,8 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
               .interval = {},
               .step = spec.step,
               .split = spec.split,
-              .row_bytes = spec.row_bytes,
+              .rules = spec.rules,
+              .query = spec.query,
               .registry = spec.registry};
   const Trace& trace = job.trace;
   job.interval = spec.window.on(trace.axis);
@@ -45,17 +82,34 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
                              static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));
   }
 
+  if (job.query)
+    job.windows = windows_on(trace.axis, job.query->spec.every, job.query->spec.over, job.query->zone);
+  if (has_weights || has_completeness || spec.trace.has(role::kClass) || trace.roles.size_slot() ||
+      !trace.waiting_bytes.empty())
+    job.attributes = attributes_of(job);
+  if (has_weights) job.counted_weights = counted_weights_of(job);
+  if (job.rules.limits_bytes()) job.costs = costs_of(job);
+
   context.begin("running the exact join", 1);
   const RunOutcome exact = run_exact_join(job, context);
-  job.exact = {exact.results, exact.peak_memory, exact.mean_memory};
-  if (has_weights || has_completeness || spec.trace.has(role::kClass)) job.attributes = attributes_of(job);
-  if (has_weights || has_completeness) {
-    const RunOutcome valued = run_exact_join(job, context, {.worth = true});
+  job.exact = {.results = exact.results,
+               .peak_memory = exact.peak_memory,
+               .mean_memory = exact.mean_memory,
+               .peak_tuples = exact.peak_tuples,
+               .footprint = exact.footprint,
+               .unmatched = exact.unmatched};
+  if (has_weights || has_completeness || job.query || job.rules.match == Match::First ||
+      job.rules.outer != Outer::None) {
+    ExactRecord record;
+    const RunOutcome valued = run_exact_join(job, context, {.worth = true, .record = &record});
     if (has_weights) job.exact.importance = valued.importance;
     if (has_completeness) job.exact.complete_results = valued.complete_results;
+    job.first_partners = std::move(record.first_partners);
+    job.is_unmatched = std::move(record.is_unmatched);
+    job.cells = std::move(record.cells);
   }
 
-  job.memories = sizes_in_tuples(spec.memories, job.exact.peak_memory);
+  job.memories = sizes_in_tuples(spec.memories, job.exact.peak_of(job.rules));
   if (std::ranges::any_of(job.policies,
                           [](const PolicyChoice& policy) { return policy.entry->info.sees_future; })) {
     for (const TraceEvent& event : trace.events) job.future.add(trace.keys.hash(event.key), event.side);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <spillway/core/join/batch_join.hpp>
+#include <spillway/harness/experiment/join/result_cells.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
 #include <spillway/harness/support/context.hpp>
 #include <spillway/harness/trace/load_trace.hpp>
@@ -29,10 +30,18 @@ constexpr std::size_t partition_of(std::uint64_t hash, std::size_t partitions) {
 
 struct ExactJoin {
   std::uint64_t results = 0;
-  std::size_t peak_memory = 0;
+  std::size_t peak_memory = 0;  // in bytes, where the limit is
   double mean_memory = 0;
   std::optional<double> importance{};        // if tuples have weights
   std::optional<double> complete_results{};  // if they have completeness; see RunOutcome
+  std::size_t peak_tuples = 0;
+  std::size_t footprint = 0;  // where bytes are known
+  std::uint64_t unmatched = 0;
+
+  // The least limit under which nothing need be shed.
+  [[nodiscard]] std::size_t peak_of(const JoinRules& rules) const {
+    return rules.limit_on == LimitOn::Footprint ? footprint : peak_memory;
+  }
 };
 
 // What a result says of the join that it is about.
@@ -43,7 +52,10 @@ struct JoinSummary {
   StepRule step = StepRule::Tuple;
   Split split = Split::Shared;
   ExactJoin exact;
-  std::uint64_t row_bytes = 0;
+  JoinRules rules{};
+  std::optional<ResultQuery> query{};
+  double total = 0;  // of that aggregate
+  std::size_t cells = 0;
 };
 
 struct JoinJob {
@@ -52,14 +64,23 @@ struct JoinJob {
   StepRule step = StepRule::Tuple;
   Split split = Split::Shared;
   Time counted_from = kEarliest;  // results made by earlier events are warm-up, and count nowhere
-  std::uint64_t row_bytes = 0;    // what one tuple takes, or 0 if that is not known
+  JoinRules rules{};
+  std::optional<ResultQuery> query{};
+  Windows windows{};  // of that
 
   ExactJoin exact{};
+  // What the exact join did, where runs are scored against that.
+  std::vector<std::uint64_t> first_partners{};  // by event, under Match::First
+  std::vector<bool> is_unmatched{};
+  ResultCells cells{};
+
   std::vector<std::size_t> memories{};
   std::vector<PolicyChoice> policies{};
-  PolicyRegistry registry{};             // which keeps the plug-ins' entries alive
-  std::vector<Attributes> attributes{};  // by event; none unless tuples have weights, completeness or classes
-  KeyCounts future{};                    // filled only if a policy sees the future
+  PolicyRegistry registry{};              // which keeps the plug-ins' entries alive
+  std::vector<Attributes> attributes{};   // by event; none unless tuples carry any
+  std::vector<double> counted_weights{};  // by event, such that a result counts the smaller of its two
+  std::vector<std::size_t> costs{};       // by event, where the limit is in bytes: what holding it takes
+  KeyCounts future{};                     // filled only if a policy sees the future
 
   [[nodiscard]] JoinEvent event(std::size_t index) const {
     const TraceEvent& event = trace.events[index];
@@ -69,14 +90,15 @@ struct JoinJob {
 
   // The operator of one partition, with its share of the memory and a seed of its own.
   [[nodiscard]] std::unique_ptr<BatchJoin> make_join(const RunSetup& run, std::size_t partition) const {
-    const JoinConfig config{interval, even_share(run.memory, run.partitions, partition), step, split,
-                            derive_seed(run.seed, partition)};
+    const JoinConfig config = rules.apply({interval, even_share(run.memory, run.partitions, partition), step,
+                                           split, derive_seed(run.seed, partition)});
     const JoinPolicyEntry& entry = *run.policy->entry;
     return entry.make({config, run.policy->parameters, entry.info.sees_future ? &future : nullptr});
   }
 
   [[nodiscard]] JoinSummary summary() const {
-    return {trace.counts, trace.axis, interval, step, split, exact, row_bytes};
+    return {trace.counts, trace.axis, interval, step,        split,
+            exact,        rules,      query,    cells.total, cells.cells.size()};
   }
 };
 

@@ -43,8 +43,9 @@ offline::Problem problem_of(const JoinJob& job, std::span<const double> weights,
         "the optimum for importance or integrity takes fewer than 2^33 results; use `sample-keys` or "
         "`no-bound`");
   }
-  return offline::make_problem(job.trace.events, job.interval, job.step, job.counted_from, weights,
-                               pair_worth);
+  return offline::make_problem(
+      job.trace.events, job.interval, job.step, job.counted_from, weights, pair_worth,
+      {job.rules.match, job.costs, job.rules.limit_on == LimitOn::Footprint ? kBytesPerKey : 0});
 }
 
 Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale) {
@@ -72,7 +73,7 @@ OptimumSolver::OptimumSolver(const JoinJob& job, const BoundSpec& spec, std::siz
                                                                   offline::PairWorth::Mean));
   }
   if (job.exact.importance)
-    objectives_.emplace_back(&Bound::importance, problem_of(job, job.trace.numbers(role::kWeight)));
+    objectives_.emplace_back(&Bound::importance, problem_of(job, job.counted_weights));
 }
 
 // Each partition halves its own share, so the left side may get more than half of the whole.
@@ -114,7 +115,8 @@ std::optional<Bound> OptimumSolver::at(std::size_t memory, offline::Schedule* sc
     bound.*place = solve(problem, memory, schedule);
     if (!(bound.*place)) return std::nullopt;
   }
-  bound.archive_upper = static_cast<double>(offline::archive_upper_bound(counted_, limits(memory)));
+  if (!counted_.is_sized())
+    bound.archive_upper = static_cast<double>(offline::archive_upper_bound(counted_, limits(memory)));
   return bound;
 }
 
@@ -165,8 +167,16 @@ std::vector<Range> OptimumSolver::curve_of(const offline::Problem& problem, std:
 }
 
 std::vector<Bound> OptimumSolver::curve() const {
-  const std::size_t peak = job_.exact.peak_memory;
+  const std::size_t peak = job_.exact.peak_of(job_.rules);
   const std::size_t most = job_.split == Split::Even ? 2 * peak : peak;
+  if (job_.rules.limits_bytes()) {
+    constexpr std::size_t kSteps = 50;
+    std::vector<std::size_t> sizes;
+    for (std::size_t step = 0; step <= kSteps; ++step)
+      sizes.push_back(static_cast<std::size_t>(Uint128{most} * step / kSteps));
+    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+    return at_each(sizes);
+  }
   const std::vector<Range> results = curve_of(counted_, most);
   std::vector<Bound> bounds;
   for (std::size_t memory = 0; memory <= most; ++memory) {

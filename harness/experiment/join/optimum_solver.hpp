@@ -41,7 +41,8 @@ class OptimumSolver {
   std::optional<Bound> at(std::size_t memory, offline::Schedule* schedule = nullptr) const;
   // For the sizes that have one.
   [[nodiscard]] std::vector<Bound> at_each(std::span<const std::size_t> memories) const;
-  // Every size from 0 to the first that loses nothing, or to the exact join's peak if that is more.
+  // Every size from 0 to the first that loses nothing, or to the exact join's peak if that is more. In bytes,
+  // fifty even steps up to that peak.
   [[nodiscard]] std::vector<Bound> curve() const;
   // `flow_effort` is as in offline::SolveOptions.
   [[nodiscard]] std::optional<Range> results_at(std::size_t memory, double flow_effort) const;

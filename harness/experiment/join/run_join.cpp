@@ -16,10 +16,20 @@ class JoinRunner {
       : job_(job),
         context_(context),
         partitions_(run.partitions),
-        log_{.wants_pairs = extras.worth && (job.trace.roles.slot(role::kWeight) ||
-                                             job.trace.roles.slot(role::kCompleteness))} {
+        record_(extras.record),
+        checks_pairs_(!job.first_partners.empty()),
+        is_valued_(extras.worth && !job.attributes.empty() &&
+                   (job.trace.roles.slot(role::kWeight) || job.trace.roles.slot(role::kCompleteness))) {
+    const bool takes_first = job.rules.match == Match::First;
+    const std::size_t events = job.trace.events.size();
     for (std::size_t at = 0; at < partitions_.size(); ++at) partitions_[at].join = job.make_join(run, at);
-    if (extras.archive) archive_.emplace(job);
+    if (extras.archive && !takes_first) archive_.emplace(job);
+    if (extras.archive && takes_first) made_first_.resize(events);
+    if (extras.worth && job.query) cells_.emplace(job.trace, *job.query, job.windows);
+    if (record_ != nullptr && takes_first) record_->first_partners.assign(events, kNoPartner);
+    if (record_ != nullptr && job.rules.outer != Outer::None) record_->is_unmatched.resize(events);
+    log_.wants_pairs = is_valued_ || checks_pairs_ || cells_ || (record_ != nullptr && takes_first);
+    log_.wants_exits = archive_.has_value();
   }
 
   RunOutcome run() {
@@ -28,16 +38,29 @@ class JoinRunner {
         std::ranges::lower_bound(events, job_.counted_from, {}, &TraceEvent::time) - events.begin());
     feed(0, warm_up);
     outcome_.results = 0;
-    importance_ = 0;
-    completeness_ = 0;
+    first_counted_ = warm_up;
     feed(warm_up, events.size());
 
     for (Partition& partition : partitions_) {
-      partition.join->end_tick(nullptr);
-      outcome_.peak_memory += partition.join->counts().peak_memory;
-      outcome_.mean_memory += partition.join->counts().mean_memory();
-      outcome_.statistics_bytes += partition.join->statistics_bytes();
+      BatchJoin& join = *partition.join;
+      join.end_tick(keeps_log() ? &log_ : nullptr);
+      const JoinCounts& counts = join.counts();
+      const bool in_bytes = job_.rules.limits_bytes();
+      outcome_.peak_tuples += counts.peak_memory;
+      outcome_.peak_memory += in_bytes ? counts.peak_bytes : counts.peak_memory;
+      outcome_.mean_memory +=
+          in_bytes ? counts.bytes_over_steps / static_cast<double>(std::max<std::uint64_t>(counts.steps, 1))
+                   : counts.mean_memory();
+      outcome_.footprint += counts.peak_footprint;
+      outcome_.statistics_bytes += join.statistics_bytes();
+      if (job_.rules.outer != Outer::None) join.finish(&log_);
+      count_unmatched(partition);
     }
+    outcome_.results -= outcome_.wrong_results;
+    if (cells_ && record_ != nullptr) record_->cells = cells_->finish();
+    if (cells_ && record_ == nullptr && job_.query)
+      outcome_.cells = score_cells(cells_->finish(), job_.cells, job_.trace, *job_.query);
+    if (!made_first_.empty()) outcome_.archive = count_complete_firsts();
     outcome_.importance = static_cast<double>(importance_);
     outcome_.complete_results = static_cast<double>(completeness_ / 2);
     if (archive_) outcome_.archive = archive_->complete();
@@ -57,12 +80,20 @@ class JoinRunner {
     GrowingArray<std::uint64_t> trace_index;  // of each event that it was given; kept only where needed
   };
 
-  [[nodiscard]] bool keeps_log() const { return archive_ || log_.wants_pairs; }
+  [[nodiscard]] bool keeps_log() const {
+    return archive_ || log_.wants_pairs || job_.rules.outer != Outer::None;
+  }
+  [[nodiscard]] std::uint64_t in_trace(const Partition& partition, std::uint64_t event) const {
+    return partitions_.size() == 1 ? event : partition.trace_index[event];
+  }
 
   void feed(std::size_t first, std::size_t end) {
     const std::size_t batch =
-        log_.wants_pairs ? std::clamp<std::size_t>(kMaxPairs / (job_.exact.peak_memory + 1), 1, kTimedEvents)
-                         : kTimedEvents;
+        log_.wants_pairs
+            ? std::clamp<std::size_t>(
+                  kMaxPairs / ((job_.rules.match == Match::First ? 0 : job_.exact.peak_tuples) + 1), 1,
+                  kTimedEvents)
+            : kTimedEvents;
     const bool keeps_index = keeps_log() && partitions_.size() > 1;
     for (; first < end; context_.check()) {
       for (const std::size_t stop = std::min(end, first + batch * partitions_.size()); first < stop;
@@ -76,6 +107,7 @@ class JoinRunner {
       if (partitions_.size() > 1) std::ranges::sort(log_.exits, {}, &JoinLog::Exit::seen);
       if (archive_) archive_->advance(first, log_.exits);
       log_.exits.clear();
+      score_pairs();
     }
   }
 
@@ -83,31 +115,74 @@ class JoinRunner {
     if (partition.batch.empty()) return;
     const std::uint64_t results_before = partition.join->counts().results;
     const std::size_t exits_before = log_.exits.size();
+    const std::size_t pairs_before = log_.pairs.size();
     const std::int64_t start = thread_cpu_ns();
     partition.join->push(partition.batch, keeps_log() ? &log_ : nullptr);
     cpu_ns_ += thread_cpu_ns() - start;
     partition.batch.clear();
     outcome_.results += partition.join->counts().results - results_before;
 
-    const auto in_trace = [&](std::uint64_t event) {
-      return partitions_.size() == 1 ? event : partition.trace_index[event];
-    };
-    for (JoinLog::Exit& exit : std::span(log_.exits).subspan(exits_before)) {
-      exit = {in_trace(exit.event), in_trace(exit.seen - 1) + 1, exit.why};
+    count_unmatched(partition);
+    if (partitions_.size() == 1) return;
+    for (JoinLog::Exit& exit : std::span(log_.exits).subspan(exits_before))
+      exit = {in_trace(partition, exit.event), in_trace(partition, exit.seen - 1) + 1, exit.why};
+    for (JoinLog::Pair& pair : std::span(log_.pairs).subspan(pairs_before))
+      pair = {in_trace(partition, pair.left), in_trace(partition, pair.right)};
+  }
+
+  void count_unmatched(const Partition& partition) {
+    for (const JoinLog::Exit& exit : log_.unmatched) {
+      const std::uint64_t event = in_trace(partition, exit.event);
+      if (record_ != nullptr) record_->is_unmatched[event] = true;
+      if (event < first_counted_) continue;
+      ++(exit.why == Departure::Expired ? outcome_.unmatched : outcome_.unknown);
+      if (exit.why == Departure::Expired && !job_.is_unmatched.empty() && !job_.is_unmatched[event])
+        ++outcome_.false_unmatched;
     }
-    for (const auto [left, right] : log_.pairs) {
-      const Attributes& one = job_.attributes[in_trace(left)];
-      const Attributes& two = job_.attributes[in_trace(right)];
-      importance_ += std::min(one.weight, two.weight);
-      completeness_ += one.completeness + two.completeness;
+    log_.unmatched.clear();
+  }
+
+  void score_pairs() {
+    const auto later_of = [](const JoinLog::Pair& pair) { return std::max(pair.left, pair.right); };
+    if (cells_ && partitions_.size() > 1) std::ranges::stable_sort(log_.pairs, {}, later_of);
+    for (const JoinLog::Pair& pair : log_.pairs) {
+      const auto [left, right] = pair;
+      if (record_ != nullptr && !record_->first_partners.empty()) record_->first_partners[left] = right;
+      if (later_of(pair) < first_counted_) continue;
+      if (cells_) cells_->add({{left, right}});
+      if (checks_pairs_ && job_.first_partners[left] != right) {
+        ++outcome_.wrong_results;
+        continue;
+      }
+      if (!made_first_.empty()) made_first_[left] = true;
+      if (!is_valued_) continue;
+      if (!job_.counted_weights.empty())
+        importance_ += std::min(job_.counted_weights[left], job_.counted_weights[right]);
+      completeness_ += job_.attributes[left].completeness + job_.attributes[right].completeness;
     }
     log_.pairs.clear();
+  }
+
+  [[nodiscard]] std::uint64_t count_complete_firsts() const {
+    std::vector<bool> has_missed(made_first_.size());
+    for (std::size_t left = 0; left < job_.first_partners.size(); ++left) {
+      const std::uint64_t right = job_.first_partners[left];
+      if (right != kNoPartner && !made_first_[left] && std::max<std::uint64_t>(left, right) >= first_counted_)
+        has_missed[left] = has_missed[right] = true;
+    }
+    return static_cast<std::uint64_t>(std::count(has_missed.begin(), has_missed.end(), false));
   }
 
   const JoinJob& job_;
   const Context& context_;
   std::vector<Partition> partitions_;
+  ExactRecord* record_;
+  bool checks_pairs_;
+  bool is_valued_;
+  std::size_t first_counted_ = SIZE_MAX;
   JoinLog log_;
+  std::optional<CellAggregator> cells_;
+  std::vector<bool> made_first_;  // by left event
   std::optional<ArchiveScore> archive_;
   RunOutcome outcome_;
   long double importance_ = 0;
@@ -118,12 +193,34 @@ class JoinRunner {
 }  // namespace
 
 RunOutcome run_join(const JoinJob& job, const RunSetup& run, const Context& context, RunExtras extras) {
-  return JoinRunner(job, run, context, extras).run();
+  try {
+    return JoinRunner(job, run, context, extras).run();
+  } catch (const OverBudget&) {
+    return {.fits = false};
+  }
 }
 
 RunOutcome run_exact_join(const JoinJob& job, const Context& context, RunExtras extras) {
   const PolicyChoice exact{"exact", &exact_join()};
   return run_join(job, {.policy = &exact}, context, extras);
+}
+
+void score_rules(const JoinJob& job, const RunOutcome& outcome, double scale, Scores& scores) {
+  const auto set_count = [&](MeasureName name, std::uint64_t count) {
+    scores.set(name, static_cast<double>(count) * scale);
+  };
+  if (job.rules.knows_bytes()) set_count("footprint_bytes", outcome.footprint);
+  if (job.rules.match == Match::First) set_count("wrong_results", outcome.wrong_results);
+  if (job.rules.outer != Outer::None) {
+    set_count("unmatched", outcome.unmatched);
+    set_count("false_unmatched", outcome.false_unmatched);
+    set_count("unknown", outcome.unknown);
+  }
+  if (!job.query) return;
+  scores.set("aggregate.total", outcome.cells.total);
+  scores.set("aggregate.relative_error", outcome.cells.relative_error);
+  scores.set("aggregate.missing", outcome.cells.missing);
+  scores.set("aggregate.over_tolerance", outcome.cells.over_tolerance);
 }
 
 }  // namespace spillway

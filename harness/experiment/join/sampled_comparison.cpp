@@ -58,6 +58,14 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const CompareSpec& spec
   Comparison total{jobs[0].summary(), spec, {}};
   total.join.exact = {rounded(sampling.exact_results.mean()), rounded(sampling.exact_peak.mean()),
                       mean_memory.mean()};
+  const auto estimate = [&](auto field) {
+    double sum = 0;
+    for (const JoinJob& job : jobs) sum += static_cast<double>(job.exact.*field);
+    return rounded(sum / static_cast<double>(jobs.size()) / sample.share);
+  };
+  total.join.exact.peak_tuples = estimate(&ExactJoin::peak_tuples);
+  total.join.exact.footprint = estimate(&ExactJoin::footprint);
+  total.join.exact.unmatched = estimate(&ExactJoin::unmatched);
   if (importance.count() > 0) total.join.exact.importance = importance.mean();
   if (complete_results.count() > 0) total.join.exact.complete_results = complete_results.mean();
   total.memories = sizes_in_tuples(join.memories, total.join.exact.peak_memory);
@@ -83,11 +91,14 @@ void warn_of_weak_samples(const Comparison& total, const Sampling& sampling, std
         "few keys; raise `sample-keys`",
         100 * sampling.exact_results.deviation() / sampling.exact_results.mean()));
   }
+  const ExactJoin& exact = total.join.exact;
   for (const std::size_t memory : total.memories) {
-    if (memory == 0 || static_cast<double>(memory) * sampling.share >= kMinTuples) continue;
+    const double tuples = static_cast<double>(memory) * sampling.share *
+                          share(exact.peak_tuples, exact.peak_memory).value_or(1);
+    if (memory == 0 || tuples >= kMinTuples) continue;
     context.warn(
         message("memory {} is only {:.2g} tuples in a sample, too few to estimate well; raise `sample-keys`",
-                with_commas(memory), static_cast<double>(memory) * sampling.share));
+                with_commas(memory), tuples));
   }
 }
 

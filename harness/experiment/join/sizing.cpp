@@ -50,26 +50,32 @@ class Sizer {
       exact_ += static_cast<double>(job.exact.results);
       events_ += job.trace.events.size() * seeds();
       // Any side of any partition may be the one that needs the whole peak.
-      enough_ =
-          std::max(enough_, job.exact.peak_memory * spec.partitions * (job.split == Split::Even ? 2 : 1));
+      enough_ = std::max(enough_,
+                         job.exact.peak_of(job.rules) * spec.partitions * (job.split == Split::Even ? 2 : 1));
     }
+    // Bytes are searched in grains, which take the place of tuples below.
+    constexpr std::size_t kGrains = 8192;
+    grain_ = rules().limits_bytes() ? enough_ / (kGrains * spec.partitions) + 1 : 1;
+    enough_ = in_grains(enough_);
   }
 
   [[nodiscard]] std::vector<Sizing> for_policy(const PolicyChoice& policy) const {
     ByMemory<double> results([&](std::size_t memory) { return results_of(policy, memory); });
+    const std::size_t enough = enough_for(policy);
     std::vector<Sizing> sizings;
     for (const double target : spec_.target_recalls) {
       Sizing sizing{target, Sizing::Kind::Policy, policy.label, policy.entry->info.sees_future};
       const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
-      std::size_t size = enough_;
+      std::size_t size = enough;
       if (passes(size)) {
-        std::size_t checked = size = bisect(0, enough_, passes);
+        std::size_t checked = size = bisect(0, enough, passes);
         // More memory can mean fewer results, so a smaller size may pass although this one's neighbour fails.
         while (checked > 0 && size - checked < sizes_to_check()) {
           if (passes(--checked)) size = checked;
         }
         sizing.memory = scaled(size);
         sizing.checked_from = scaled(checked);
+        sizing.footprint = footprint_of(policy, size * grain_);
       }
       sizing.recall = results(size) / exact_;
       sizings.push_back(sizing);
@@ -78,13 +84,14 @@ class Sizer {
   }
 
   [[nodiscard]] Sizing for_best_ttl(double target, const BestTtl& best) const {
-    const auto& [ttl, peak] = best;
+    const PolicyChoice& ttl = best.policy;
+    const std::size_t peak = in_grains(best.peak_memory);
     // The peak suits one pool. Partitions and halves fill unevenly, and may need more between them.
-    ByMemory<double> results([&, &policy = ttl](std::size_t memory) { return results_of(policy, memory); });
+    ByMemory<double> results([&](std::size_t memory) { return results_of(ttl, memory); });
     const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
     const std::size_t size = passes(peak) ? peak : bisect(peak, enough_, passes);
-    return {target,       Sizing::Kind::BestTtl,  ttl.label,   false,
-            scaled(size), results(size) / exact_, scaled(size)};
+    return {target,       Sizing::Kind::BestTtl,  ttl.label,    false,
+            scaled(size), results(size) / exact_, scaled(size), footprint_of(ttl, size * grain_)};
   }
 
   [[nodiscard]] std::vector<Sizing> for_optimum(std::span<const OptimumSolver> solvers) const {
@@ -93,7 +100,7 @@ class Sizer {
       return ByMemory<Range>([&, flow_effort](std::size_t memory) {
         Range sum;
         for (const OptimumSolver& solver : solvers) {
-          const Range range = solver.results_at(memory, flow_effort).value_or(Range{0, exact_});
+          const Range range = solver.results_at(memory * grain_, flow_effort).value_or(Range{0, exact_});
           sum = {sum.lower + range.lower, sum.upper + range.upper};
         }
         return sum;
@@ -114,8 +121,11 @@ class Sizer {
         size = found;
         least = bisect(least, size, [&](std::size_t memory) { return optimum(memory).upper >= needed; });
       }
-      sizings.push_back(
-          {target, Sizing::Kind::Optimum, "optimum", true, scaled(size), results / exact_, scaled(least)});
+      sizings.push_back({target, Sizing::Kind::Optimum, "optimum", true, scaled(size), results / exact_,
+                         least == 0   ? 0
+                         : grain_ > 1 ? scaled(least - 1) + 1
+                                      : scaled(least)});
+      if (rules().limit_on == LimitOn::Footprint) sizings.back().footprint = scaled(size);
     }
     return sizings;
   }
@@ -124,7 +134,26 @@ class Sizer {
   // Each sample has a seed of its own already.
   [[nodiscard]] std::size_t seeds() const { return scale_ > 1 ? 1 : spec_.seeds; }
   [[nodiscard]] std::size_t scaled(std::size_t memory) const {
-    return rounded(static_cast<double>(memory) * scale_);
+    return rounded(static_cast<double>(memory * grain_) * scale_);
+  }
+  [[nodiscard]] const JoinRules& rules() const { return jobs_.front().rules; }
+  [[nodiscard]] std::size_t in_grains(std::size_t memory) const { return (memory + grain_ - 1) / grain_; }
+
+  // A budget must hold the policy's statistics too, which may themselves grow a little with it.
+  [[nodiscard]] std::size_t enough_for(const PolicyChoice& policy) const {
+    if (rules().limit_on != LimitOn::Footprint) return enough_;
+    return 2 * std::max(enough_, in_grains(footprint_of(policy, kUnlimited).value_or(0) * spec_.partitions));
+  }
+
+  [[nodiscard]] std::optional<std::size_t> footprint_of(const PolicyChoice& policy,
+                                                        std::size_t memory) const {
+    if (!rules().knows_bytes()) return std::nullopt;
+    std::size_t most = 0;
+    for (std::size_t run = 0; run < jobs_.size() * seeds(); ++run)
+      most = std::max(most, run_join(jobs_[run / seeds()],
+                                     {&policy, memory, spec_.partitions, spec_.join.seed + run}, context_)
+                                .footprint);
+    return rounded(static_cast<double>(most) * scale_);
   }
 
   [[nodiscard]] std::size_t sizes_to_check() const {
@@ -136,9 +165,9 @@ class Sizer {
   [[nodiscard]] double results_of(const PolicyChoice& policy, std::size_t memory) const {
     std::uint64_t results = 0;
     for (std::size_t run = 0; run < jobs_.size() * seeds(); ++run) {
-      results +=
-          run_join(jobs_[run / seeds()], {&policy, memory, spec_.partitions, spec_.join.seed + run}, context_)
-              .results;
+      results += run_join(jobs_[run / seeds()],
+                          {&policy, memory * grain_, spec_.partitions, spec_.join.seed + run}, context_)
+                     .results;
     }
     return static_cast<double>(results) / static_cast<double>(seeds());
   }
@@ -150,6 +179,7 @@ class Sizer {
   double exact_ = 0;
   std::size_t events_ = 0;
   std::size_t enough_ = 0;
+  std::size_t grain_ = 1;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Sizing {
   double recall = 0;                    // measured at that size; otherwise at the largest that was tried
   // No size from here up to `memory` reaches the target. For the optimum: no smaller size can.
   std::size_t checked_from = 0;
+  std::optional<std::size_t> footprint{};  // of a run at that size, where bytes are known
 };
 
 // By target, then by policy. `jobs` is the whole trace, or its samples, whose sizes are `scale` times too
@@ -34,7 +35,7 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const O
 
 struct BestTtl {
   PolicyChoice policy;
-  std::size_t peak_memory = 0;
+  std::size_t peak_memory = 0;  // in the terms of the limit
 };
 
 // Searches the pairs of per-side ages that make at least each recall of the exact results with no memory

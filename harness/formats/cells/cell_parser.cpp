@@ -84,6 +84,11 @@ void CellParser::parse(CellBatch& cells, ColumnBatch& batch) const {
   if (wants_profiles_) profile(pass);
   if (pass.has_gaps) close_gaps(pass);
   for (std::size_t at = 0; at < binding_.columns.size(); ++at) {
+    if (binding_.columns[at].request.type == ColumnType::RowLength) {
+      batch.columns[at].numbers.resize(cells.rows.texts.size());
+      std::ranges::transform(cells.rows.texts, batch.columns[at].numbers.begin(),
+                             [](std::string_view row) { return static_cast<double>(row.size()); });
+    }
     if (binding_.columns[at].request.type == ColumnType::Text)
       copy_texts(binding_.columns[at], cells, batch.columns[at].texts);
   }
@@ -249,7 +254,7 @@ void CellParser::profile(Pass& pass) const {
 void CellParser::close_gaps(Pass& pass) {
   const auto close = [&](auto& values) {
     std::size_t kept = 0;
-    for (std::size_t row = 0; row < values.size(); ++row) {
+    for (std::size_t row = 0; row < std::min(values.size(), pass.fates.size()); ++row) {
       values[kept] = values[row];
       kept += pass.fates[row] == Fate::Kept ? 1U : 0U;
     }

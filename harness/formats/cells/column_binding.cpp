@@ -93,7 +93,8 @@ Binding::Binding(TableColumns own, const InputFile& file, const ReadOptions& opt
     : table(std::move(own)) {
   add_folders(table, file, options, request);
   const auto bind = [&](const ColumnRequest& wanted) {
-    BoundColumn bound{wanted, find_columns(table, wanted.selector)};
+    BoundColumn bound{wanted, {}};
+    if (wanted.type != ColumnType::RowLength) bound.cells = find_columns(table, wanted.selector);
     for (const std::size_t cell : bound.cells) {
       used.push_back(cell);
       if (!wanted.selector.is_optional) required.push_back(cell);

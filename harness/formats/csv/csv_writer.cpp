@@ -11,12 +11,16 @@ class CsvWriter final : public TextWriter {
   CsvWriter(const TableSchema& schema, CsvStyle style, Output& output)
       : TextWriter(schema, style.line_end, output), style_(std::move(style)) {}
 
-  void begin_pairs() override {
-    if (style_.header.empty()) return;
-    for (const std::string prefix : {"left_", "right_"}) {
-      for (const std::string& column : style_.columns) add_cell(prefix + column);
+  void begin_pairs() override { write_pair_header(false); }
+  void begin_outer_pairs() override { write_pair_header(true); }
+
+  void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) override {
+    for (const std::string_view row : {left, right}) {
+      for (std::size_t column = 0; row.empty() && column < style_.columns.size(); ++column) add_cell("");
+      if (!row.empty()) (rows() += row) += style_.syntax.delimiter;
     }
-    end_cells();
+    rows() += match;
+    end_row();
   }
 
   void write_pair(std::string_view left, std::string_view right) override {
@@ -54,6 +58,15 @@ class CsvWriter final : public TextWriter {
   }
 
  private:
+  void write_pair_header(bool has_match) {
+    if (style_.header.empty()) return;
+    for (const std::string prefix : {"left_", "right_"}) {
+      for (const std::string& column : style_.columns) add_cell(prefix + column);
+    }
+    if (has_match) add_cell("match");
+    end_cells();
+  }
+
   void add_cell(std::string_view text) {
     append_cell(rows(), text, style_.syntax);
     rows() += style_.syntax.delimiter;

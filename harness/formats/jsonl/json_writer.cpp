@@ -46,6 +46,19 @@ class JsonWriter final : public TextWriter {
     end_row();
   }
 
+  void begin_outer_pairs() override {}
+
+  void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) override {
+    rows() += '{';
+    for (const auto& [row, prefix] : {std::pair(left, "left_"), std::pair(right, "right_")}) {
+      if (row.empty()) continue;
+      add_members(row, prefix);
+      rows() += ',';
+    }
+    rows() += fmt::format(R"("match":"{}"}})", match);
+    end_row();
+  }
+
   void begin_weighted(const std::string& column) override {
     require_new_column(column);
     weight_column_ = column;

@@ -8,6 +8,7 @@
 #include <spillway/harness/formats/text/header_rows.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
+#include <spillway/harness/table/text_column.hpp>
 
 namespace spillway {
 namespace {
@@ -205,6 +206,9 @@ std::optional<Dialect> json_dialect(std::string_view start, const ReadOptions& o
 
 WantedNames::WantedNames(const InputFile& file, const ReadOptions& options, const TableRequest& request) {
   for (const auto& [type, selector, condition] : request.columns) {
+    if (type == ColumnType::RowLength ||
+        (!selector.columns.empty() && selector.columns[0].starts_with(kKeyPartSeparator)))
+      continue;
     // Even an optional time helps to find the header.
     std::vector<std::string>& list =
         selector.is_optional && type != ColumnType::Timestamp ? optional_names : names;

@@ -24,7 +24,8 @@ constexpr std::array<MeasureField, 6> kBoundMeasures{{{"lower", Better::More},
                                                       {"integrity.upper", Better::Less}}};
 constexpr std::array<MeasureField, 3> kReplayMeasures{
     {{"results", Better::More}, {"importance", Better::More}, {"integrity", Better::More}}};
-constexpr std::array<MeasureField, 1> kSizingMeasures{{{"memory", Better::Less}}};
+constexpr std::array<MeasureField, 2> kSizingMeasures{
+    {{"memory", Better::Less}, {"footprint_bytes", Better::Less}}};
 
 // The value at a path such as "input.events", or null.
 const Json& field(const Json& object, std::string_view path) {
@@ -96,6 +97,8 @@ std::vector<MeasuredFigure> figures_of(const Json& object, std::span<const Measu
 
 std::vector<MeasuredFigure> figures_of_run(const Json& run, bool has_virtual_clock) {
   std::vector<MeasuredFigure> figures;
+  if (const Json& fits = field(run, "fits"); fits.is_boolean())
+    figures.push_back({"fits", Better::More, Evidence::Repeatable, {fits == true ? 1.0 : 0.0}});
   const Json& repetitions = list(run, "repetitions");
   const bool was_repeated =
       !repetitions.empty() && std::all_of(repetitions.begin(), repetitions.end(),
@@ -170,8 +173,11 @@ std::vector<Circumstance> circumstances_of(const Json& result) {
   add_paths("inputs", {"input.events", "exact.results", "exact.peak_memory", "exact.groups"});
   add_paths("settings",
             {"command", "environment.seed", "join.lower", "join.upper", "join.step", "join.split",
-             "sample.share", "pipeline.feed", "pipeline.sources", "pipeline.placement", "overload.clock",
-             "overload.arrivals", "overload.cost_ns", "overload.target_latency_ns"});
+             "join.limit", "join.match", "join.outer", "join.weight_of", "join.aggregate", "sample.share",
+             "pipeline.feed", "pipeline.sources", "pipeline.placement", "overload.clock", "overload.arrivals",
+             "overload.cost_ns", "overload.target_latency_ns"});
+  // Older results have no unit, and count tuples.
+  add("settings", "join.memory_unit", field(result, "join.memory_unit") == "bytes" ? Json("bytes") : Json());
   add_members("settings", "queries", {"function", "value", "group", "every", "over", "where"});
   return all;
 }

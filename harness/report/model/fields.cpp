@@ -5,6 +5,8 @@
 
 #include <spillway/harness/report/model/fields.hpp>
 #include <spillway/harness/report/model/table.hpp>
+#include <spillway/harness/support/statistics.hpp>
+#include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 
@@ -15,22 +17,31 @@ Json count_or_mean(double number) {
   return static_cast<double>(whole) == number ? Json(whole) : Json(number);
 }
 
+Json& field_of(Json& run, const Measure& measure) {
+  Json* field = &run;
+  for (const std::string& name : split(measure.name, '.')) field = &(*field)[name];
+  return *field;
+}
+
 void put_scores(Json& run, const Scores& scores, unsigned shown, const Measure* last) {
   for (const auto& [measure, value, spread, seeds] : scores.entries()) {
     if ((measure->shown & shown) != shown || (last != nullptr && measure > last)) continue;
-    run[std::string(measure->name)] =
-        value && measure->unit == Unit::Count ? count_or_mean(*value) : nullable(value);
+    field_of(run, *measure) = value && (measure->unit == Unit::Count || measure->unit == Unit::Bytes)
+                                  ? count_or_mean(*value)
+                                  : nullable(value);
   }
 }
 
 std::string format_score(const Measure& measure, std::optional<double> value) {
   if (measure.unit == Unit::Share) return percent(value);
+  if (value && measure.unit == Unit::Bytes) return format_bytes(*value);
+  if (value && measure.unit == Unit::Count) return with_commas(rounded(*value));
   if (value && measure.unit == Unit::Nanoseconds) return format_nanoseconds(*value);
   return value && measure.unit == Unit::Deviations ? fmt::format("{:.3f}", *value) : format_figure(value);
 }
 
 std::string heading_of(const Measure& measure) {
-  return absl::StrReplaceAll(std::string(measure.name), {{"_", " "}});
+  return absl::StrReplaceAll(std::string(measure.name), {{"_", " "}, {"aggregate.", ""}});
 }
 std::string legend_of(const Measure& measure) {
   return fmt::format("{:8}  {}\n", heading_of(measure), measure.meaning);

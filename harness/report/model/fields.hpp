@@ -14,6 +14,9 @@ Json nullable(std::optional<double> number);
 // A mean of counts, written as a whole number where it is one.
 Json count_or_mean(double number);
 
+// Made if it is new. A dot in the name goes into an object.
+Json& field_of(Json& run, const Measure& measure);
+
 // Adds or renews the field of each score that is shown in all these places, up to `last` if that is given.
 void put_scores(Json& run, const Scores& scores, unsigned shown = kAsField, const Measure* last = nullptr);
 

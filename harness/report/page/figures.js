@@ -5,7 +5,7 @@
 // The program's table of measures, each as a scale.
 const MEASURES = JSON.parse(document.getElementById('measures').textContent).map(({name, unit, ...rest}) => ({
   id: slug(name.replace(/_share$/, '')), field: name.replace('.', '_'), unit, ...rest,
-  show: {share: percent, nanoseconds: duration, per_second: compact}[unit] ?? number,
+  show: {share: percent, nanoseconds: duration, per_second: compact, bytes}[unit] ?? number,
 }));
 const measureOf = (field, more) => ({...MEASURES.find(measure => measure.field === field), ...more});
 const QUALITIES = MEASURES.filter(measure => measure.charted);
@@ -42,7 +42,7 @@ function scaleOf(axis, levels) {
   const room = (place(levels.at(-1)) - place(levels[0])) * number(levels.at(-1)).length / 60;
   // The values that were run make the best ticks, unless their labels would touch.
   const fit = levels.length <= 8 && levels.slice(1).every((level, index) => place(level) - place(levels[index]) >= room);
-  return {label: axis.label, show: number, log, ticks: fit ? levels : undefined};
+  return {label: axis.label, show: axis.show ?? number, log, ticks: fit ? levels : undefined};
 }
 
 // Lines along the study's axis, or bars where that has a single value.

@@ -40,8 +40,9 @@ function sizingFinding(study) {
   const {best, rest, top} = ranking(online, 'memory', true);
   if (!top) return '';
   const nameOf = size => String(size.policy);
-  return `For ${percent(target)} recall, ${namesOf(best, nameOf)} ${verb(best, 'needs', 'need')} memory for ` +
-      `${counted(top.memory, 'tuple')}${against(rest, nameOf, size => number(size.memory))}.`;
+  const axis = memoryAxis(study.result);
+  return `For ${percent(target)} recall, ${namesOf(best, nameOf)} ${verb(best, 'needs', 'need')} ` +
+      `${axis.at(top.memory)}${against(rest, nameOf, size => (axis.show ?? number)(size.memory))}.`;
 }
 
 function recallFinding(study, runs, nameOf) {

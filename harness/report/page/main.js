@@ -13,12 +13,13 @@ function guarded(parent, name, work) {
   }
 }
 
-function contextOf({result: {input, exact}, axis, seeds}) {
+function contextOf({result: {input, exact, join}, axis, seeds}) {
   if (axis.swept || seeds > 1) return '';
   return [
     [input?.events, count => counted(count, 'event')],
     [exact?.results, count => `${counted(count, 'result')} in the exact join`],
-    [exact?.peak_memory, size => `which holds up to ${counted(size, 'tuple')}`],
+    [exact?.peak_memory, size => `which holds up to ${join?.memory_unit === 'bytes' ? bytes(size) : counted(size, 'tuple')}`],
+    [exact?.unmatched, count => `${counted(count, 'row')} unmatched`],
     [exact?.groups, count => counted(count, 'exact answer')],
   ].filter(([value]) => isNumber(value)).map(([value, words]) => words(value)).join(', ');
 }

@@ -22,7 +22,7 @@ void require_charts(const ResultFile& file) {
 }
 
 Json charted_measures() {
-  constexpr std::array kUnits{"share", "count", "amount", "deviations", "nanoseconds", "per_second"};
+  constexpr std::array kUnits{"share", "count", "amount", "deviations", "nanoseconds", "per_second", "bytes"};
   Json measures = Json::array();
   for (const Measure& measure : kMeasures) {
     measures.push_back({{"name", measure.name},

@@ -2,11 +2,18 @@
 //   {title, command, axis, runs, bounds, sizing, replays, result, seeds, partial}
 // Its rows are flat, and their `x` is their place on `axis`. `result` is the first result that went into it.
 
+function bytes(count) {
+  const step = Math.min(Math.floor(Math.log10(Math.max(count, 1)) / 3), 4);
+  return `${Number((count / 1000 ** step).toPrecision(3))} ${['B', 'kB', 'MB', 'GB', 'TB'][step]}`;
+}
+
 // These axes of a sweep only split one result into several.
-const MERGED_AXES = ['seed', 'policies', 'memory', 'load', 'offered-load', 'controller', 'drop', 'partitions'];
+const MERGED_AXES = ['seed', 'policies', 'memory', 'budget', 'load', 'offered-load', 'controller', 'drop', 'partitions'];
 // What tells the rows of one result apart, besides their memory.
 const IDENTITY = ['policy', 'query', 'load', 'offered_load', 'steps', 'controller', 'drop', 'partitions', 'target_recall'];
 const MEMORY_AXIS = {field: 'memory', name: 'memory', label: 'Memory (tuples)', at: x => `memory for ${counted(x, 'tuple')}`};
+const BYTES_AXIS = {field: 'memory', name: 'memory', label: 'Memory (bytes)', show: bytes, at: x => `${bytes(x)} of memory`};
+const BUDGET_AXIS = {field: 'memory', name: 'budget', label: 'Budget (bytes)', show: bytes, at: x => `a budget of ${bytes(x)}`};
 const LOAD_AXIS = {field: 'load', name: 'load', label: 'Load (tuples offered per tuple kept)', at: x => `load ${x}`};
 const OFFERED_AXIS = {
   field: 'offered_load', name: 'load', label: 'Offered load (× capacity)', at: x => `${number(x)}× capacity`,
@@ -20,9 +27,14 @@ function sweptAxis(name) {
   return {swept: true, name, label: capitalised(name) + unit, at: x => `${name} ${x}`};
 }
 
-function ownAxis({command, overload}) {
+function memoryAxis({join}) {
+  if (join?.memory_unit !== 'bytes') return MEMORY_AXIS;
+  return join.limit === 'footprint' ? BUDGET_AXIS : BYTES_AXIS;
+}
+
+function ownAxis({command, overload, join}) {
   if (overload) return OFFERED_AXIS;
-  return String(command).endsWith('aggregate') ? LOAD_AXIS : MEMORY_AXIS;
+  return String(command).endsWith('aggregate') ? LOAD_AXIS : memoryAxis({join});
 }
 
 function flattened(object, prefix = '') {

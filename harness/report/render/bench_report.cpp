@@ -54,15 +54,21 @@ std::string timing_legend(const BenchMethod& method, bool any_fell_behind) {
 
 }  // namespace
 
-Report bench_report(Report summary, const Bench& bench, std::optional<std::uint64_t> row_bytes) {
+Report bench_report(Report summary, const Bench& bench, const std::optional<JoinRules>& rules) {
   const bool shows_partitions = !bench.setting.spec.fewer_partitions.empty();
-  const std::string level_name = row_bytes ? "memory" : "load";
-  const auto columns =
-      row_bytes ? std::vector<MeasureName>{"recall"} : std::vector<MeasureName>{"kept", "error"};
-  const MeasureName loss = row_bytes ? MeasureName("recall_lost") : MeasureName("error_added");
+  const std::string level_name = rules ? "memory" : "load";
+  auto columns = rules ? std::vector<MeasureName>{"recall"} : std::vector<MeasureName>{"kept", "error"};
+  for (const MeasureName name : {MeasureName("wrong_results"), MeasureName("false_unmatched"),
+                                 MeasureName("aggregate.total"), MeasureName("footprint_bytes")}) {
+    if (!bench.runs.empty() && bench.runs.front().scores.find(name.measure()) != nullptr)
+      columns.push_back(name);
+  }
+  const MeasureName loss = rules ? MeasureName("recall_lost") : MeasureName("error_added");
   std::vector<std::string> row{"policy", level_name};
   if (shows_partitions) row.emplace_back("partitions");
-  std::string legend = row_bytes ? "memory    the most tuples held\n" : kLoadLegend;
+  std::string legend = !rules                  ? kLoadLegend
+                       : rules->limits_bytes() ? "memory    the limit, in bytes\n"
+                                               : "memory    the most tuples held\n";
   for (const MeasureName name : columns) {
     row.push_back(heading_of(*name.measure()));
     legend += legend_of(*name.measure());
@@ -77,8 +83,7 @@ Report bench_report(Report summary, const Bench& bench, std::optional<std::uint6
   bool any_fell_behind = false;
   for (const BenchRun& run : bench.runs) {
     const auto& [layout, timing, scaling] = run.performance;
-    const std::string level =
-        row_bytes ? format_memory(rounded(run.level), *row_bytes) : format_figure(run.level);
+    const std::string level = rules ? format_memory(rounded(run.level), *rules) : format_figure(run.level);
     row = {run.policy + (run.sees_future ? " *" : ""), level};
     if (shows_partitions) row.push_back(std::to_string(layout.workers));
     for (const MeasureName name : columns) row.push_back(format_score(*name.measure(), run.scores[name]));
@@ -90,10 +95,17 @@ Report bench_report(Report summary, const Bench& bench, std::optional<std::uint6
     any_fell_behind = any_fell_behind || !timing.latency.kept_schedule();
 
     Json fields{{"policy", run.policy}};
-    if (row_bytes) fields["sees_future"] = run.sees_future;
+    if (rules) fields["sees_future"] = run.sees_future;
     fields.update({{level_name, count_or_mean(run.level)}, {"partitions", layout.workers}});
+    if (rules && rules->limit_on == LimitOn::Footprint) fields["fits"] = true;
     put_scores(fields, run.scores, kInBench);
     json["runs"].push_back(with_timing(std::move(fields), run.performance, run.skew));
+  }
+  if (!json.contains("runs") && !bench.not_fitting.empty()) json["runs"] = Json::array();
+  for (const auto& [policy, level] : bench.not_fitting) {
+    json["runs"].push_back({{"policy", policy}, {"memory", count_or_mean(level)}, {"fits", false}});
+    legend +=
+        fmt::format("{} does not fit in {}, and was not timed\n", printable(policy), format_bytes(level));
   }
   if (std::ranges::any_of(bench.runs, &BenchRun::sees_future))
     legend += "*         sees the future, so it is only for comparison and cannot be deployed\n";

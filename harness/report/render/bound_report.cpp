@@ -36,14 +36,12 @@ std::string format_amount(double amount) {
 
 std::string range_table(const JoinBounds& result, double exact, const char* share_name,
                         Range (*range_of)(const Bound&)) {
-  Table table({result.join.row_bytes == 0 ? "memory (tuples)" : "memory", "at least", "at most", share_name,
-               "gap", "gap reached"},
-              0);
+  Table table({limit_name(result.join.rules), "at least", "at most", share_name, "gap", "gap reached"}, 0);
   for (const Bound& bound : result.bounds) {
     const Range range = range_of(bound);
     const std::string lower = percent(share(range.lower, exact));
     const std::string upper = percent(share(range.upper, exact));
-    table.add({format_memory(bound.memory, result.join.row_bytes), format_amount(range.lower),
+    table.add({format_memory(bound.memory, result.join.rules), format_amount(range.lower),
                format_amount(range.upper), lower == upper ? lower : fmt::format("{} to {}", lower, upper),
                range.lower == range.upper ? "exact" : fmt::format("{:.2f}%", 100 * range.gap()),
                range.is_within(result.wanted_gap) ? "yes" : "no"});

@@ -42,9 +42,9 @@ void add_optimum(const Comparison& comparison, const Measure& measure, Table& ta
 
 // A row per policy and a column per size. Nothing if no run has the measure.
 std::string measure_table(const Comparison& comparison, const Measure& measure) {
-  std::vector<std::string> row{comparison.join.row_bytes == 0 ? "memory (tuples)" : "memory"};
+  std::vector<std::string> row{limit_name(comparison.join.rules)};
   for (const std::size_t memory : comparison.memories)
-    row.push_back(format_memory(memory, comparison.join.row_bytes));
+    row.push_back(format_memory(memory, comparison.join.rules));
   Table table(std::exchange(row, {}));
   bool has_values = false;
   for (const ComparedRun& run : comparison.runs) {
@@ -52,19 +52,23 @@ std::string measure_table(const Comparison& comparison, const Measure& measure) 
     if (score == nullptr) return "";
     has_values = has_values || score->value;
     if (row.empty()) row.push_back(run.policy + (run.sees_future ? " *" : ""));
-    row.push_back(format_score(measure, score->value));
+    row.push_back(run.fits ? format_score(measure, score->value) : "no fit");
     if (score->spread > 0)
       row.back() += " ±" + (measure.unit == Unit::Share ? fmt::format("{:.1f}", 100 * score->spread)
                                                         : format_figure(score->spread));
     if (row.size() > comparison.memories.size()) table.add(std::exchange(row, {}));
   }
-  if (comparison.bounds.empty() && !has_values) return "";
+  if (comparison.bounds.empty() && !has_values && measure.name != "recall") return "";
   if (!comparison.bounds.empty()) add_optimum(comparison, measure, table);
   return fmt::format("\n{}: {}\n{}", measure.title, measure.meaning, table.text());
 }
 
+bool has_nothing_to_lose(const Comparison& comparison) {
+  return comparison.join.exact.results == 0 && comparison.join.exact.unmatched == 0;
+}
+
 std::string tables(const Comparison& comparison) {
-  if (comparison.join.exact.results == 0) return "With no results to lose, there is nothing to compare.\n";
+  if (has_nothing_to_lose(comparison)) return "With no results to lose, there is nothing to compare.\n";
   std::string text;
   for (const Measure& measure : kMeasures)
     text += (measure.shown & kInTable) != 0 ? measure_table(comparison, measure) : "";
@@ -72,11 +76,13 @@ std::string tables(const Comparison& comparison) {
 }
 
 std::string footnotes(const Comparison& comparison) {
-  if (comparison.join.exact.results == 0) return "";
+  if (has_nothing_to_lose(comparison)) return "";
   std::string text;
   if (!comparison.bounds.empty() || std::ranges::any_of(comparison.runs, &ComparedRun::sees_future)) {
     text += "* sees the future, so it is only for comparison and cannot be deployed\n";
   }
+  if (!std::ranges::all_of(comparison.runs, &ComparedRun::fits))
+    text += "no fit: the policy's statistics, or the rows that wait, outgrow that budget by themselves\n";
   if (!comparison.bounds.empty()) {
     text += (comparison.sampling ? "Within the samples: " : "") +
             gap_verdict(comparison.bounds, comparison.spec.bound.stop.gap);
@@ -105,21 +111,33 @@ void mark_as_estimates(const Sampling& sampling, Report& report) {
   }
 }
 
+Json cell_json(const WorstCell& cell) {
+  return {{"window", cell.window},
+          {"group", cell.group},
+          {"exact", cell.exact},
+          {"value", nullable(cell.value)},
+          {"relative_error", nullable(cell.relative_error)}};
+}
+
 Json run_json(const Comparison& comparison, const ComparedRun& run) {
   Json json{{"policy", run.policy}, {"memory", run.memory}};
   // In two parts, so that the columns of CSV stay where they are.
   put_scores(json, run.scores, kAsField, MeasureName("ns_per_event").measure());
   json.update({{"sees_future", run.sees_future}, {"partitions", comparison.spec.partitions}});
   put_scores(json, run.scores);
-  if (comparison.join.row_bytes > 0) {
-    json["memory_bytes"] =
-        count_or_mean(static_cast<double>(run.memory) * static_cast<double>(comparison.join.row_bytes));
+  const JoinRules& rules = comparison.join.rules;
+  if (rules.limit_on == LimitOn::Footprint) {
+    json.update({{"budget", run.memory}, {"fits", run.fits}});
+  } else if (rules.knows_bytes()) {
+    json["memory_bytes"] = count_or_mean(static_cast<double>(run.memory) *
+                                         static_cast<double>(std::max<std::uint64_t>(rules.row_bytes, 1)));
   }
+  if (comparison.join.query)
+    json["aggregate"]["worst"] = run.worst_cell ? cell_json(*run.worst_cell) : Json();
   if (comparison.spec.seeds > 1) {
     json["seeds"] = comparison.spec.seeds;
     for (const Scores::Entry& score : run.scores.entries()) {
-      if ((score.measure->shown & kWithSpread) != 0)
-        json["spread"][std::string(score.measure->name)] = score.spread;
+      if ((score.measure->shown & kWithSpread) != 0) field_of(json["spread"], *score.measure) = score.spread;
     }
   }
   return json;

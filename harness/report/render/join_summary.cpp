@@ -17,11 +17,58 @@ std::string format_interval(Interval interval, const TimeAxis& axis) {
                      axis.format_duration(interval.upper));
 }
 
+std::string describe_query(const JoinSummary& summary, const ResultQuery& query, Json& json) {
+  const QuerySpec& spec = query.spec;
+  const std::string value = query.value ? spec.value.columns.front() : "";
+  const auto length = [&](const std::optional<Duration>& given) {
+    return given ? Json(summary.axis.ticks(*given)) : Json();
+  };
+  json["join"]["aggregate"] = {
+      {"function", name_of(spec.function)}, {"value", value.empty() ? Json() : Json(value)},
+      {"group", spec.group.columns},        {"every", length(spec.every)},
+      {"over", length(spec.over)},          {"tolerance", query.tolerance}};
+  json["exact"]["aggregate"] = {{"total", summary.total}, {"cells", summary.cells}};
+  return fmt::format("Its results feed {}({}) in {}, with a total of {:.12g}.\n", name_of(spec.function),
+                     printable(value), count_of(summary.cells, "cell"), summary.total);
+}
+
+// Adds the fields, and gives the lines, of a join that is not a plain one.
+std::string describe_rules(const JoinSummary& summary, Json& json) {
+  const JoinRules& rules = summary.rules;
+  std::string text;
+  json["join"]["memory_unit"] = rules.limits_bytes() ? "bytes" : "tuples";
+  if (rules.limits_bytes()) json["exact"]["peak_tuples"] = summary.exact.peak_tuples;
+  if (rules.limit_on == LimitOn::Footprint) json["join"]["limit"] = "footprint";
+  if (rules.weight_of != WeightOf::Smaller)
+    json["join"]["weight_of"] = rules.weight_of == WeightOf::Left ? "left" : "right";
+  if (rules.match == Match::First) {
+    json["join"]["match"] = "first";
+    text += "A left row joins only its first partner.\n";
+  }
+  if (rules.outer != Outer::None) {
+    const std::string side = rules.outer == Outer::Full   ? "full"
+                             : rules.outer == Outer::Left ? "left"
+                                                          : "right";
+    json["join"]["outer"] = side;
+    json["exact"]["unmatched"] = summary.exact.unmatched;
+    text +=
+        fmt::format("It leaves {} unmatched.\n",
+                    count_of(summary.exact.unmatched, rules.outer == Outer::Full ? "row" : side + " row"));
+  }
+  return summary.query ? text + describe_query(summary, *summary.query, json) : text;
+}
+
 }  // namespace
 
-std::string format_memory(std::size_t tuples, std::uint64_t row_bytes) {
-  return row_bytes == 0 ? with_commas(tuples)
-                        : format_bytes(static_cast<double>(tuples) * static_cast<double>(row_bytes));
+std::string format_memory(std::size_t memory, const JoinRules& rules) {
+  if (!rules.knows_bytes()) return with_commas(memory);
+  return format_bytes(static_cast<double>(memory) *
+                      static_cast<double>(rules.limits_bytes() ? 1 : rules.row_bytes));
+}
+
+const char* limit_name(const JoinRules& rules) {
+  if (rules.limit_on == LimitOn::Footprint) return "budget";
+  return rules.knows_bytes() ? "memory" : "memory (tuples)";
 }
 
 Json input_json(const InputCounts& input) {
@@ -56,16 +103,20 @@ Report summary_report(const JoinSummary& summary) {
           fmt::format("Its integrity, the mean completeness of its results, is {}.\n", percent(value));
   }
   std::string bytes;
-  if (summary.row_bytes > 0) {
-    json["join"]["row_bytes"] = summary.row_bytes;
-    bytes = " (" + format_memory(exact.peak_memory, summary.row_bytes) + ")";
+  const JoinRules& rules = summary.rules;
+  if (rules.row_bytes > 0) json["join"]["row_bytes"] = rules.row_bytes;
+  if (rules.knows_bytes()) {
+    bytes = fmt::format(" ({}), in a footprint of {}", format_memory(exact.peak_memory, rules),
+                        format_bytes(static_cast<double>(exact.footprint)));
+    json["exact"]["footprint_bytes"] = exact.footprint;
   }
+  const std::string more = describe_rules(summary, json);
   const std::string text =
       fmt::format("Joining {} on equal keys, {}.\nThe exact join makes {} and holds up to {}{}.\n",
                   count_of(input.events, "event"), format_interval(summary.interval, summary.axis),
                   exact.results == 0 ? "no results" : count_of(exact.results, "result"),
-                  count_of(exact.peak_memory, "tuple"), bytes);
-  return {text + integrity, std::make_shared<Json>(std::move(json))};
+                  count_of(exact.peak_tuples, "tuple"), bytes);
+  return {text + integrity + more, std::make_shared<Json>(std::move(json))};
 }
 
 }  // namespace spillway

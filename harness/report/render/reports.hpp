@@ -20,8 +20,8 @@ namespace spillway {
 Report compare_report(const Comparison& comparison);
 Report aggregate_report(const AggregateJob& job, const AggregateComparison& comparison, bool lists_answers);
 
-// These add the runs to the summary of a join or an aggregate. `row_bytes` is for a join.
-Report bench_report(Report summary, const Bench& bench, std::optional<std::uint64_t> row_bytes);
+// These add the runs to the summary of a join or an aggregate. `rules` are a join's.
+Report bench_report(Report summary, const Bench& bench, const std::optional<JoinRules>& rules);
 Report overload_report(Report summary, const OverloadResult& result);
 
 // A call of `compare join` that would run on what was inspected.
@@ -45,7 +45,9 @@ Report summary_report(const JoinSummary& summary);
 Json input_json(const InputCounts& input);
 
 // In tuples, or in bytes where a tuple's size is known.
-std::string format_memory(std::size_t tuples, std::uint64_t row_bytes);
+std::string format_memory(std::size_t memory, const JoinRules& rules);
+// What a table calls the limit.
+const char* limit_name(const JoinRules& rules);
 
 // A bound's range for each measure, which is empty where that does not apply.
 inline Range results_of(const Bound& bound) { return bound.results; }

@@ -6,11 +6,14 @@
 namespace spillway {
 namespace {
 
-std::string format_size(const Sizing& sizing, std::uint64_t row_bytes) {
+std::string format_size(const Sizing& sizing, const JoinRules& rules) {
   if (!sizing.memory) return "never";
   const bool is_range = sizing.kind == Sizing::Kind::Optimum && sizing.checked_from < *sizing.memory;
-  return (is_range ? format_memory(sizing.checked_from, row_bytes) + " to " : "") +
-         format_memory(*sizing.memory, row_bytes);
+  return (is_range ? format_memory(sizing.checked_from, rules) + " to " : "") +
+         format_memory(*sizing.memory, rules) +
+         (sizing.footprint && rules.limit_on != LimitOn::Footprint
+              ? " (" + format_bytes(static_cast<double>(*sizing.footprint)) + ")"
+              : "");
 }
 
 std::string format_target(double target) { return fmt::format("{:.6g}%", 100 * target); }
@@ -45,16 +48,21 @@ void add_sizing(const Comparison& comparison, Report& report) {
     const bool is_ttl = sizing.kind == Sizing::Kind::BestTtl;
     std::vector<std::string>& row = rows[at % rows.size()];
     if (row.empty()) row.push_back(is_ttl ? "best ttl" : sizing.policy + (sizing.sees_future ? " *" : ""));
-    row.push_back(format_size(sizing, comparison.join.row_bytes));
+    row.push_back(format_size(sizing, comparison.join.rules));
     if (is_ttl)
       settings += fmt::format("The best ttl for {} is {}.\n", format_target(sizing.target), sizing.policy);
     json.push_back(sizing_json(sizing));
+    if (comparison.join.rules.knows_bytes())
+      json.back()["footprint_bytes"] = sizing.footprint ? Json(*sizing.footprint) : Json();
     if (comparison.sampling) json.back()["estimate"] = true;
   }
   Table table(heading);
   for (std::vector<std::string>& row : rows) table.add(std::move(row));
-  report.text += fmt::format("\nThe least memory{} that reaches each recall\n{}{}",
-                             comparison.join.row_bytes == 0 ? ", in tuples," : "", table.text(), settings);
+  const JoinRules& rules = comparison.join.rules;
+  const char* what = rules.limit_on == LimitOn::Footprint ? "budget"
+                     : rules.knows_bytes()                ? "memory (and its footprint)"
+                                                          : "memory, in tuples,";
+  report.text += fmt::format("\nThe least {} that reaches each recall\n{}{}", what, table.text(), settings);
 }
 
 }  // namespace spillway

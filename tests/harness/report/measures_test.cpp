@@ -15,16 +15,22 @@ TEST(Measures, ReachEveryFormatByTheirDeclarationAlone) {
     Comparison comparison{.join = {.input = {}, .axis = {}, .interval = {}, .exact = {.results = 1}},
                           .spec = {},
                           .memories = {1}};
+    const double value = measure.unit == Unit::Share ? 0.25 : 725;
     MeasureName name = "results";
     name.index = static_cast<std::size_t>(&measure - kMeasures.data());
-    comparison.runs.emplace_back(ComparedRun{"fifo", false, 1}).scores.set(name, 0.25);
+    comparison.runs.emplace_back(ComparedRun{"fifo", false, 1}).scores.set(name, value);
     const Report report = compare_report(comparison);
     const auto is_shown = [&](Shown place) { return (measure.shown & place) != 0; };
     const std::string field(measure.name);
 
-    EXPECT_EQ(report.json->at("runs").at(0).value(field, 0.0), is_shown(kAsField) ? 0.25 : 0) << field;
-    EXPECT_EQ(as_csv(report).find("0.25") != std::string::npos, is_shown(kAsField)) << field;
-    EXPECT_EQ(report.text.find(measure.unit == Unit::Share ? "25.0%" : "0.25") != std::string::npos,
+    std::string path = "/runs/0/" + field;
+    std::ranges::replace(path, '.', '/');
+
+    EXPECT_EQ(report.json->value(Json::json_pointer(path), 0.0), is_shown(kAsField) ? value : 0) << field;
+    EXPECT_EQ(as_csv(report).find(measure.unit == Unit::Share ? "0.25" : "725") != std::string::npos,
+              is_shown(kAsField))
+        << field;
+    EXPECT_EQ(report.text.find(measure.unit == Unit::Share ? "25.0%" : "725") != std::string::npos,
               is_shown(kInTable))
         << field;
     const auto figures = result_figures({"", "compare join", report.json}).at(0).runs.at(0).figures;
