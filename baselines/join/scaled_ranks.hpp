@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -7,6 +9,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
 #include <spillway/core/support/pairing_heaps.hpp>
+#include <spillway/core/support/wide.hpp>
 
 namespace spillway {
 
@@ -24,9 +27,9 @@ class ScaledRanks {
                                   const Frequencies& frequencies) const {
     const double value = scaled(partners, scale_of(arrival, factor));
     const Side rival = other(arrival.side);
-    if (!groups_[arrival.side].empty() && value >= groups_[arrival.side].top().rank.first) return false;
+    if (!groups_[arrival.side].empty() && value >= groups_[arrival.side].top().rank.value) return false;
     return pool != Pool::Both || groups_[rival].empty() ||
-           value * static_cast<double>(frequencies.total(rival)) < comparable(rival, frequencies).first;
+           value * static_cast<double>(frequencies.total(rival)) < comparable(rival, frequencies).value;
   }
 
   void add(Slot slot, const Arrival& arrival, double factor, const HeldTuples& held,
@@ -52,7 +55,7 @@ class ScaledRanks {
       const Side side = pool == Pool::Both ? side_of_lowest(frequencies) : static_cast<Side>(pool);
       const auto [remembered, key] = groups_[side].top();
       const auto [slot, current] = lowest_of(key, side, held, frequencies);
-      if (remembered >= current) return slot;
+      if (!(remembered < current)) return slot;
       groups_[side].update(key, current);
     }
   }
@@ -68,14 +71,22 @@ class ScaledRanks {
   }
 
  private:
-  using Rank = std::pair<double, std::uint64_t>;  // and the order of arrival
+  struct Rank {
+    double value;  // not negative, so ordered as its bits are
+    std::uint64_t sequence;
+
+    [[nodiscard]] Uint128 packed() const {
+      return Uint128{std::bit_cast<std::uint64_t>(value)} << 64U | sequence;
+    }
+    bool operator<(const Rank& rival) const { return packed() < rival.packed(); }
+  };
 
   // With sizes it is minus a divisor, so that equal fractions such as 1/3 and 2/6 tie exactly.
-  [[nodiscard]] double scale_of(const Arrival& arrival, double factor) const {
+  [[nodiscard, gnu::always_inline]] double scale_of(const Arrival& arrival, double factor) const {
     return is_sized_ ? -static_cast<double>(config_.cost_of(arrival.attributes.size)) / factor : factor;
   }
   [[nodiscard]] double scaled(double partners, double scale) const {
-    return is_sized_ ? partners / -scale : partners * scale;
+    return std::abs(is_sized_ ? partners / scale : partners * scale);
   }
 
   // Without partners, all of a group's tuples tie.
@@ -101,8 +112,8 @@ class ScaledRanks {
   JoinConfig config_;
   bool is_sized_ = config_.has_own_sizes();
   PerSide<IndexedHeap<Rank>> groups_;
-  PairingHeaps<Rank> scales_;         // a heap for each group
-  std::vector<PerSide<Slot>> least_;  // by key: their tops
+  PairingHeaps<std::pair<double, std::uint64_t>> scales_;  // a heap for each group
+  std::vector<PerSide<Slot>> least_;                       // by key: their tops
 };
 
 }  // namespace spillway
