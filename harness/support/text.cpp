@@ -167,11 +167,15 @@ std::string suggest(std::string_view wrong, std::span<const std::string> known, 
                      in_quotes(*std::ranges::min_element(known, {}, distance)), what, joined(listed, ", "));
 }
 
-std::string with_commas(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
-  return digits;
+std::string group_thousands(std::string number) {
+  const std::size_t first = number.starts_with('-') ? 1 : 0;
+  for (std::size_t at = std::min(number.find_first_not_of("0123456789", first), number.size());
+       at > first + 3;)
+    number.insert(at -= 3, 1, ',');
+  return number;
 }
+
+std::string with_commas(std::uint64_t count) { return group_thousands(std::to_string(count)); }
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");

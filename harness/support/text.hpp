@@ -58,6 +58,8 @@ std::size_t display_width(std::string_view text);
 // "did you mean 'x'? The <what> are: a, b, c", to follow a name that was not found.
 std::string suggest(std::string_view wrong, std::span<const std::string> known, std::string_view what);
 
+// -1234.5678 becomes -1,234.5678
+std::string group_thousands(std::string number);
 // 1,234,567
 std::string with_commas(std::uint64_t count);
 // "1 row", "2 rows"

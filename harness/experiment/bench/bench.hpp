@@ -20,13 +20,13 @@ struct BenchRun {
   Performance performance{};
 };
 
-// After a cancellation it holds the runs that had finished.
 // A policy that outgrows a budget, and so is not timed at it.
 struct UnfitRun {
   std::string policy;
   double level = 0;
 };
 
+// After a cancellation it holds the runs that had finished.
 struct Bench {
   BenchSetting setting;
   std::vector<BenchRun> runs{};

@@ -91,23 +91,19 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
   if (job.rules.limits_bytes()) job.costs = costs_of(job);
 
   context.begin("running the exact join", 1);
-  const RunOutcome exact = run_exact_join(job, context);
+  ExactRecord record;
+  const RunOutcome exact = run_exact_join(job, context, {.worth = true, .record = &record});
   job.exact = {.results = exact.results,
                .peak_memory = exact.peak_memory,
                .mean_memory = exact.mean_memory,
                .peak_tuples = exact.peak_tuples,
                .footprint = exact.footprint,
                .unmatched = exact.unmatched};
-  if (has_weights || has_completeness || job.query || job.rules.match == Match::First ||
-      job.rules.outer != Outer::None) {
-    ExactRecord record;
-    const RunOutcome valued = run_exact_join(job, context, {.worth = true, .record = &record});
-    if (has_weights) job.exact.importance = valued.importance;
-    if (has_completeness) job.exact.complete_results = valued.complete_results;
-    job.first_partners = std::move(record.first_partners);
-    job.is_unmatched = std::move(record.is_unmatched);
-    job.cells = std::move(record.cells);
-  }
+  if (has_weights) job.exact.importance = exact.importance;
+  if (has_completeness) job.exact.complete_results = exact.complete_results;
+  job.first_partners = std::move(record.first_partners);
+  job.is_unmatched = std::move(record.is_unmatched);
+  job.cells = std::move(record.cells);
 
   job.memories = sizes_in_tuples(spec.memories, job.exact.peak_of(job.rules));
   if (std::ranges::any_of(job.policies,

@@ -78,6 +78,7 @@ class JoinRunner {
     std::unique_ptr<BatchJoin> join;
     std::vector<JoinEvent> batch;
     GrowingArray<std::uint64_t> trace_index;  // of each event that it was given; kept only where needed
+    std::size_t unstepped = 0;  // at least the events of its open tick, which its peak leaves out
   };
 
   [[nodiscard]] bool keeps_log() const {
@@ -87,16 +88,19 @@ class JoinRunner {
     return partitions_.size() == 1 ? event : partition.trace_index[event];
   }
 
+  // Each event may meet every tuple.
+  [[nodiscard]] std::size_t batch_size() const {
+    if (!log_.wants_pairs || job_.rules.match == Match::First) return kTimedEvents;
+    std::size_t held = 0;
+    for (const Partition& partition : partitions_)
+      held += partition.join->counts().peak_memory + partition.unstepped;
+    return std::clamp<std::size_t>(kMaxPairs / (held + 1), 1, kTimedEvents);
+  }
+
   void feed(std::size_t first, std::size_t end) {
-    const std::size_t batch =
-        log_.wants_pairs
-            ? std::clamp<std::size_t>(
-                  kMaxPairs / ((job_.rules.match == Match::First ? 0 : job_.exact.peak_tuples) + 1), 1,
-                  kTimedEvents)
-            : kTimedEvents;
     const bool keeps_index = keeps_log() && partitions_.size() > 1;
     for (; first < end; context_.check()) {
-      for (const std::size_t stop = std::min(end, first + batch * partitions_.size()); first < stop;
+      for (const std::size_t stop = std::min(end, first + batch_size() * partitions_.size()); first < stop;
            ++first) {
         const JoinEvent event = job_.event(first);
         Partition& partition = partitions_[partition_of(event.hash, partitions_.size())];
@@ -114,11 +118,14 @@ class JoinRunner {
   void flush(Partition& partition) {
     if (partition.batch.empty()) return;
     const std::uint64_t results_before = partition.join->counts().results;
+    const std::uint64_t steps_before = partition.join->counts().steps;
     const std::size_t exits_before = log_.exits.size();
     const std::size_t pairs_before = log_.pairs.size();
     const std::int64_t start = thread_cpu_ns();
     partition.join->push(partition.batch, keeps_log() ? &log_ : nullptr);
     cpu_ns_ += thread_cpu_ns() - start;
+    if (partition.join->counts().steps > steps_before) partition.unstepped = 0;
+    partition.unstepped += partition.batch.size();
     partition.batch.clear();
     outcome_.results += partition.join->counts().results - results_before;
 

@@ -42,7 +42,7 @@ struct ExactRecord {
 // What is worked out only when asked for, since it takes time.
 struct RunExtras {
   bool archive = false;
-  bool worth = false;  // importance, complete results and the aggregate; it needs the exact join's peak
+  bool worth = false;  // importance, complete results and the aggregate
   ExactRecord* record = nullptr;
 };
 

@@ -52,17 +52,32 @@ std::string timing_legend(const BenchMethod& method, bool any_fell_behind) {
   return legend;
 }
 
+std::vector<MeasureName> measures_shown(const Bench& bench, bool is_join) {
+  auto names = is_join ? std::vector<MeasureName>{"recall"} : std::vector<MeasureName>{"kept", "error"};
+  for (const MeasureName name : {MeasureName("wrong_results"), MeasureName("false_unmatched"),
+                                 MeasureName("aggregate.total"), MeasureName("footprint_bytes")}) {
+    if (!bench.runs.empty() && bench.runs.front().scores.find(name.measure()) != nullptr)
+      names.push_back(name);
+  }
+  return names;
+}
+
+std::string add_unfit_runs(const Bench& bench, Json& json) {
+  std::string text;
+  for (const auto& [policy, level] : bench.not_fitting) {
+    json["runs"].push_back({{"policy", policy}, {"memory", count_or_mean(level)}, {"fits", false}});
+    text +=
+        fmt::format("{} does not fit in {}, and was not timed.\n", printable(policy), format_bytes(level));
+  }
+  return text;
+}
+
 }  // namespace
 
 Report bench_report(Report summary, const Bench& bench, const std::optional<JoinRules>& rules) {
   const bool shows_partitions = !bench.setting.spec.fewer_partitions.empty();
   const std::string level_name = rules ? "memory" : "load";
-  auto columns = rules ? std::vector<MeasureName>{"recall"} : std::vector<MeasureName>{"kept", "error"};
-  for (const MeasureName name : {MeasureName("wrong_results"), MeasureName("false_unmatched"),
-                                 MeasureName("aggregate.total"), MeasureName("footprint_bytes")}) {
-    if (!bench.runs.empty() && bench.runs.front().scores.find(name.measure()) != nullptr)
-      columns.push_back(name);
-  }
+  const std::vector<MeasureName> columns = measures_shown(bench, rules.has_value());
   const MeasureName loss = rules ? MeasureName("recall_lost") : MeasureName("error_added");
   std::vector<std::string> row{"policy", level_name};
   if (shows_partitions) row.emplace_back("partitions");
@@ -101,15 +116,10 @@ Report bench_report(Report summary, const Bench& bench, const std::optional<Join
     put_scores(fields, run.scores, kInBench);
     json["runs"].push_back(with_timing(std::move(fields), run.performance, run.skew));
   }
-  if (!json.contains("runs") && !bench.not_fitting.empty()) json["runs"] = Json::array();
-  for (const auto& [policy, level] : bench.not_fitting) {
-    json["runs"].push_back({{"policy", policy}, {"memory", count_or_mean(level)}, {"fits", false}});
-    legend +=
-        fmt::format("{} does not fit in {}, and was not timed\n", printable(policy), format_bytes(level));
-  }
   if (std::ranges::any_of(bench.runs, &BenchRun::sees_future))
     legend += "*         sees the future, so it is only for comparison and cannot be deployed\n";
-  summary.text += fmt::format("{}\n{}\n{}{}{}{}", pipeline_line(bench.setting), table.text(), legend,
+  summary.text += fmt::format("{}\n{}{}\n{}{}{}{}", pipeline_line(bench.setting), table.text(),
+                              add_unfit_runs(bench, json), legend,
                               timing_legend(bench.setting.spec.method, any_fell_behind),
                               scaling_text(scaled, heading_of(*loss.measure()), legend_of(*loss.measure())),
                               threads_text(profiled, "at peak"));

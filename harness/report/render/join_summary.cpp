@@ -28,8 +28,9 @@ std::string describe_query(const JoinSummary& summary, const ResultQuery& query,
       {"group", spec.group.columns},        {"every", length(spec.every)},
       {"over", length(spec.over)},          {"tolerance", query.tolerance}};
   json["exact"]["aggregate"] = {{"total", summary.total}, {"cells", summary.cells}};
-  return fmt::format("Its results feed {}({}) in {}, with a total of {:.12g}.\n", name_of(spec.function),
-                     printable(value), count_of(summary.cells, "cell"), summary.total);
+  return fmt::format("Its results feed {}({}) in {}, with a total of {}.\n", name_of(spec.function),
+                     printable(value), count_of(summary.cells, "cell"),
+                     group_thousands(fmt::format("{:.12g}", summary.total)));
 }
 
 // Adds the fields, and gives the lines, of a join that is not a plain one.

@@ -184,9 +184,10 @@ TEST_F(JoinRules, TheFootprintIsWithinATenthOfTheRealPeak) {
                   "printf \"%d,left,k%d,%080d\\n\", i, i, i }' >orders.csv")
                 .status,
             0);
+  // On more threads, how far the reader gets ahead depends on their timing.
   const auto peak_and_footprint = [&](const std::string& flags) {
     const Outcome outcome = shell("/usr/bin/time -f %M -o peak " + shell_word(SPILLWAY_PROGRAM) +
-                                  " shed join orders.csv --size-of-row " + flags +
+                                  " shed join orders.csv --threads 1 --size-of-row " + flags +
                                   " 2>&1 >/dev/null | sed 's/.*footprint of //; s/[^0-9]//g'");
     return std::pair{1024 * std::stod(read_file(path("peak"))), std::stod(outcome.out)};
   };
@@ -199,7 +200,8 @@ TEST_F(JoinRules, TheFootprintIsWithinATenthOfTheRealPeak) {
 }
 
 TEST_F(JoinRules, ABadSizeHasItsFileLineAndCause) {
-  for (const auto& [size, cause] : {std::pair{"", "is missing"}, {"-4", "is -4"}, {"big", "not a finite number"}}) {
+  for (const auto& [size, cause] :
+       {std::pair{"", "is missing"}, {"-4", "is -4"}, {"big", "not a finite number"}}) {
     write("bad.csv", fmt::format("time,side,key,bytes\n0,left,a,5\n1,left,b,{}\n2,right,a,5\n", size));
     for (const char* command : {"compare", "bound"}) {
       EXPECT_THAT(refusal(fmt::format("{} join bad.csv --window 5 --size bytes --memory 9", command)),
