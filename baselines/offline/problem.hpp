@@ -45,9 +45,8 @@ inline constexpr std::uint32_t kNoEvent = UINT32_MAX;
 // What else sets a join apart. The sizes must outlive the problem.
 struct Variant {
   Match match = Match::All;
-  std::span<const std::size_t>
-      sizes{};                // by event: what holding it takes of the memory; none to count tuples
-  std::size_t key_bytes = 0;  // what each key that has a tuple takes besides
+  std::span<const std::size_t> sizes{};  // by event, what holding it takes; none to count tuples
+  std::size_t key_bytes = 0;             // what each key that has a tuple takes besides
 };
 
 // A join on a known trace, laid out for the solvers. It does not depend on the memory.
@@ -65,10 +64,10 @@ struct Problem {
   std::vector<PlaceRange> partners{};      // by place: those in later steps that count
   std::vector<std::uint32_t> weight_at{};  // by place, as gains, rounded up so that upper bounds hold
   std::vector<Gain> weight_before{};       // by place, the sum of those before it; only for PairWorth::Mean
-  std::vector<std::uint32_t>
-      first_partner{};  // by event, under Match::First: each left one's in the exact join
-  std::vector<std::size_t>
-      least_size_at{};  // by place: with the least share of its key's bytes that it can bear
+  // By event, under Match::First: each left one's in the exact join.
+  std::vector<std::uint32_t> first_partner{};
+  // By place: with the least share of its key's bytes that it can bear.
+  std::vector<std::size_t> least_size_at{};
   double gains_per_weight = 1;
   Gain same_step_gain = 0;  // pairs within a step cost no memory
 

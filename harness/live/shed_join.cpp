@@ -76,7 +76,6 @@ class JoinFilter final : public LiveOperator {
     batch_.push_back({event.time, event.key.hash, &attributes,
                       rows_.add(answers_ ? answers_->pack(event) : event.row_text(), event.key, event.side()),
                       event.side()});
-
     if (batch_.size() >= batch_size_) push();
   }
 

@@ -87,9 +87,7 @@ void add_kinds(const std::shared_ptr<Input>& input, const JoinPolicyEntry& polic
   const std::size_t tuples = input->setting.memory;
   // Policies differ in their statistics, so this is checked at each step while the sizes do the limiting.
   constexpr std::size_t kRoomyBudget = 1'000'000'000;
-
   const JoinConfig sized{.interval = {}, .bytes = tuples * kMeanBytes};
-
   for (const auto& [kind, config] :
        {std::pair{"sizes", sized},
         {"budget", {.interval = {}, .bytes = sized.bytes, .budget = kRoomyBudget}},

@@ -185,7 +185,6 @@ JoinSpec read_join_spec(const Request& request, std::string_view usual_memory) {
       .step = settings.choice<StepRule>("step", {{"tuple", StepRule::Tuple}, {"tick", StepRule::Tick}}),
       .split = settings.choice<Split>("split", {{"shared", Split::Shared}, {"even", Split::Even}}),
       .warm_up = read_length(settings, "warm-up"),
-
       .policies = settings.list("policies"),
       .seed = settings.count("seed", 1),
       .cadence = read_period(settings, "cadence"),
