@@ -35,8 +35,7 @@ struct JoinSpec {
   std::optional<ResultQuery> query{};
   std::vector<std::string> policies{};  // with their parameters; none for all that apply
   std::uint64_t seed = 1;
-  std::optional<Duration>
-      cadence{};  // at which each source should report, from which completeness is derived
+  std::optional<Duration> cadence{};  // how often each source should report; gives completeness
   std::size_t quality_window = kUsualQualityWindow;
   PolicyRegistry registry{};  // where `policies` are looked up
 };
