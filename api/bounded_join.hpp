@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -27,7 +28,7 @@ class BoundedJoin {
  public:
   // Throws std::invalid_argument for an empty interval, or a parameter that the policy cannot take.
   explicit BoundedJoin(const JoinConfig& config, const Parameters& parameters = {})
-      : join_(config, known_to<Policy>(parameters)) {}
+      : join_(make_operator(config, known_to<Policy>(parameters))) {}
 
   // Each returns how many results the event made. An event from before the latest time meets nothing, is not
   // held, and is counted as late. Attributes out of range throw std::invalid_argument, and change nothing.
@@ -49,37 +50,58 @@ class BoundedJoin {
   // Moves time on without an event, so that an idle join lets go of what has expired.
   template <class Listener = CountOnly>
   void advance_to(Time time, Listener&& listener = {}) {
-    join_.advance_to(time, relay_to(listener));
+    std::visit([&](auto& join) { join.advance_to(time, relay_to(listener)); }, join_);
   }
 
   // Under StepRule::Tick, ends the open step now rather than when a later time comes.
   template <class Listener = CountOnly>
   void end_tick(Listener&& listener = {}) {
-    join_.end_tick(relay_to(listener));
+    std::visit([&](auto& join) { join.end_tick(relay_to(listener)); }, join_);
   }
 
   // The input has ended: every tuple expires, so that an outer join reports the last of its unmatched.
   template <class Listener = CountOnly>
   void finish(Listener&& listener = {}) {
-    join_.finish(relay_to(listener));
+    std::visit([&](auto& join) { join.finish(relay_to(listener)); }, join_);
   }
 
   // A lower limit sheds at once, or when an open tick ends.
   template <class Listener = CountOnly>
   void set_memory(std::size_t tuples, Listener&& listener = {}) {
-    join_.resize(tuples, relay_to(listener));
+    std::visit([&](auto& join) { join.resize(tuples, relay_to(listener)); }, join_);
   }
 
-  [[nodiscard]] std::size_t memory() const { return join_.config().memory; }
-  [[nodiscard]] std::size_t size() const { return join_.size(); }
-  // Both are for tuples with sizes.
-  [[nodiscard]] std::size_t bytes() const { return join_.bytes(); }
-  [[nodiscard]] std::size_t footprint() const { return join_.footprint(); }
-  [[nodiscard]] const JoinCounts& counts() const { return join_.counts(); }
+  [[nodiscard]] std::size_t memory() const {
+    return std::visit([](const auto& join) { return join.config().memory; }, join_);
+  }
+  [[nodiscard]] std::size_t size() const {
+    return std::visit([](const auto& join) { return join.size(); }, join_);
+  }
+  // Both are zero unless tuples have sizes.
+  [[nodiscard]] std::size_t bytes() const {
+    return std::visit([](const auto& join) { return join.bytes(); }, join_);
+  }
+  [[nodiscard]] std::size_t footprint() const {
+    return std::visit([](const auto& join) { return join.footprint(); }, join_);
+  }
+  [[nodiscard]] const JoinCounts& counts() const {
+    return *std::visit([](const auto& join) { return &join.counts(); }, join_);
+  }
 
  private:
   using Payload = std::variant<Left, Right>;
-  using Operator = Join<Key, Payload, Policy, Hash>;
+  // The store with statistics serves only batches.
+  static constexpr StoreKind kPlainStore =
+      store_kind_of<Policy>() == StoreKind::Statistics ? StoreKind::Linked : store_kind_of<Policy>();
+  using General = Join<Key, Payload, Policy, Hash>;
+  using Plain = Join<Key, Payload, Policy, Hash, kPlainStore>;
+  using Operator =
+      std::conditional_t<std::same_as<General, Plain>, std::variant<General>, std::variant<General, Plain>>;
+
+  static Operator make_operator(const JoinConfig& config, const Parameters& parameters) {
+    if (config.is_plain()) return Operator(std::in_place_type<Plain>, config, parameters);
+    return Operator(std::in_place_type<General>, config, parameters);
+  }
 
   static constexpr double kMaxWeight = 1e100;
   static constexpr std::size_t kMaxSize = 1'000'000'000'000;
@@ -117,7 +139,7 @@ class BoundedJoin {
   }
 
   template <class Listener>
-  std::size_t push(typename Operator::Event&& event, Listener& listener, const Attributes& attributes) {
+  std::size_t push(KeyedEvent<Key, Payload>&& event, Listener& listener, const Attributes& attributes) {
     // A NaN would break the order of a policy's ranks.
     const bool is_in_range = attributes.weight >= 0 && attributes.weight <= kMaxWeight &&
                              attributes.completeness >= 0 && attributes.completeness <= 1 &&
@@ -125,7 +147,8 @@ class BoundedJoin {
     if (!is_in_range)
       throw std::invalid_argument(
           "BoundedJoin: give a weight from 0 to 1e100, a completeness from 0 to 1, and a size up to 1e12");
-    return join_.push(std::move(event), relay_to(listener), attributes);
+    return std::visit([&](auto& join) { return join.push(std::move(event), relay_to(listener), attributes); },
+                      join_);
   }
 
   Operator join_;

@@ -23,6 +23,7 @@ class Adaptive : public JoinHooks {
  public:
   static constexpr JoinPolicyInfo kInfo{
       .name = "adaptive", .summary = "learns what is worth keeping, by key, age, timetable and class"};
+  static constexpr StoreFor<Adaptive> kStore{StoreKind::Linked};
 
   explicit Adaptive(const JoinSetup& setup)
       : config_(setup.config),
@@ -120,7 +121,7 @@ class Adaptive : public JoinHooks {
   void mark_partners(const Arrival& arrival, const HeldTuples& held) {
     constexpr int kMaxUnripe = 64;
     const Side side = other(arrival.side);
-    const KeySlot key = held.find_key(arrival.hash, [](KeySlot /*key*/) { return true; });
+    const KeySlot key = held.key_of_arrival();
     int unripe = 0;
     for (Slot slot = held.group(key, side).newest; slot != kNoSlot && !notes_[slot].has_matched;
          slot = held[slot].in_group.older) {

@@ -39,6 +39,7 @@ class AgeCurve {
   [[nodiscard]] double best_rate(Age age) const {
     if (age >= lifetime_) return 0;
     const std::size_t bin = bin_of(age);
+    if (best_from_[bin].end == bin + 1) return rates_[bin];
     return best_stay(bin, start_of(bin + 1) - age).rate;
   }
 

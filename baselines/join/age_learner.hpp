@@ -27,11 +27,10 @@ class AgeLearner {
 
   [[nodiscard]] const AgeCurve& curve(Side side) const { return sides_[side].curve; }
   [[nodiscard]] std::size_t bytes() const { return sizeof(sides_) + probes_.bytes() + bytes_of(weights_); }
-  void prefetch(std::uint64_t hash) const { probes_.prefetch(hash); }
 
   void observe(const Arrival& arrival) {
     if (arrival.time != probes_.now()) advance_to(arrival.time);
-    const KeySlot key = probes_.find_key(arrival.hash, [](KeySlot /*key*/) { return true; });
+    const KeySlot key = probes_.find_hash(arrival.hash);
     count_results(key, other(arrival.side));
     if (interval_.waits(arrival.side)) maybe_follow(arrival, key);
   }

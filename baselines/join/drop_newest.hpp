@@ -7,9 +7,10 @@ namespace spillway {
 
 struct DropNewest : JoinHooks {
   static constexpr JoinPolicyInfo kInfo{.name = "drop-newest", .summary = "refuses arrivals while full"};
+  static constexpr StoreFor<DropNewest> kStore{StoreKind::Counted};
 
-  static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldTuples& /*held*/) { return true; }
-  static Slot victim(Pool pool, const HeldTuples& held) { return held.newest(pool); }
+  static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldSides& /*held*/) { return true; }
+  static Slot victim(Pool pool, const HeldSides& held) { return held.newest(pool); }
 };
 
 }  // namespace spillway

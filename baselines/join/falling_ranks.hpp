@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include <spillway/core/join/held_tuples.hpp>
+#include <spillway/core/join/held_sides.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/wide.hpp>
 
@@ -26,7 +28,7 @@ class FallingRanks {
   explicit FallingRanks(Age lifetime) : lifetime_(lifetime) {}
 
   [[nodiscard]] const Line& operator[](KeySlot id) const { return lines_[id]; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(lines_, matches_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(lines_, matches_, changed_); }
 
   // No line may be older than the lifetime.
   [[nodiscard]] Uint128 rank(const Line& line, Time now) const {
@@ -34,9 +36,7 @@ class FallingRanks {
   }
 
   void set(KeySlot id, const Line& line) {
-    if (id >= lines_.size()) [[unlikely]] {
-      grow(std::bit_ceil(std::size_t{id} + 1));
-    }
+    while (id >= lines_.size()) grow();
     lines_[id] = line;
     enter(id, id);
   }
@@ -45,7 +45,7 @@ class FallingRanks {
 
   // The id with the lowest rank, or kNoSlot. Time must not go back between calls.
   KeySlot lowest(Time now) {
-    if (!matches_[1].stands_at(now)) replay(1, now);
+    if (!changed_.empty() || matches_[1].good_through < now) bring_to(now);
     return matches_[1].winner;
   }
 
@@ -54,69 +54,84 @@ class FallingRanks {
     Time good_through = kLatest;      // for this match and all below it
     Time own_good_through = kLatest;  // for this match, while its players stay the same
     KeySlot winner = kNoSlot;
-    bool changed = false;  // whether any line below it was set or erased
-
-    [[nodiscard]] bool stands_at(Time now) const { return !changed && good_through >= now; }
+    bool is_changed = false;  // of a leaf
   };
 
+  // Nothing is played yet, since some lines may be past their lifetime and about to go.
   void enter(KeySlot id, KeySlot player) {
-    std::size_t at = lines_.size() + id;
-    matches_[at].winner = player;
-    for (; at > 0 && !matches_[at].changed; at /= 2) matches_[at].changed = true;
+    Match& leaf = matches_[lines_.size() + id];
+    leaf.winner = player;
+    if (!std::exchange(leaf.is_changed, true)) append(changed_, id);
   }
 
-  // Returns whether the match now sends up another line than before.
-  bool replay(std::size_t at, Time now) {
-    Match& match = matches_[at];
-    match.changed = false;
-    if (at >= lines_.size()) return true;
-    const Match& first = matches_[2 * at];
-    const Match& second = matches_[2 * at + 1];
-    const bool first_is_new = !first.stands_at(now) && replay(2 * at, now);
-    const bool second_is_new = !second.stands_at(now) && replay(2 * at + 1, now);
-    const KeySlot before = match.winner;
-    if (first_is_new || second_is_new || match.own_good_through < now)
-      play(match, first.winner, second.winner, now);
-    match.good_through = std::min({match.own_good_through, first.good_through, second.good_through});
-    return match.winner != before || (match.winner == first.winner ? first_is_new : second_is_new);
-  }
-
-  void play(Match& match, KeySlot first, KeySlot second, Time now) const {
-    if (first == kNoSlot || second == kNoSlot) {
-      match.winner = first | second;
-      match.own_good_through = kLatest;
-      return;
+  [[gnu::noinline]] void bring_to(Time now) {
+    lines_[kNoSlot] = {UINT64_MAX, now, UINT64_MAX};  // an absent player loses to all
+    for (const KeySlot id : changed_) {
+      matches_[lines_.size() + id].is_changed = false;
+      replay_from((lines_.size() + id) / 2, id, now);
     }
-    const Line& a = lines_[first];
-    const Line& b = lines_[second];
-    const Uint128 rank_a = rank(a, now);
-    const Uint128 rank_b = rank(b, now);
-    const bool first_wins = rank_a == rank_b ? a.sequence < b.sequence : rank_a < rank_b;
-    match.winner = first_wins ? first : second;
-    match.own_good_through =
-        first_wins ? lead_lasts(a, b, rank_b - rank_a, now) : lead_lasts(b, a, rank_a - rank_b, now);
+    changed_.clear();
+    while (matches_[1].good_through < now) {
+      std::size_t at = 1;
+      while (matches_[at].own_good_through >= now)
+        at = 2 * at + (matches_[2 * at].good_through < now ? 0 : 1);
+      replay_from(at, kNoSlot, now);
+    }
   }
 
-  // The last time at which the loser has surely not caught up.
-  static Time lead_lasts(const Line& winner, const Line& loser, Uint128 lead, Time now) {
-    if (loser.slope <= winner.slope) return kLatest;
-    if (lead == 0) return now;
-    // Capping a lead at 64 bits only brings the next look forward.
-    const auto capped = static_cast<std::uint64_t>(std::min<Uint128>(lead - 1, UINT64_MAX));
-    return after(now, capped / (loser.slope - winner.slope));
+  // Goes up for as long as a match sends up another player than before, or the one whose line has changed.
+  void replay_from(std::size_t at, KeySlot changed, Time now) {
+    for (bool is_new = true; at > 0 && is_new; at /= 2) {
+      const KeySlot before = matches_[at].winner;
+      play(at, now);
+      is_new = ((matches_[at].winner ^ before) | (before == changed ? 1U : 0U)) != 0;
+    }
+    for (; at > 0; at /= 2) sum_up(at);
   }
 
-  [[gnu::noinline]] void grow(std::size_t leaves) {
-    std::vector<Match> matches(2 * leaves);
-    std::copy_n(&matches_[lines_.size()], lines_.size(), &matches[leaves]);
-    for (Match& match : matches) match.changed = true;
+  // Who wins is hard to predict, so this does not branch on it.
+  void play(std::size_t at, Time now) {
+    const std::array players{matches_[2 * at].winner, matches_[2 * at + 1].winner};
+    const Line& first = lines_[players[0]];
+    const Line& second = lines_[players[1]];
+    const std::array ranks{rank(first, now), rank(second, now)};
+    // The lower sequence wins a tie. A rank is a product, so adding one cannot wrap.
+    const std::size_t won = ranks[1] < ranks[0] + (second.sequence < first.sequence ? 1 : 0) ? 1 : 0;
+    const std::uint64_t winner_slope = lines_[players[won]].slope;
+    const std::uint64_t loser_slope = lines_[players[1 - won]].slope;
+    const Uint128 lead = ranks[1 - won] - ranks[won];
+    // The last time at which the loser has surely not caught up. Capping a lead only brings that forward.
+    const std::uint64_t capped = lead >> 64U != 0 ? UINT64_MAX : static_cast<std::uint64_t>(lead);
+    const Age lasts =
+        (capped - (capped > 0 ? 1 : 0)) / std::max<std::uint64_t>(loser_slope - winner_slope, 1);
+    const Age if_never =
+        0 - (static_cast<Age>(loser_slope <= winner_slope) | static_cast<Age>(loser_slope == UINT64_MAX));
+    matches_[at].winner = players[won];
+    matches_[at].own_good_through =
+        static_cast<Time>(static_cast<Age>(now) + std::min(lasts | if_never, elapsed(now, kLatest)));
+    sum_up(at);
+  }
+
+  void sum_up(std::size_t at) {
+    matches_[at].good_through =
+        std::min(matches_[at].own_good_through,
+                 std::min(matches_[2 * at].good_through, matches_[2 * at + 1].good_through));
+  }
+
+  // The tree becomes the first part of a larger one, whose other players are absent.
+  [[gnu::noinline]] void grow() {
+    std::vector<Match> matches(2 * matches_.size());
+    for (std::size_t at = 1; at < matches_.size(); ++at) matches[at + std::bit_floor(at)] = matches_[at];
+    matches[1] = {matches_[1].good_through, kLatest, matches_[1].winner};
     matches_ = std::move(matches);
-    lines_.resize(leaves);
+    lines_.resize(2 * lines_.size());
+    changed_.reserve(lines_.size());
   }
 
   Age lifetime_;
   std::vector<Line> lines_ = std::vector<Line>(2);
   std::vector<Match> matches_ = std::vector<Match>(4);  // a binary tree from 1, whose leaves are the ids
+  std::vector<KeySlot> changed_;
 };
 
 }  // namespace spillway

@@ -7,6 +7,7 @@ namespace spillway {
 
 struct Fifo : JoinHooks {
   static constexpr JoinPolicyInfo kInfo{.name = "fifo", .summary = "drops the oldest tuple"};
+  static constexpr StoreFor<Fifo> kStore{StoreKind::Ring};
 
   static Slot victim(Pool pool, const HeldTuples& held) { return held.oldest(pool); }
 };

@@ -19,6 +19,7 @@ struct PartnerRates : PastFrequencies {
 struct Kang : BasicProb<PartnerRates> {
   static constexpr JoinPolicyInfo kInfo{.name = "kang",
                                         .summary = "prob's rank times the other side's arrival rate"};
+  static constexpr StoreFor<Kang> kStore{StoreKind::Statistics};
   using BasicProb::BasicProb;
 };
 

@@ -20,6 +20,8 @@ namespace spillway {
 template <class Frequencies>
 class BasicLife : public JoinHooks {
  public:
+  using Statistics = PerSide<std::uint64_t>;
+
   explicit BasicLife(const JoinSetup& setup)
       : config_(setup.config),
         frequencies_(setup),
@@ -28,28 +30,36 @@ class BasicLife : public JoinHooks {
 
   void prefetch(std::uint64_t hash) const { frequencies_.prefetch(hash); }
 
-  void observe(const Arrival& arrival, const HeldTuples& /*held*/) {
+  template <class Held>
+  void observe(const Arrival& arrival, const Held& held) {
     arrival_cost_ = config_.cost_of(arrival.attributes.size);
-    arrival_ = {slope_of(frequencies_.observe(arrival), arrival_cost_), arrival.time, arrival.sequence};
+    arrival_ = {slope_of(frequencies_.observe(arrival, held), arrival_cost_), arrival.time, arrival.sequence};
   }
 
-  bool refuses(const Arrival& arrival, Pool pool, const HeldTuples& held) {
-    for (const Side side : kSides) {
-      const KeySlot key = covers(pool, side) ? groups_[side].lowest(held.now()) : kNoSlot;
-      if (key != kNoSlot && !is_below(arrival_, arrival.side, groups_[side][key], side, held.now()))
-        return false;
-    }
-    return true;
+  template <class Held>
+  bool refuses(const Arrival& arrival, Pool pool, const Held& held) {
+    const Time now = held.now();
+    const Side side = arrival.side;
+    const Side rival = other(side);
+    const FallingRanks& own = groups_[side];
+    // The arrival is the newest, so it wins no tie.
+    const Uint128 rank = own.rank(arrival_, now);
+    const KeySlot lowest = groups_[side].lowest(now);
+    if (lowest != kNoSlot && rank >= own.rank(own[lowest], now)) return false;
+    const KeySlot bar = pool == Pool::Both ? groups_[rival].lowest(now) : kNoSlot;
+    return bar == kNoSlot || is_below(arrival_, side, groups_[rival][bar], rival, now);
   }
 
-  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& held) {
+  template <class Held>
+  void admitted(Slot slot, const Arrival& arrival, const Held& held) {
     if (is_sized_) grown_to(costs_, slot) = arrival_cost_;
     if (is_sized_ || held.group_of(slot).size == 1)
       groups_[arrival.side].set(is_sized_ ? slot : held[slot].key, arrival_);
   }
 
   // Without sizes, whatever leaves is its group's oldest.
-  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+  template <class Held>
+  void leaving(Slot slot, Departure /*why*/, const Held& held) {
     const HeldTuple& tuple = held[slot];
     if (is_sized_ || tuple.in_group.newer == kNoSlot) {
       groups_[tuple.side].erase(is_sized_ ? slot : tuple.key);
@@ -58,7 +68,8 @@ class BasicLife : public JoinHooks {
     }
   }
 
-  Slot victim(Pool pool, const HeldTuples& held) {
+  template <class Held>
+  Slot victim(Pool pool, const Held& held) {
     for (;;) {
       const Side side = pool == Pool::Both ? side_of_lowest(held.now()) : static_cast<Side>(pool);
       const KeySlot key = groups_[side].lowest(held.now());
@@ -86,9 +97,10 @@ class BasicLife : public JoinHooks {
     return is_sized_ ? (std::min<std::uint64_t>(partners, UINT32_MAX) << 32U) / cost : partners;
   }
 
-  [[nodiscard]] Line line_of(Slot slot, const HeldTuples& held) const {
+  template <class Held>
+  [[nodiscard]] Line line_of(Slot slot, const Held& held) const {
     const HeldTuple& tuple = held[slot];
-    return {slope_of(frequencies_.partners(held.hash(tuple.key), tuple.side), is_sized_ ? costs_[slot] : 1),
+    return {slope_of(frequencies_.partners(tuple.key, tuple.side, held), is_sized_ ? costs_[slot] : 1),
             tuple.time, tuple.sequence};
   }
 
@@ -119,6 +131,7 @@ class BasicLife : public JoinHooks {
 
 struct Life : BasicLife<PastFrequencies> {
   static constexpr JoinPolicyInfo kInfo{.name = "life", .summary = "prob's rank times the lifetime left"};
+  static constexpr StoreFor<Life> kStore{StoreKind::Statistics};
   using BasicLife::BasicLife;
 };
 

@@ -10,16 +10,20 @@ namespace spillway {
 class RandomDrop : public JoinHooks {
  public:
   static constexpr JoinPolicyInfo kInfo{.name = "random", .summary = "drops a tuple at random"};
+  static constexpr StoreFor<RandomDrop> kStore{StoreKind::Counted};
 
   explicit RandomDrop(const JoinSetup& setup) : sampler_(setup.config) {}
 
-  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
+  void admitted(Slot slot, const Arrival& arrival, const HeldSides& /*held*/) {
     sampler_.add(slot, arrival.side);
   }
-  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+  void leaving(Slot slot, Departure /*why*/, const HeldSides& held) {
     sampler_.remove(slot, held[slot].side);
   }
-  Slot victim(Pool pool, const HeldTuples& /*held*/) { return sampler_.draw(pool); }
+  Slot displaced(const Arrival& /*arrival*/, const HeldSides& held) {
+    return sampler_.draw_with_one_more(held);
+  }
+  Slot victim(Pool pool, const HeldSides& /*held*/) { return sampler_.draw(pool); }
   [[nodiscard]] std::size_t statistics_bytes() const { return sampler_.bytes(); }
 
  private:

@@ -16,8 +16,8 @@ class ScaledProb : public JoinHooks {
 
   void prefetch(std::uint64_t hash) const { frequencies_.prefetch(hash); }
 
-  void observe(const Arrival& arrival, const HeldTuples& /*held*/) {
-    frequencies_.observe(arrival);
+  void observe(const Arrival& arrival, const HeldTuples& held) {
+    frequencies_.observe(arrival, held);
     factor_ = arrival.attributes.*Factor;
     if (Factor != &Attributes::weight || weight_of_ == WeightOf::Smaller) return;
     // A tuple whose own weight does not count is worth the mean of those that do.

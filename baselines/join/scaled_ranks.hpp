@@ -92,7 +92,7 @@ class ScaledRanks {
   // Without partners, all of a group's tuples tie.
   [[nodiscard]] std::pair<Slot, Rank> lowest_of(KeySlot key, Side side, const HeldTuples& held,
                                                 const Frequencies& frequencies) const {
-    const auto partners = static_cast<double>(frequencies.partners(held.hash(key), side));
+    const auto partners = static_cast<double>(frequencies.partners(key, side, held));
     const Slot slot = partners > 0 ? least_[key][side] : held.group(key, side).oldest;
     return {slot, {scaled(partners, scales_.rank(slot).first), held[slot].sequence}};
   }

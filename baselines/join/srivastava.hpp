@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <spillway/baselines/join/age_learner.hpp>
+#include <spillway/baselines/join/rate_floors.hpp>
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/join/slot_sampler.hpp>
 
@@ -37,56 +38,35 @@ class BasicSrivastava : public JoinHooks {
         learner_(setup.config, read_count(setup, "probes", kUsualProbes)),
         sampler_(setup.config) {}
 
-  void prefetch(std::uint64_t hash) const { learner_.prefetch(hash); }
-
-  void observe(const Arrival& arrival, const HeldTuples& /*held*/) {
+  void observe(const Arrival& arrival, const HeldSides& /*held*/) {
     learner_.observe(arrival);
     ++events_;
   }
 
-  void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
-    sampler_.add(slot, arrival.side);
+  void admitted(Slot slot, const Arrival& arrival, const HeldSides& /*held*/) {
+    sampler_.add(slot, arrival.side, floors_.stamp(arrival.time, arrival.side));
     if (!has_factors_) return;
     double& factor = grown_to(factors_, slot) =
         1 / static_cast<double>(config_.cost_of(arrival.attributes.size));
     if constexpr (kIsScaled) factor *= arrival.attributes.*Factor;
   }
 
-  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+  void leaving(Slot slot, Departure /*why*/, const HeldSides& held) {
     sampler_.remove(slot, held[slot].side);
   }
 
-  Slot victim(Pool pool, const HeldTuples& held) {
+  Slot victim(Pool pool, const HeldSides& held) {
     if (events_ >= next_refresh_) refresh();
-    Slot lowest = kNoSlot;
-    double lowest_rank = INFINITY;
-    const auto consider = [&](Slot slot) {
-      double rank = learner_.curve(held[slot].side).best_rate(held.age(slot));
-      if (has_factors_) rank *= factors_[slot];
-      if (rank < lowest_rank || (rank == lowest_rank && held[slot].sequence < held[lowest].sequence)) {
-        lowest = slot;
-        lowest_rank = rank;
-      }
-    };
-    const bool takes_all = held.size(pool) <= sample_;
-    for (const Side side : kSides) {
-      const TupleList& tuples = held.side(side);
-      if (!covers(pool, side) || tuples.size == 0) continue;
-      for (Slot slot = tuples.oldest; slot != tuples.newest; slot = held[slot].in_side.newer) {
-        consider(slot);
-        if (!takes_all) break;
-      }
-      consider(tuples.newest);
-    }
-    for (std::uint64_t drawn = 0; !takes_all && drawn < sample_; ++drawn) consider(sampler_.draw(pool));
-    return lowest;
+    return has_factors_ ? lowest_of_sample<true>(pool, held) : lowest_of_sample<false>(pool, held);
   }
 
   [[nodiscard]] std::size_t statistics_bytes() const {
-    return learner_.bytes() + sampler_.bytes() + bytes_of(factors_);
+    return learner_.bytes() + sizeof floors_ + sampler_.bytes() + bytes_of(factors_);
   }
 
  private:
+  using Sampler = NotedSampler<RateFloors::Stamp>;
+
   static constexpr bool kIsScaled = Factor != nullptr;
   static constexpr double kUsualSample = 16;
   static constexpr double kUsualProbes = 256;
@@ -99,11 +79,58 @@ class BasicSrivastava : public JoinHooks {
     return static_cast<std::uint64_t>(count);
   }
 
+  struct Ranked {
+    Slot slot = kNoSlot;
+    double rank = INFINITY;
+  };
+
+  template <bool HasFactors>
+  [[gnu::noinline, gnu::flatten]] Slot lowest_of_sample(Pool pool, const HeldSides& held) {
+    const Time now = held.now();
+    Ranked lowest;
+    const auto consider = [&](const Sampler::Entry& drawn) {
+      const double factor = HasFactors ? factors_[drawn.slot] : 1;
+      // A bound rules out nearly all, for a tenth of the work.
+      if (floors_.at(drawn.note, now) * factor > lowest.rank) [[likely]]
+        return;
+      const HeldTuple& tuple = held[drawn.slot];
+      const double rank = learner_.curve(tuple.side).best_rate(elapsed(tuple.time, now)) * factor;
+      if (rank < lowest.rank || (rank == lowest.rank && tuple.sequence < held[lowest.slot].sequence))
+        lowest = {drawn.slot, rank};
+    };
+    const auto consider_slot = [&](Slot slot, Side side) {
+      consider({slot, floors_.stamp(held[slot].time, side)});
+    };
+    // The last victim's side is the likelier to have the next, and so to rule out more.
+    for (const Side side : {last_side_, other(last_side_)}) {
+      const TupleList& tuples = held.side(side);
+      if (!covers(pool, side) || tuples.size == 0) continue;
+      consider_slot(tuples.newest, side);
+      if (tuples.size > 1) consider_slot(tuples.oldest, side);
+    }
+    if (held.size(pool) > sample_) {
+      const auto may_matter = [&, bar = static_cast<float>(lowest.rank)](const Sampler::Entry& drawn) {
+        if constexpr (HasFactors) return floors_.at(drawn.note, now) * factors_[drawn.slot] <= lowest.rank;
+        return floors_.at(drawn.note, now) <= bar;
+      };
+      sampler_.draw(pool, sample_, may_matter, consider);
+    } else {
+      for (const Side side : kSides) {
+        for (Slot slot = held.side(side).oldest; covers(pool, side) && slot != kNoSlot;
+             slot = held[slot].in_side.newer)
+          consider_slot(slot, side);
+      }
+    }
+    last_side_ = held[lowest.slot].side;
+    return lowest.slot;
+  }
+
   // Often while little is known, and later seldom enough to cost nothing.
   [[gnu::noinline]] void refresh() {
     constexpr std::uint64_t kGrowth = 32;
     constexpr std::uint64_t kMaxEventsBetween = 1024;
     learner_.refresh();
+    for (const Side side : kSides) floors_.follow(learner_.curve(side), side);
     next_refresh_ = events_ + std::min(events_ / kGrowth + 1, kMaxEventsBetween);
   }
 
@@ -111,8 +138,10 @@ class BasicSrivastava : public JoinHooks {
   bool has_factors_ = kIsScaled || config_.has_own_sizes();
   std::uint64_t sample_;
   AgeLearner learner_;
-  SlotSampler sampler_;
+  RateFloors floors_{learner_.curve(Side::Left), learner_.curve(Side::Right)};
+  Sampler sampler_;
   std::vector<double> factors_;  // by slot
+  Side last_side_ = Side::Left;
   std::uint64_t events_ = 0;
   std::uint64_t next_refresh_ = 0;
 };
@@ -121,6 +150,7 @@ struct Srivastava : BasicSrivastava<> {
   static constexpr JoinPolicyInfo kInfo{.name = "srivastava",
                                         .summary = "drops the age that promises the fewest results",
                                         .parameters = kParameters};
+  static constexpr StoreFor<Srivastava> kStore{StoreKind::Counted};
   using BasicSrivastava::BasicSrivastava;
 };
 

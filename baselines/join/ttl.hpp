@@ -15,6 +15,7 @@ class Ttl : public Fifo {
       ParameterInfo{"right", ParameterKind::Duration, "age after which right tuples go (default: never)"}};
   static constexpr JoinPolicyInfo kInfo{
       .name = "ttl", .summary = "drops at a set age per side; fifo when full", .parameters = kParameters};
+  static constexpr StoreFor<Ttl> kStore{StoreKind::Ring};
 
   explicit Ttl(const JoinSetup& setup)
       : ages_{{setup.parameters.duration("left", kForever), setup.parameters.duration("right", kForever)}} {}

@@ -12,14 +12,6 @@
 
 namespace spillway {
 
-struct JoinEvent {
-  Time time;
-  std::uint64_t hash;
-  const Attributes* attributes;  // null for the defaults
-  std::uint32_t key;             // equal keys have equal numbers, and different ones never do
-  Side side;
-};
-
 // What happened during some calls. Events are named by how many the join was given before them.
 struct JoinLog {
   struct Pair {
@@ -56,74 +48,84 @@ class BatchJoin {
   [[nodiscard]] virtual std::size_t statistics_bytes() const = 0;
 };
 
-template <JoinPolicy Policy>
+template <JoinPolicy Policy, StoreKind Kind>
 class BatchJoinOf final : public BatchJoin {
  public:
   BatchJoinOf(const JoinConfig& config, Policy policy) : join_(config, std::move(policy)) {}
 
   void push(std::span<const JoinEvent> events, JoinLog* log) override {
-    if (log != nullptr && log->wants_pairs) {
-      push_all(events, PairLogger{{log, &join_}});
+    const Logger logger = logger_for(log);
+    if constexpr (Kind == StoreKind::Ring) {
+      const auto record = [log](std::uint64_t event, std::uint64_t seen, Departure why) {
+        append(log->exits, {event, seen, why});
+      };
+      for (std::size_t taken = 1; taken > 0 && !logger.logs_pairs; events = events.subspan(taken))
+        taken =
+            logger.logs_exits ? join_.count_some(events, record) : join_.count_some(events, [](auto...) {});
+    }
+    if constexpr (Kind == StoreKind::Statistics || Kind == StoreKind::Counted) {
+      push_located(events, logger);
     } else {
-      push_all(events, ExitLogger{log, &join_});
+      push_each(events, logger);
     }
   }
 
-  void end_tick(JoinLog* log) override { join_.end_tick(ExitLogger{log, &join_}); }
-  void finish(JoinLog* log) override { join_.finish(ExitLogger{log, &join_}); }
-  void resize(std::size_t memory, JoinLog* log) override { join_.resize(memory, ExitLogger{log, &join_}); }
+  void end_tick(JoinLog* log) override { join_.end_tick(logger_for(log)); }
+  void finish(JoinLog* log) override { join_.finish(logger_for(log)); }
+  void resize(std::size_t memory, JoinLog* log) override { join_.resize(memory, logger_for(log)); }
 
   [[nodiscard]] const JoinCounts& counts() const override { return join_.counts(); }
-  [[nodiscard]] std::size_t statistics_bytes() const override { return join_.policy().statistics_bytes(); }
+  [[nodiscard]] std::size_t statistics_bytes() const override { return join_.statistics_bytes(); }
 
  private:
-  using Operator = Join<std::uint32_t, std::uint64_t, Policy>;
-
   // Far enough ahead to hide a cache miss on a key's statistics.
-  static constexpr std::size_t kPrefetchDistance = 8;
+  static constexpr std::size_t kPrefetchDistance = 16;
 
-  struct ExitLogger {
+  struct Logger {
     JoinLog* log;
-    const Operator* join;
+    const JoinCounts* counts;
+    bool logs_pairs;
+    bool logs_exits;
 
-    void departed(std::uint64_t event, Departure why) const {
-      if (log != nullptr && log->wants_exits) [[unlikely]]
-        record(log->exits, event, why);
+    [[nodiscard]] bool wants_pairs() const { return logs_pairs; }
+    void operator()(EventNumber left, EventNumber right) const {
+      append(log->pairs, {static_cast<std::uint64_t>(left), static_cast<std::uint64_t>(right)});
     }
-    void unmatched(std::uint64_t event, Departure why) const {
-      if (log != nullptr) [[unlikely]]
-        record(log->unmatched, event, why);
+    void departed(EventNumber event, Departure why) const {
+      if (logs_exits) append(log->exits, {static_cast<std::uint64_t>(event), counts->events, why});
     }
-
-    [[gnu::noinline]] void record(std::vector<JoinLog::Exit>& exits, std::uint64_t event,
-                                  Departure why) const {
-      exits.push_back({event, join->counts().events, why});
-    }
-  };
-
-  struct PairLogger : ExitLogger {
-    void operator()(std::uint64_t left, std::uint64_t right) const {
-      this->log->pairs.push_back({left, right});
+    void unmatched(EventNumber event, Departure why) const {
+      if (log != nullptr) append(log->unmatched, {static_cast<std::uint64_t>(event), counts->events, why});
     }
   };
 
-  template <class Logger>
-  [[gnu::noinline, gnu::flatten]] void push_all(std::span<const JoinEvent> events, Logger logger) {
-    static constexpr Attributes kPlain;
+  [[gnu::noinline, gnu::flatten]] void push_each(std::span<const JoinEvent> events, const Logger logger) {
     for (std::size_t at = 0; at < events.size(); ++at) {
-      if (at + kPrefetchDistance < events.size()) join_.prefetch(events[at + kPrefetchDistance].hash);
+      if (const std::size_t ahead = at + kPrefetchDistance; ahead < events.size())
+        join_.prefetch(KeyNumber{events[ahead].key}, events[ahead].hash);
       const JoinEvent& event = events[at];
-      join_.push_hashed({event.side, event.time, event.key, join_.counts().events}, event.hash, logger,
-                        event.attributes != nullptr ? *event.attributes : kPlain);
+      join_.push_hashed({event.side, event.time, KeyNumber{event.key}, EventNumber{join_.counts().events}},
+                        event.hash, logger, attributes_of(event));
     }
   }
 
-  Operator join_;
+  [[gnu::noinline, gnu::flatten]] void push_located(std::span<const JoinEvent> events, const Logger logger) {
+    while (!events.empty()) events = events.subspan(join_.push_some(events, logger));
+  }
+
+  Logger logger_for(JoinLog* log) const {
+    return {log, &counts(), log != nullptr && log->wants_pairs, log != nullptr && log->wants_exits};
+  }
+
+  Join<KeyNumber, EventNumber, Policy, std::hash<KeyNumber>, Kind> join_;
 };
 
-template <JoinPolicy Policy>
+template <JoinPolicy Policy, StoreKind Kind = store_kind_of<Policy>()>
 std::unique_ptr<BatchJoin> make_batch_join(const JoinSetup& setup) {
-  return std::make_unique<BatchJoinOf<Policy>>(setup.config, make_policy<Policy>(setup));
+  if constexpr (Kind != StoreKind::General) {
+    if (!setup.config.is_plain()) return make_batch_join<Policy, StoreKind::General>(setup);
+  }
+  return std::make_unique<BatchJoinOf<Policy, Kind>>(setup.config, make_policy<Policy>(setup));
 }
 
 // All that the harness needs to know of a policy.

@@ -5,46 +5,35 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <spillway/core/join/byte_ledger.hpp>
-#include <spillway/core/join/held_tuples.hpp>
+#include <spillway/core/join/counts.hpp>
 #include <spillway/core/join/match_marks.hpp>
 #include <spillway/core/join/policy.hpp>
-#include <spillway/core/join/ripening.hpp>
+#include <spillway/core/join/stores/counted_store.hpp>
+#include <spillway/core/join/stores/linked_store.hpp>
+#include <spillway/core/join/stores/ring_batch.hpp>
+#include <spillway/core/join/stores/statistics_store.hpp>
 #include <spillway/core/policy_error.hpp>
-#include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
 
 namespace spillway {
 
-struct JoinCounts {
-  std::uint64_t events = 0;
-  std::uint64_t results = 0;
-  std::uint64_t shed = 0;
-  std::uint64_t late = 0;  // events ignored because their time had passed
-  std::uint64_t steps = 0;
-  std::uint64_t held_over_steps = 0;  // the sum of the tuples held after each step
-  std::size_t peak_memory = 0;
-  // Of an outer join's tuples that made no pair: those that expired, and those that were shed.
-  std::uint64_t unmatched = 0;
-  std::uint64_t unknown = 0;
-  // Where tuples have sizes.
-  std::size_t peak_bytes = 0;
-  double bytes_over_steps = 0;
-  std::size_t peak_footprint = 0;
-
-  [[nodiscard]] double mean_memory() const {
-    return steps == 0 ? 0 : static_cast<double>(held_over_steps) / static_cast<double>(steps);
-  }
-};
-
 // A listener that only lets the join count.
 struct CountOnly {};
+
+template <class Key, class Payload>
+struct KeyedEvent {
+  Side side;
+  Time time;
+  Key key;
+  Payload payload{};
+};
 
 // An interval join that keeps within its limits between steps. A push throws OverBudget if no victim helps.
 //
@@ -53,17 +42,14 @@ struct CountOnly {};
 //   void operator()(const Payload& left, const Payload& right);   a result
 //   void departed(const Payload&, Departure);                     a tuple left, or was never held
 //   void unmatched(const Payload&, Departure);                    just before, for an outer join's unpaired
+//   bool wants_pairs();                                           if not, results are only counted
 //
-// and must not call back into the join.
-template <std::equality_comparable Key, std::movable Payload, JoinPolicy Policy, class Hash = std::hash<Key>>
+// and must not call back into the join. Every kind of store gives the same results in the same order.
+template <std::equality_comparable Key, std::movable Payload, JoinPolicy Policy, class Hash = std::hash<Key>,
+          StoreKind Kind = StoreKind::General>
 class Join {
  public:
-  struct Event {
-    Side side;
-    Time time;
-    Key key;
-    Payload payload{};
-  };
+  using Event = KeyedEvent<Key, Payload>;
 
   explicit Join(const JoinConfig& config, const Parameters& parameters = {})
       : Join(config, make_policy<Policy>({config, parameters})) {}
@@ -71,7 +57,7 @@ class Join {
   Join(const JoinConfig& config, Policy policy)
       : config_(config),
         policy_(std::move(policy)),
-        ripening_(config.interval),
+        store_(config.interval),
         ledger_(config),
         marks_(config.interval) {
     if (config.interval.lower > config.interval.upper) {
@@ -79,14 +65,14 @@ class Join {
     }
     if (config.budget && (config.split != Split::Shared || config.step != StepRule::Tuple))
       throw std::invalid_argument("a budget needs Split::Shared and StepRule::Tuple");
+    if (!kIsGeneral && !config.is_plain()) throw std::invalid_argument("that store needs a plain join");
     for (const Side side : kSides) {
       const Age reach = config.interval.reach(side);
       const Age max_age = std::min(reach, policy_.max_age(side));
-      rules_[side] = {.max_age = max_age,
-                      .pool = config.split == Split::Shared ? Pool::Both : pool_of(side),
-                      .waits = config.interval.waits(side),
-                      .is_outer = keeps(config.outer, side),
-                      .past_max_age = max_age < reach ? Departure::Shed : Departure::Expired};
+      rules_[side] = {
+          {max_age, config.interval.waits(side), max_age < reach ? Departure::Shed : Departure::Expired}};
+      rules_[side].pool = config.split == Split::Shared ? Pool::Both : pool_of(side);
+      rules_[side].is_outer = keeps(config.outer, side);
     }
     set_limits();
   }
@@ -103,77 +89,65 @@ class Join {
   template <class Listener>
   [[gnu::always_inline]] std::size_t push_hashed(Event event, std::uint64_t hash, Listener& listener,
                                                  const Attributes& attributes) {
-    advance_to(event.time, listener);
-    const Arrival arrival{event.time, hash, counts_.events++, event.side, attributes};
-    if (event.time < held_.now()) [[unlikely]] {
-      ++counts_.late;
-      if (rules_[event.side].is_outer) report_unmatched(listener, event.payload, Departure::Shed);
-      report(listener, event.payload, Departure::Expired);
-      return 0;
+    return step(event, hash, listener, attributes, [&] { return store_.find(event.key, hash); });
+  }
+
+  // Takes the first of some numbered events, on a store that finds their keys together. Returns how many.
+  template <class Listener>
+  std::size_t push_some(std::span<const JoinEvent> events, Listener& listener) {
+    const auto located = store_.locate(events.first(std::min(events.size(), kLocatedEvents)));
+    const JoinEvent* given = events.data();
+    for (const auto& found : located) {
+      prefetch_ahead<kLocatedEvents>(*given);
+      Event event{given->side, given->time, KeyNumber{given->key}, EventNumber{counts_.events}};
+      step(event, given->hash, listener, attributes_of(*given),
+           [&] { return store_.find_located(found, given->key); });
+      ++given;
     }
+    return located.size();
+  }
 
-    KeySlot key = held_.find_key(hash, [&](KeySlot held) { return keys_[held] == event.key; });
-    const std::size_t results = meet(event, key, listener);
-    counts_.results += results;
-    policy_.observe(arrival, held_);
-
-    const Side side = event.side;
-    const SideRules& rules = rules_[side];
-    const bool ends_step = config_.step == StepRule::Tuple;
-    if (follows_matches_ && results > 0) key = settle_matches(arrival, key, results, listener);
-    Prospect prospect = !rules.waits                            ? Prospect::Done
-                        : held_.size(rules.pool) >= rules.limit ? Prospect::Crowded
-                                                                : Prospect::Fits;
-    if (!is_plain_) prospect = prospect_of(arrival, key, results, prospect);
-
-    if (prospect == Prospect::Done ||
-        (ends_step && prospect != Prospect::Fits &&
-         (prospect == Prospect::TooLarge || policy_.refuses(arrival, rules.pool, held_)))) {
-      const Departure why = prospect == Prospect::Done ? Departure::Expired : Departure::Shed;
-      counts_.shed += why == Departure::Shed ? 1 : 0;
-      if (rules.is_outer && results == 0) report_unmatched(listener, event.payload, why);
-      report(listener, event.payload, why);
-    } else {
-      admit(std::move(event), key, arrival, results > 0);
-    }
-
-    if (ends_step) {
-      drop_early(listener);
-      shed_to_limit(side, listener);
-      count_step();
-    } else {
-      tick_is_open_ = true;
-    }
-    return results;
+  // Takes some of the events at once if no pair has ever been visited, and returns how many. See RingBatch.
+  template <class Departed>
+  std::size_t count_some(std::span<const JoinEvent> events,
+                         Departed departed) requires(Kind == StoreKind::Ring) {
+    if (store_.links_groups()) return 0;
+    return RingBatch::count(events, store_, {{rules_[Side::Left], rules_[Side::Right]}}, config_.memory,
+                            counts_, departed);
   }
 
   // Moves time on without an event, so that an idle join lets go of what has expired.
   template <class Listener = CountOnly>
   [[gnu::always_inline]] void advance_to(Time time, Listener&& listener = {}) {
-    if (time <= held_.now()) return;
-    if (tick_is_open_) end_tick(listener);
-    held_.set_now(time);
-    if (ripening_.applies()) ripening_.time_advanced(held_);
-    expire(Side::Left, listener, std::greater<>{});
-    expire(Side::Right, listener, std::greater<>{});
+    if (time <= store_.now()) return;
+    if (kIsGeneral && tick_is_open_) end_tick(listener);
+    store_.set_now(time);
+    expire(Side::Left, listener);
+    expire(Side::Right, listener);
   }
 
   // Under StepRule::Tick, ends the open step now rather than when a later time comes.
   template <class Listener = CountOnly>
-  [[gnu::noinline]] void end_tick(Listener&& listener = {}) {
-    if (!std::exchange(tick_is_open_, false)) return;
-    for (const Side side : kSides) expire(side, listener, std::greater_equal<>{});
-    if (counts_bytes_) drop_too_large(listener);
-    drop_early(listener);
-    for (const Side side : kSides) shed_to_limit(side, listener);
-    count_step();
+  [[gnu::noinline]] void end_tick([[maybe_unused]] Listener&& listener = {}) {
+    if constexpr (kIsGeneral) {
+      if (!std::exchange(tick_is_open_, false)) return;
+      for (const Side side : kSides) {
+        const TupleList& tuples = held().side(side);
+        while (tuples.size > 0 && held().age(tuples.oldest) >= rules_[side].max_age)
+          remove(tuples.oldest, rules_[side].past_max_age, listener);
+      }
+      if (counts_bytes_) drop_too_large(listener);
+      drop_early(listener);
+      for (const Side side : kSides) shed_to_limit(side, listener);
+      count_step();
+    }
   }
 
   // The input has ended, so every tuple expires.
   template <class Listener = CountOnly>
   void finish(Listener&& listener = {}) {
     end_tick(listener);
-    while (held_.size() > 0) remove_apart(held_.oldest(Pool::Both), Departure::Expired, listener);
+    while (size() > 0) remove_apart(store_.oldest(), Departure::Expired, listener);
   }
 
   // Changes the memory limit. A lower one sheds at once, or when an open tick ends.
@@ -183,34 +157,59 @@ class Join {
     set_limits();
     policy_.resized(memory);
     if (tick_is_open_) return;
-    for (const Side side : kSides) shed_to_limit(side, listener);
+    for (const Side side : kSides) {
+      while (is_over_limit(side)) remove_apart(victim(side), Departure::Shed, listener);
+    }
   }
 
-  void prefetch(std::uint64_t hash) const {
-    held_.prefetch(hash);
+  void prefetch(const Key& key, std::uint64_t hash) const {
+    store_.prefetch(key, hash);
     policy_.prefetch(hash);
   }
 
-  [[nodiscard]] std::size_t size() const { return held_.size(); }
-  // Where tuples have sizes.
+  [[nodiscard]] std::size_t size() const { return store_.size(); }
+  // Both are zero unless tuples have sizes.
   [[nodiscard]] std::size_t bytes() const { return ledger_.bytes(); }
-  [[nodiscard]] std::size_t footprint() const { return ledger_.footprint(held_, policy_.statistics_bytes()); }
+  [[nodiscard]] std::size_t footprint() const {
+    if constexpr (kIsGeneral)
+      return counts_bytes_ ? ledger_.footprint(held(), policy_.statistics_bytes()) : 0;
+    return 0;
+  }
+  [[nodiscard]] std::size_t statistics_bytes() const {
+    if constexpr (Kind == StoreKind::Statistics)
+      return policy_.statistics_bytes() + store_.statistics_bytes();
+    return policy_.statistics_bytes();
+  }
   [[nodiscard]] const JoinCounts& counts() const { return counts_; }
   [[nodiscard]] const JoinConfig& config() const { return config_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
 
  private:
-  struct SideRules {
-    Age max_age = 0;
+  static constexpr bool kIsGeneral = Kind == StoreKind::General;
+  static constexpr bool kAsksPolicy = Kind != StoreKind::Ring;
+  static auto store_type() {
+    if constexpr (Kind == StoreKind::Ring) {
+      return std::type_identity<RingStore<Key, Payload>>{};
+    } else if constexpr (Kind == StoreKind::Counted) {
+      return std::type_identity<CountedStore<Key, Payload>>{};
+    } else if constexpr (Kind == StoreKind::Statistics) {
+      return std::type_identity<StatisticsStore<typename Policy::Statistics>>{};
+    } else {
+      return std::type_identity<LinkedStore<Key, Payload>>{};
+    }
+  }
+  using Store = typename decltype(store_type())::type;
+
+  struct SideRules : SideLife {
     std::size_t limit = 0;
     Pool pool = Pool::Both;
-    bool waits = false;
     bool is_outer = false;
-    Departure past_max_age = Departure::Expired;
   };
 
   // What is to become of an arrival.
   enum class Prospect : std::uint8_t { Fits, Crowded, TooLarge, Done };
+
+  [[nodiscard]] const auto& held() const { return store_.held(); }
 
   void set_limits() {
     for (const Side side : kSides) {
@@ -241,7 +240,7 @@ class Join {
     if (!counts_bytes_ || by_count == Prospect::Done) return by_count;
     const std::size_t size = ledger_.size_of(arrival.attributes);
     const std::size_t statistics = budgeted_statistics();
-    if (!ledger_.is_over(arrival.side, held_, statistics, size,
+    if (!ledger_.is_over(arrival.side, held(), statistics, size,
                          kBytesPerTuple + (key == kNoSlot ? kBytesPerKey : 0)))
       return by_count;
     return ledger_.cannot_hold(arrival.side, size, statistics) ? Prospect::TooLarge : Prospect::Crowded;
@@ -252,15 +251,15 @@ class Join {
   KeySlot settle_matches(const Arrival& arrival, KeySlot key, std::size_t results, Listener& listener) {
     const Side partners = other(arrival.side);
     if (takes_first_ && partners == Side::Right) {
-      if (rules_[partners].is_outer) marks_.set(held_.group(key, partners).oldest, true);
+      if (rules_[partners].is_outer) marks_.set(held().group(key, partners).oldest, true);
       return key;
     }
     if (rules_[partners].is_outer) marks_.group_met(key, partners, arrival.time, arrival.sequence);
     if (!takes_first_) return key;
     const bool loses_key =
-        results == held_.group(key, Side::Left).size && held_.group(key, Side::Right).size == 0;
+        results == held().group(key, Side::Left).size && held().group(key, Side::Right).size == 0;
     for (; results > 0; --results)
-      remove_apart(held_.group(key, Side::Left).oldest, Departure::Expired, listener);
+      remove_apart(held().group(key, Side::Left).oldest, Departure::Expired, listener);
     return loses_key ? kNoSlot : key;
   }
 
@@ -268,111 +267,204 @@ class Join {
   template <class Listener>
   void drop_too_large(Listener& listener) {
     for (const Side side : kSides) {
-      for (Slot next = held_.side(side).newest; next != kNoSlot && held_.age(next) == 0;) {
-        const Slot slot = std::exchange(next, held_[next].in_side.older);
+      for (Slot next = held().side(side).newest; next != kNoSlot && held().age(next) == 0;) {
+        const Slot slot = std::exchange(next, held()[next].in_side.older);
         if (ledger_.cannot_hold(side, ledger_.size_of(slot), 0))
           remove_apart(slot, Departure::Shed, listener);
       }
     }
   }
 
-  template <class Listener>
-  std::size_t meet(const Event& event, KeySlot key, Listener& listener) {
-    constexpr bool kWantsPairs = std::invocable<Listener&, const Payload&, const Payload&>;
-    static_assert(
-        kWantsPairs || std::same_as<Listener, CountOnly> ||
-            requires { listener.departed(event.payload, Departure::Shed); } ||
-            requires { listener.unmatched(event.payload, Departure::Shed); },
-        "a listener takes (const Payload& left, const Payload& right), or has departed() or unmatched()");
+  template <class Listener, class Find>
+  [[gnu::always_inline]] std::size_t step(Event& event, std::uint64_t hash, Listener& listener,
+                                          const Attributes& attributes, Find find) {
+    const bool is_late = event.time < store_.now();
+    advance_to(event.time, listener);
+    const Arrival arrival{event.time, hash, counts_.events++, event.side, attributes};
+    if (is_late) [[unlikely]] {
+      ++counts_.late;
+      turn_away(event, 0, Departure::Expired, Departure::Shed, listener);
+      return 0;
+    }
 
-    const TupleList& partners = held_.group(key, other(event.side));
-    std::size_t results = partners.size;
-    if (ripening_.applies() && results > 0) results = ripening_.ripe(key);
-    if (takes_first_ && event.side == Side::Left) results = std::min<std::size_t>(results, 1);
-
-    if constexpr (kWantsPairs || WatchesMatches<Policy>) {
-      Slot slot = partners.oldest;
-      for (std::size_t met = 0; met < results; ++met, slot = held_[slot].in_group.newer) {
-        if constexpr (WatchesMatches<Policy>) policy_.matched(slot, held_);
-        if constexpr (kWantsPairs) {
-          const Payload& partner = *payloads_[slot];  // NOLINT(bugprone-unchecked-optional-access): held
-          const bool is_left = event.side == Side::Left;
-          listener(is_left ? event.payload : partner, is_left ? partner : event.payload);
-        }
-      }
+    const auto key = find();
+    const std::size_t results = meet(event, key, listener);
+    counts_.results += results;
+    if constexpr (kAsksPolicy) policy_.observe(arrival, store_.held());
+    if constexpr (kIsGeneral) {
+      place_by_rules(std::move(event), key, arrival, results, listener);
+    } else {
+      place_plainly(std::move(event), key, arrival, listener);
     }
     return results;
   }
 
-  [[gnu::always_inline]] void admit(Event&& event, KeySlot key, const Arrival& arrival, bool has_matched) {
-    if (key == kNoSlot) {
-      key = held_.add_key(arrival.hash);
-      grown_to(keys_, key) = std::move(event.key);
+  template <class Listener>
+  std::size_t meet(const Event& event, auto key, Listener& listener) {
+    constexpr bool kTakesPairs = std::invocable<Listener&, const Payload&, const Payload&>;
+    static_assert(
+        kTakesPairs || std::same_as<Listener, CountOnly> ||
+            requires { listener.departed(event.payload, Departure::Shed); } ||
+            requires { listener.unmatched(event.payload, Departure::Shed); },
+        "a listener takes (const Payload& left, const Payload& right), or has departed() or unmatched()");
+
+    const bool is_left = event.side == Side::Left;
+    std::size_t results = store_.ripe(key, other(event.side));
+    if (kIsGeneral && takes_first_ && is_left) results = std::min<std::size_t>(results, 1);
+
+    bool wants_pairs = kTakesPairs;
+    if constexpr (requires { listener.wants_pairs(); }) wants_pairs = listener.wants_pairs();
+    if (!wants_pairs && !WatchesMatches<Policy>) return results;
+    store_.visit_oldest(results, key, other(event.side), [&]([[maybe_unused]] auto slot) {
+      if constexpr (kAsksPolicy && WatchesMatches<Policy>) policy_.matched(slot, held());
+      if constexpr (kTakesPairs) {
+        const Payload& partner = store_.payload(slot);
+        if (wants_pairs) listener(is_left ? event.payload : partner, is_left ? partner : event.payload);
+      }
+    });
+    return results;
+  }
+
+  template <class Listener>
+  [[gnu::always_inline]] void place_plainly(Event&& event, auto key, const Arrival& arrival,
+                                            Listener& listener) {
+    if (!rules_[arrival.side].waits) {
+      report(listener, event.payload, Departure::Expired);
+    } else if (size() < config_.memory) {
+      admit(std::move(event), key, arrival, false);
+    } else if constexpr (Kind == StoreKind::Counted && DisplacesInPlace<Policy>) {
+      const Slot slot = policy_.displaced(arrival, held());
+      ++counts_.shed;
+      report(listener, slot == kNoSlot ? event.payload : store_.payload(checked(slot, Pool::Both)),
+             Departure::Shed);
+      if (slot != kNoSlot) store_.replace(slot, key, std::move(event.key), std::move(event.payload), arrival);
+    } else if (refuses(arrival)) {
+      ++counts_.shed;
+      report(listener, event.payload, Departure::Shed);
+    } else {
+      admit(std::move(event), key, arrival, false);
+      drop_early(listener);
+      if (size() > config_.memory) remove(victim(arrival.side), Departure::Shed, listener);
     }
-    const Slot slot = held_.add(key, arrival.side, arrival.sequence);
-    grown_to(payloads_, slot) = std::move(event.payload);
-    if (!is_plain_) {
+    drop_early(listener);
+    count_step();
+  }
+
+  template <class Listener>
+  [[gnu::always_inline]] void place_by_rules(Event&& event, KeySlot key, const Arrival& arrival,
+                                             std::size_t results, Listener& listener) {
+    const SideRules& rules = rules_[arrival.side];
+    const bool ends_step = config_.step == StepRule::Tuple;
+    if (follows_matches_ && results > 0) key = settle_matches(arrival, key, results, listener);
+    Prospect prospect = !rules.waits                             ? Prospect::Done
+                        : held().size(rules.pool) >= rules.limit ? Prospect::Crowded
+                                                                 : Prospect::Fits;
+    if (has_rules_) prospect = prospect_of(arrival, key, results, prospect);
+
+    if (prospect == Prospect::Done ||
+        (ends_step && prospect != Prospect::Fits && (prospect == Prospect::TooLarge || refuses(arrival)))) {
+      const Departure why = prospect == Prospect::Done ? Departure::Expired : Departure::Shed;
+      counts_.shed += why == Departure::Shed ? 1 : 0;
+      turn_away(event, results, why, why, listener);
+    } else {
+      admit(std::move(event), key, arrival, results > 0);
+    }
+
+    if (ends_step) {
+      drop_early(listener);
+      shed_to_limit(arrival.side, listener);
+      count_step();
+    } else {
+      tick_is_open_ = true;
+    }
+  }
+
+  template <class Listener>
+  void turn_away(const Event& event, std::size_t results, Departure why, Departure why_unmatched,
+                 Listener& listener) {
+    if (kIsGeneral && rules_[event.side].is_outer && results == 0)
+      report_unmatched(listener, event.payload, why_unmatched);
+    report(listener, event.payload, why);
+  }
+
+  [[gnu::always_inline]] void admit(Event&& event, auto key, const Arrival& arrival, bool has_matched) {
+    [[maybe_unused]] const auto slot =
+        store_.add(key, std::move(event.key), std::move(event.payload), arrival);
+    if constexpr (kIsGeneral) {
       if (counts_bytes_) ledger_.add(slot, arrival.side, ledger_.size_of(arrival.attributes));
       if (rules_[arrival.side].is_outer) marks_.set(slot, has_matched);
     }
-    if (ripening_.applies()) ripening_.admitted(slot, held_);
-    policy_.admitted(slot, arrival, held_);
+    if constexpr (kAsksPolicy) policy_.admitted(slot, arrival, held());
   }
 
-  template <class Listener>
-  [[gnu::always_inline]] void remove(Slot slot, Departure why, Listener& listener) {
-    const Payload& payload = *payloads_[slot];  // NOLINT(bugprone-unchecked-optional-access): held
-    if (!is_plain_) {
-      const Side side = held_[slot].side;
-      if (counts_bytes_) ledger_.remove(slot, side);
-      if (rules_[side].is_outer && !marks_.has_matched(slot, held_)) report_unmatched(listener, payload, why);
+  template <class Place, class Listener>
+  [[gnu::always_inline]] void remove(Place slot, Departure why, Listener& listener) {
+    const Payload& payload = store_.payload(slot);
+    if constexpr (kIsGeneral) {
+      if (has_rules_) {
+        const Side side = held()[slot].side;
+        if (counts_bytes_) ledger_.remove(slot, side);
+        if (rules_[side].is_outer && !marks_.has_matched(slot, held()))
+          report_unmatched(listener, payload, why);
+      }
     }
     report(listener, payload, why);
-    policy_.leaving(slot, why, held_);
-    if (ripening_.applies()) ripening_.leaving(slot, held_);
+    if constexpr (kAsksPolicy) policy_.leaving(slot, why, held());
     counts_.shed += why == Departure::Shed ? 1 : 0;
-    const KeySlot key = held_[slot].key;
-    release(payloads_[slot]);
-    if (held_.remove(slot)) release(keys_[key]);
+    store_.remove(slot);
   }
 
   // For the places that are not hot, so that each needs no copy of it.
-  template <class Listener>
-  [[gnu::noinline]] void remove_apart(Slot slot, Departure why, Listener& listener) {
+  template <class Place, class Listener>
+  [[gnu::noinline]] void remove_apart(Place slot, Departure why, Listener& listener) {
     remove(slot, why, listener);
   }
 
-  template <class Value>
-  static void release(std::optional<Value>& value) {
-    if constexpr (!std::is_trivially_destructible_v<Value>) value.reset();
-  }
-
-  template <class Listener, class IsPast>
-  [[gnu::always_inline]] void expire(Side side, Listener& listener, IsPast is_past) {
-    const TupleList& tuples = held_.side(side);
-    while (tuples.size > 0 && is_past(held_.age(tuples.oldest), rules_[side].max_age)) {
-      remove(tuples.oldest, rules_[side].past_max_age, listener);
-    }
+  template <class Listener>
+  [[gnu::always_inline]] void expire(Side side, Listener& listener) {
+    while (store_.has_older_than(rules_[side].max_age, side))
+      remove(store_.oldest(side), rules_[side].past_max_age, listener);
   }
 
   template <class Listener>
-  void drop_early(Listener& listener) {
-    for (Slot slot = policy_.early_victim(held_); slot != kNoSlot; slot = policy_.early_victim(held_)) {
-      remove(checked(slot, Pool::Both), Departure::Shed, listener);
+  void drop_early([[maybe_unused]] Listener& listener) {
+    if constexpr (kAsksPolicy) {
+      for (Slot slot = policy_.early_victim(held()); slot != kNoSlot; slot = policy_.early_victim(held()))
+        remove(checked(slot, Pool::Both), Departure::Shed, listener);
     }
   }
 
   template <class Listener>
   [[gnu::always_inline]] void shed_to_limit(Side side, Listener& listener) {
-    const SideRules& rules = rules_[side];
-    while (held_.size(rules.pool) > rules.limit || (counts_bytes_ && is_over_in_bytes(side))) {
-      remove(checked(policy_.victim(rules.pool, held_), rules.pool), Departure::Shed, listener);
+    while (is_over_limit(side)) remove(victim(side), Departure::Shed, listener);
+  }
+
+  [[nodiscard]] Pool pool_for(Side side) const { return kIsGeneral ? rules_[side].pool : Pool::Both; }
+
+  bool refuses([[maybe_unused]] const Arrival& arrival) {
+    if constexpr (kAsksPolicy) return policy_.refuses(arrival, pool_for(arrival.side), held());
+    return false;
+  }
+
+  auto victim([[maybe_unused]] Side side) {
+    if constexpr (kAsksPolicy) {
+      return checked(policy_.victim(pool_for(side), held()), pool_for(side));
+    } else {
+      return store_.oldest();
+    }
+  }
+
+  [[nodiscard]] bool is_over_limit([[maybe_unused]] Side side) const {
+    if constexpr (kIsGeneral) {
+      return held().size(rules_[side].pool) > rules_[side].limit || (counts_bytes_ && is_over_in_bytes(side));
+    } else {
+      return size() > config_.memory;
     }
   }
 
   [[nodiscard]] bool is_over_in_bytes(Side side) const {
-    if (!ledger_.is_over(side, held_, budgeted_statistics())) return false;
-    if (held_.size() == 0) [[unlikely]]
+    if (!ledger_.is_over(side, held(), budgeted_statistics())) return false;
+    if (held().size() == 0) [[unlikely]]
       give_up();
     return true;
   }
@@ -380,7 +472,7 @@ class Join {
   [[noreturn, gnu::noinline]] void give_up() const { throw OverBudget(footprint(), ledger_.budget()); }
 
   [[nodiscard]] Slot checked(Slot victim, Pool pool) const {
-    if (!held_.holds(victim, pool)) [[unlikely]] {
+    if (!held().holds(victim, pool)) [[unlikely]] {
       reject(victim);
     }
     return victim;
@@ -393,43 +485,43 @@ class Join {
       who.append(" '").append(kName).append("'");
     }
     throw PolicyError(who + " named slot " + std::to_string(victim) + " as its victim, but that slot " +
-                      (held_.holds(victim) ? "is not in the full pool" : "holds no tuple") +
+                      (held().holds(victim) ? "is not in the full pool" : "holds no tuple") +
                       "; it must name a slot for which held.holds(slot, pool) is true");
   }
 
   void count_step() {
     ++counts_.steps;
-    counts_.held_over_steps += held_.size();
-    counts_.peak_memory = std::max(counts_.peak_memory, held_.size());
-    if (counts_bytes_) count_bytes();
-    policy_.step_ended(held_);
+    if (size() > counts_.peak_memory) [[unlikely]]
+      counts_.peak_memory = size();
+    counts_.held_over_steps += size();
+    if constexpr (kIsGeneral) {
+      if (counts_bytes_) count_bytes();
+    }
+    if constexpr (kAsksPolicy) policy_.step_ended(held());
   }
 
   void count_bytes() {
     counts_.peak_bytes = std::max(counts_.peak_bytes, bytes());
     counts_.bytes_over_steps += static_cast<double>(static_cast<std::int64_t>(bytes()));
     counts_.peak_footprint = std::max(counts_.peak_footprint, footprint());
-    if (held_.size() >= tuples_told_ && config_.memory == kUnlimited) [[unlikely]]
+    if (held().size() >= tuples_told_ && config_.memory == kUnlimited) [[unlikely]]
       raise_tuples_told();
   }
 
-  [[gnu::noinline]] void raise_tuples_told() { policy_.resized(tuples_told_ = 2 * held_.size() + 1); }
+  [[gnu::noinline]] void raise_tuples_told() { policy_.resized(tuples_told_ = 2 * held().size() + 1); }
 
   JoinConfig config_;
   Policy policy_;
   PerSide<SideRules> rules_;
-  HeldTuples held_;
-  Ripening ripening_;
-  std::vector<std::optional<Key>> keys_;          // by KeySlot
-  std::vector<std::optional<Payload>> payloads_;  // by Slot
+  Store store_;
   JoinCounts counts_;
   ByteLedger ledger_;
   MatchMarks marks_;
   std::size_t tuples_told_ = tuples_told_to_policy(config_);
-  bool counts_bytes_ = config_.limits_bytes() || config_.row_bytes > 0;
+  bool counts_bytes_ = config_.counts_bytes();
   bool takes_first_ = config_.match == Match::First;
   bool follows_matches_ = takes_first_ || config_.outer != Outer::None;
-  bool is_plain_ = !counts_bytes_ && !follows_matches_;
+  bool has_rules_ = counts_bytes_ || follows_matches_;
   bool tick_is_open_ = false;
 };
 

@@ -21,6 +21,7 @@ template <class Value>
 struct PerSide {
   std::array<Value, 2> values{};
 
+  bool operator==(const PerSide&) const = default;
   constexpr Value& operator[](Side side) { return values[static_cast<std::size_t>(side)]; }
   constexpr const Value& operator[](Side side) const { return values[static_cast<std::size_t>(side)]; }
 };
@@ -81,8 +82,8 @@ constexpr bool keeps(Outer outer, Side side) {
 
 // What a footprint allows for the operator's tables and the allocator's waste, beside the tuples' own bytes.
 // A test holds the live filter's heap to them.
-inline constexpr std::size_t kBytesPerTuple = 128;
-inline constexpr std::size_t kBytesPerKey = 160;
+inline constexpr std::size_t kBytesPerTuple = 112;
+inline constexpr std::size_t kBytesPerKey = 152;
 
 struct JoinConfig {
   Interval interval;
@@ -99,6 +100,12 @@ struct JoinConfig {
   WeightOf weight_of = WeightOf::Smaller;
 
   [[nodiscard]] constexpr bool limits_bytes() const { return bytes || budget; }
+  [[nodiscard]] constexpr bool counts_bytes() const { return limits_bytes() || row_bytes > 0; }
+  // An inner join of all pairs, with one pool of tuples and a step for each.
+  [[nodiscard]] constexpr bool is_plain() const {
+    return step == StepRule::Tuple && split == Split::Shared && match == Match::All && outer == Outer::None &&
+           !counts_bytes();
+  }
   [[nodiscard]] constexpr bool has_own_sizes() const { return limits_bytes() && row_bytes == 0; }
   // What a policy that ranks by expected results divides them by.
   [[nodiscard]] constexpr std::size_t cost_of(std::size_t size) const {

@@ -39,6 +39,33 @@ struct Arrival {
   const Attributes& attributes;
 };
 
+// What a policy needs of the store. All but the first serve only a plain join.
+enum class StoreKind : std::uint8_t {
+  General,  // HeldTuples, for every kind of join
+  Linked,   // the same, in an operator that is compiled a second time without the other kinds' branches
+  Counted,  // only HeldSides, which its hooks take in place of HeldTuples
+  // HeldGroups<Policy::Statistics>, where the victim is always its group's oldest. It serves batches, and
+  // BoundedJoin takes Linked for it, so the hooks must take either view.
+  Statistics,
+  Ring,  // nothing: the oldest tuple always goes, and only `max_age` is called
+};
+
+// A policy opts in with `static constexpr StoreFor<Itself> kStore{kind}`. It names itself so that one
+// derived from it, whose hooks may need more, does not inherit the choice.
+template <class Policy>
+struct StoreFor {
+  StoreKind kind;
+};
+
+template <class Policy>
+constexpr StoreKind store_kind_of() {
+  if constexpr (requires { requires std::same_as<decltype(Policy::kStore), const StoreFor<Policy>>; }) {
+    return Policy::kStore.kind;
+  } else {
+    return StoreKind::General;
+  }
+}
+
 // The optional hooks, in the order in which a step calls them. A policy derives from this and hides the
 // ones that it needs; nothing is virtual. It may also define
 //
@@ -51,19 +78,23 @@ struct JoinHooks {
   // This key will arrive soon.
   static void prefetch(std::uint64_t /*hash*/) {}
   // Every event, whether or not it is then held.
-  static void observe(const Arrival& /*arrival*/, const HeldTuples& /*held*/) {}
+  static void observe(const Arrival& /*arrival*/, const HeldSides& /*held*/) {}
   // A shortcut, asked when the pool is full: true says that `victim` would name this very arrival.
-  static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldTuples& /*held*/) { return false; }
-  static void admitted(Slot /*slot*/, const Arrival& /*arrival*/, const HeldTuples& /*held*/) {}
+  static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldSides& /*held*/) { return false; }
+  static void admitted(Slot /*slot*/, const Arrival& /*arrival*/, const HeldSides& /*held*/) {}
   // Asked at the end of each step, until it returns kNoSlot: a tuple to drop even if there is room.
-  static Slot early_victim(const HeldTuples& /*held*/) { return kNoSlot; }
+  static Slot early_victim(const HeldSides& /*held*/) { return kNoSlot; }
   // The tuple is still held during this call.
-  static void leaving(Slot /*slot*/, Departure /*why*/, const HeldTuples& /*held*/) {}
-  static void step_ended(const HeldTuples& /*held*/) {}
+  static void leaving(Slot /*slot*/, Departure /*why*/, const HeldSides& /*held*/) {}
+  static void step_ended(const HeldSides& /*held*/) {}
   static void resized(std::size_t /*memory*/) {}
   // What the policy remembers beside the held tuples.
   static std::size_t statistics_bytes() { return 0; }
 };
+
+// Whether a view is the general store's. No other is given tuples with sizes.
+template <class Held>
+inline constexpr bool kMayHaveSizes = std::same_as<Held, HeldTuples>;
 
 // `victim` is called while the pool is over its limit, and names one of the pool's tuples.
 template <class Policy>
@@ -75,6 +106,14 @@ concept JoinPolicy = std::derived_from<Policy, JoinHooks> &&
 template <class Policy>
 concept WatchesMatches = requires(Policy policy, Slot slot, const HeldTuples& held) {
   policy.matched(slot, held);
+};
+
+// A shortcut for a policy on StoreKind::Counted, asked when the pool is full. It names the tuple whose slot
+// the arrival takes, or kNoSlot to shed the arrival, and stands for `refuses`, `admitted`, `victim` and
+// `leaving`.
+template <class Policy>
+concept DisplacesInPlace = requires(Policy policy, const Arrival& arrival, const HeldSides& held) {
+  { policy.displaced(arrival, held) } -> std::same_as<Slot>;
 };
 
 // Under a limit in bytes, a policy is still told a count of tuples, by which it may size its tables. No more

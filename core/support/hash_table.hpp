@@ -1,12 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/flat_array.hpp>
+#include <spillway/core/support/salt.hpp>
 
 namespace spillway {
 
@@ -27,7 +31,48 @@ class HashTable {
   // The value of `hash`, or a default one.
   [[nodiscard]] const Value& get(std::uint64_t hash) const { return cells_[position(hash)].value; }
 
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells_[tag_of(hash) & mask_]); }
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells_[salt_(tag_of(hash)) & mask_]); }
+
+  [[nodiscard]] bool has_room_for(std::size_t new_keys) const {
+    return (size_ + new_keys) * 2 <= cells_.size();
+  }
+  void reserve(std::size_t new_keys) {
+    while (!has_room_for(new_keys)) double_in_place();
+  }
+
+  // As operator[] for the hash of each item, for which there must be room. Their cells are fetched together,
+  // and whether one is new takes no branch.
+  template <class Item>
+  void locate_all(std::span<const Item> items, std::uint64_t Item::*hash, Value** found) {
+    Cell* const cells = &cells_[0];
+    const std::size_t mask = mask_;
+    const Salt salt = salt_;
+    for (std::size_t item = 0; item < items.size(); ++item) {
+      Cell* const home = cells + (salt(tag_of(items[item].*hash)) & mask);
+      __builtin_prefetch(home);
+      prefetch_ahead<1>(*home);
+      found[item] = &home->value;
+    }
+    std::size_t added = 0;
+    for (std::size_t item = 0; item < items.size(); ++item) {
+      const std::uint64_t tag = tag_of(items[item].*hash);
+      Cell* cell = cell_of(found[item]);
+      while (std::min(cell->tag, cell->tag ^ tag) != 0) cell = cell == cells + mask ? cells : cell + 1;
+      added += std::exchange(cell->tag, tag) == kFree ? 1U : 0U;
+      found[item] = &cell->value;
+    }
+    size_ += added;
+  }
+
+  // A hash that finds this value, which must be in a table.
+  static std::uint64_t hash_of(Value& value) { return cell_of(&value)->tag; }
+
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (std::size_t at = 0; at < cells_.size(); ++at) {
+      if (cells_[at].tag != kFree) visit(cells_[at].value);
+    }
+  }
 
   // Lets `keep` change each value, and removes those for which it returns false.
   template <class Keep>
@@ -48,15 +93,20 @@ class HashTable {
   static constexpr std::size_t kFirstCapacity = 16;
 
   struct Cell {
-    std::uint64_t tag = kFree;
     Value value{};
+    std::uint64_t tag = kFree;
   };
+
+  static Cell* cell_of(Value* value) {
+    static_assert(std::is_standard_layout_v<Cell>);
+    return reinterpret_cast<Cell*>(value);
+  }
 
   static std::uint64_t tag_of(std::uint64_t hash) { return hash == kFree ? ~kFree : hash; }
 
   [[nodiscard]] std::size_t position(std::uint64_t hash) const {
     const std::uint64_t tag = tag_of(hash);
-    std::size_t at = tag & mask_;
+    std::size_t at = salt_(tag) & mask_;
     while (cells_[at].tag != tag && cells_[at].tag != kFree) at = (at + 1) & mask_;
     return at;
   }
@@ -82,6 +132,7 @@ class HashTable {
   FlatArray<Cell> cells_{kFirstCapacity};
   std::size_t mask_ = kFirstCapacity - 1;
   std::size_t size_ = 0;
+  Salt salt_;
 };
 
 }  // namespace spillway

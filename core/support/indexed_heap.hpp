@@ -20,6 +20,9 @@ class IndexedHeap {
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] const Entry& top() const { return entries_.front(); }
+  [[nodiscard]] bool contains(std::uint32_t id) const {
+    return id < positions_.size() && positions_[id] < size_ && entries_[positions_[id]].id == id;
+  }
   [[nodiscard]] const Rank& rank(std::uint32_t id) const { return entries_[positions_[id]].rank; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(entries_, positions_); }
 

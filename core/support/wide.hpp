@@ -15,6 +15,8 @@ constexpr std::uint64_t scale_to(std::uint64_t value, std::uint64_t range) {
 
 // Orders a × b against c × d exactly; each product may need 192 bits.
 constexpr std::strong_ordering compare_products(Uint128 a, std::uint64_t b, Uint128 c, std::uint64_t d) {
+  if ((a | c) >> 64U == 0) [[likely]]
+    return Uint128{static_cast<std::uint64_t>(a)} * b <=> Uint128{static_cast<std::uint64_t>(c)} * d;
   const Uint128 low_ab = Uint128{static_cast<std::uint64_t>(a)} * b;
   const Uint128 low_cd = Uint128{static_cast<std::uint64_t>(c)} * d;
   const Uint128 high_ab = (a >> 64U) * b + (low_ab >> 64U);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -10,6 +11,7 @@
 
 #include <spillway/core/support/flat_array.hpp>
 #include <spillway/harness/support/text.hpp>
+#include <spillway/harness/trace/key_table.hpp>
 
 namespace spillway {
 
@@ -19,10 +21,15 @@ template <class Use>
 class LiveKeys {
  public:
   std::uint32_t intern(std::string_view text, std::uint64_t hash) {
-    for (std::uint32_t key = bucket_of(hash); key != kNone; key = entries_[key].next) {
+    if (is_salted_) hash = salted_hash(text, salt_);
+    std::size_t passed = 0;
+    for (std::uint32_t key = bucket_of(hash); key != kNone; key = entries_[key].next, ++passed) {
       if (entries_[key].hash == hash && same_text(texts_[key], text)) return key;
     }
-    return add(text, hash);
+    const std::uint32_t key = add(text, hash);
+    if (passed > kLongestByChance && !is_salted_) [[unlikely]]
+      salt();
+    return key;
   }
 
   void release(std::uint32_t key) {
@@ -36,11 +43,8 @@ class LiveKeys {
   // Releases each key for which `is_done(key, use)`.
   template <class IsDone>
   void release_if(IsDone is_done) {
-    for (const std::uint32_t first : buckets_) {
-      for (std::uint32_t next = first; next != kNone;) {
-        const std::uint32_t key = std::exchange(next, entries_[next].next);
-        if (is_done(key, entries_[key].use)) release(key);
-      }
+    for (const std::uint32_t key : keys_in_use()) {
+      if (is_done(key, entries_[key].use)) release(key);
     }
   }
 
@@ -50,6 +54,7 @@ class LiveKeys {
 
  private:
   static constexpr std::uint32_t kNone = UINT32_MAX;
+  static constexpr std::size_t kLongestByChance = 32;
 
   struct Entry {
     std::uint64_t hash = 0;
@@ -76,6 +81,27 @@ class LiveKeys {
     return key;
   }
 
+  // In an order that does not depend on the salt.
+  [[nodiscard]] std::vector<std::uint32_t> keys_in_use() const {
+    std::vector<std::uint32_t> keys;
+    for (const std::uint32_t first : buckets_) {
+      for (std::uint32_t key = first; key != kNone; key = entries_[key].next) keys.push_back(key);
+    }
+    if (is_salted_) std::ranges::sort(keys);
+    return keys;
+  }
+
+  // The keys were chosen to crowd a bucket, so from now on they go by a hash that cannot be known.
+  [[gnu::noinline]] void salt() {
+    const std::vector<std::uint32_t> keys = keys_in_use();
+    std::ranges::fill(buckets_, kNone);
+    for (const std::uint32_t key : keys) {
+      entries_[key].hash = salted_hash(texts_[key], salt_);
+      entries_[key].next = std::exchange(bucket_of(entries_[key].hash), key);
+    }
+    is_salted_ = true;
+  }
+
   void grow() {
     const std::vector<std::uint32_t> old =
         std::exchange(buckets_, std::vector<std::uint32_t>(2 * buckets_.size(), kNone));
@@ -92,6 +118,8 @@ class LiveKeys {
   std::deque<std::string> texts_;
   std::uint32_t free_ = kNone;
   std::size_t size_ = 0;
+  Salt salt_;
+  bool is_salted_ = false;
 };
 
 }  // namespace spillway

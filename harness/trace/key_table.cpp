@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -11,6 +12,10 @@
 namespace spillway {
 
 std::uint64_t hash_key(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
+
+std::uint64_t salted_hash(std::string_view text, const Salt& salt) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), salt.value());
+}
 
 [[gnu::flatten]] void hash_keys(const TextColumn& texts, std::vector<std::uint64_t>& hashes) {
   hashes.resize(texts.size());
@@ -38,8 +43,12 @@ constexpr std::uint64_t kLongMark = std::uint64_t{1} << 63U;
 
 }  // namespace
 
-std::uint64_t KeyTable::word_of(std::string_view text) {
-  if (text.size() > kLongestShort) return hash_key(text) | kLongMark;
+std::uint64_t KeyTable::word_of_long(std::string_view text) const {
+  return salted_hash(text, salt_) | kLongMark;
+}
+
+std::uint64_t KeyTable::word_of(std::string_view text) const {
+  if (text.size() > kLongestShort) return word_of_long(text);
   std::uint64_t word = std::uint64_t{text.size()} << 56U;
   // These places cover every length up to 7, with no branch on it.
   for (std::size_t part = 0; part < kLongestShort && !text.empty(); ++part) {
@@ -60,7 +69,7 @@ void KeyTable::number_all(const TextColumn& texts, std::span<const std::uint32_t
       if (keys[at] != kAbsent) continue;
       const std::string_view text = texts[rows[at]];
       words[at - first] = text.size() > kLongestShort
-                              ? hash_key(text) | kLongMark
+                              ? word_of_long(text)
                               : texts.prefix(rows[at]) | std::uint64_t{text.size()} << 56U;
       __builtin_prefetch(&cells_[home_of(words[at - first])]);
     }
@@ -95,27 +104,34 @@ bool KeyTable::find_all(const TextColumn& texts, std::span<const std::uint32_t> 
   if (size() == kAbsent)
     refuse("the trace has 2^32 distinct keys or groups, which is the limit; read less with `where`");
   const auto key = static_cast<std::uint32_t>(size());
-  if (2 * size() >= cells_.size()) {
-    const std::size_t cells = 2 * cells_.size();
-    cells_ = std::vector<Cell>();
-    cells_.resize(cells);
-    --shift_;
-    // In their first order, which gives the commonest keys their homes.
-    for (std::uint32_t old = 0; old < key; ++old)
-      place(this->text(old).size() > kLongestShort ? hashes_[old] | kLongMark : word_of(this->text(old)),
-            old);
-  }
+  if (2 * size() >= cells_.size()) place_all(2 * cells_.size());
   hashes_.push_back(hash_key(text));
   texts_.append(text.data(), text.size());
   ends_.push_back(texts_.size());
-  place(word, key);
+  constexpr std::size_t kLongestByChance = 256;
+  if (place(word, key) > kLongestByChance) {
+    // The keys were chosen to crowd the table.
+    multiplier_ = mix(multiplier_ + salt_.value()) | 1U;
+    place_all(cells_.size());
+  }
   return key;
 }
 
-void KeyTable::place(std::uint64_t word, std::uint32_t key) {
-  std::size_t at = home_of(word);
+// In their first order, which gives the commonest keys their homes.
+void KeyTable::place_all(std::size_t cells) {
+  cells_ = std::vector<Cell>();
+  cells_.resize(cells);
+  shift_ = static_cast<unsigned>(std::countl_zero(cells - 1));
+  for (std::uint32_t key = 0; key < size(); ++key) place(word_of(text(key)), key);
+}
+
+// Returns how far from its home the key lies.
+std::size_t KeyTable::place(std::uint64_t word, std::uint32_t key) {
+  const std::size_t home = home_of(word);
+  std::size_t at = home;
   while (cells_[at].key != kAbsent) at = (at + 1) & (cells_.size() - 1);
   cells_[at] = {word, key};
+  return (at - home) & (cells_.size() - 1);
 }
 
 }  // namespace spillway

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <spillway/core/support/salt.hpp>
 #include <spillway/harness/support/growing_array.hpp>
 #include <spillway/harness/support/text.hpp>
 #include <spillway/harness/table/text_column.hpp>
@@ -18,6 +19,9 @@ std::uint64_t hash_key(std::string_view text);
 
 // The same for each of a column's texts.
 void hash_keys(const TextColumn& texts, std::vector<std::uint64_t>& hashes);
+
+// For placing a text in a table. It differs from run to run.
+std::uint64_t salted_hash(std::string_view text, const Salt& salt);
 
 struct HashedText {
   std::string_view text;
@@ -58,15 +62,16 @@ class KeyTable {
   static constexpr std::size_t kLongestShort = 7;
 
   // A short text is all in its word, with its size in the top byte, so that finding it reads one cell. A
-  // longer one has its hash there.
+  // longer one has a salted hash there, since any number of texts can be given one plain hash.
   struct [[gnu::packed]] Cell {
     std::uint64_t word = 0;
     std::uint32_t key = kAbsent;
   };
 
-  static std::uint64_t word_of(std::string_view text);
+  [[nodiscard]] std::uint64_t word_of(std::string_view text) const;
+  [[nodiscard]] std::uint64_t word_of_long(std::string_view text) const;
   [[nodiscard]] std::size_t home_of(std::uint64_t word) const {
-    return ((word ^ word >> 29U) * 0x9E37'79B9'7F4A'7C15) >> shift_;
+    return ((word ^ word >> 29U) * multiplier_) >> shift_;
   }
 
   std::uint32_t intern(std::string_view text, std::uint64_t word) {
@@ -87,8 +92,12 @@ class KeyTable {
   void number_all(const TextColumn& texts, std::span<const std::uint32_t> rows, std::span<std::uint32_t> keys,
                   Search search) const;
   std::uint32_t add(std::string_view text, std::uint64_t word);
-  void place(std::uint64_t word, std::uint32_t key);
+  std::size_t place(std::uint64_t word, std::uint32_t key);
+  void place_all(std::size_t cells);
 
+  Salt salt_;
+  // The golden ratio spreads keys that count up more evenly than chance would.
+  std::uint64_t multiplier_ = 0x9E37'79B9'7F4A'7C15;
   unsigned shift_ = 58;
   std::vector<Cell> cells_ = std::vector<Cell>(64);
   GrowingArray<std::uint64_t> hashes_;

@@ -112,6 +112,64 @@ TEST(BoundedJoin, ALateEventMeetsNothingAndIsCounted) {
   EXPECT_EQ(join.push_right(10, 1, 0, kIgnore), 1U);
 }
 
+// Keys are equal by their text, and many share a hash. Each holds a count of the keys that exist.
+struct CountedKey {
+  std::string text;
+  std::shared_ptr<int> alive;
+
+  bool operator==(const CountedKey& rival) const { return text == rival.text; }
+  std::size_t operator()(const CountedKey& key) const { return std::hash<std::string>{}(key.text) % 300; }
+};
+
+struct Diary {
+  std::string text;
+
+  void operator()(int left, int right) { text += std::to_string(left) + '+' + std::to_string(right) + ' '; }
+  void left_departed(int left, Departure why) {
+    text += std::to_string(left) + (why == Departure::Shed ? "s " : "e ");
+  }
+  void right_departed(int right, Departure why) { left_departed(right, why); }
+};
+
+template <class Policy>
+std::string diary_of(const JoinConfig& config) {
+  BoundedJoin<CountedKey, int, int, Policy, CountedKey> join(config);
+  const auto alive = std::make_shared<int>();
+  Diary diary;
+  Random random(config.seed);
+  for (int event = 0; event < 4000; ++event) {
+    if (event % 1500 == 1499) join.set_memory(random.below(80), diary);
+    CountedKey key{std::to_string(random.below(1 + random.below(1 + random.below(2000)))), alive};
+    random.below(2) == 0 ? join.push_left(event / 3, std::move(key), event, diary)
+                         : join.push_right(event / 3, std::move(key), event, diary);
+    diary.text += std::to_string(alive.use_count()) + ' ';
+  }
+  join.finish(diary);
+  EXPECT_EQ(alive.use_count(), 1);
+  return diary.text;
+}
+
+template <class Policy>
+void expect_stores_to_agree() {
+  for (const Interval interval : {Interval{-40, 40}, Interval{0, 90}, Interval{15, 70}}) {
+    // Counting bytes, with no limit on them, changes nothing but the store.
+    EXPECT_EQ(diary_of<Policy>({.interval = interval, .memory = 60}),
+              diary_of<Policy>({.interval = interval, .memory = 60, .row_bytes = 1}));
+  }
+}
+
+TEST(BoundedJoin, IsTheSameOnEveryStoreAndKeepsNoKeyPastItsTuples) {
+  expect_stores_to_agree<Fifo>();
+  expect_stores_to_agree<RandomDrop>();
+  expect_stores_to_agree<Prob>();
+}
+
+struct NewestOnFifo : Fifo {
+  static Slot victim(Pool pool, const HeldTuples& held) { return held.newest(pool); }
+};
+static_assert(store_kind_of<Fifo>() == StoreKind::Ring &&
+              store_kind_of<NewestOnFifo>() == StoreKind::General);
+
 TEST(BoundedJoin, RefusesBadSettingsAndAttributes) {
   using TtlJoin = BoundedJoin<int, int, int, Ttl>;
   EXPECT_THROW(TtlJoin({.interval = {1, 0}}), std::invalid_argument);

@@ -32,10 +32,10 @@ namespace {
 TEST(EveryPolicy, AllocatesNothingOnceWarm) {
   Scenario base{{}, {.interval = {-200, 200}, .memory = 32}};
   Random random(1);
-  // A policy is warm only when each side has had the memory to itself.
+  // A policy is warm only when each side has had the memory to itself, with a key for each tuple.
   for (const Side side : kSides) {
     const Time start = side == Side::Left ? -2000 : -1000;
-    for (Time at = 0; at < 200; ++at) base.events.push_back({start + at / 2, 0, side});
+    for (Time at = 0; at < 200; ++at) base.events.push_back({start + at / 2, static_cast<std::uint32_t>(at % 40), side});
   }
   for (Time time = 0; time < 10'000; ++time) {
     for (const Side side : kSides)

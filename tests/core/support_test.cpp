@@ -10,6 +10,8 @@
 #include <spillway/core/support/indexed_heap.hpp>
 #include <spillway/core/support/pairing_heaps.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/random_block.hpp>
+#include <spillway/core/support/staged_heap.hpp>
 #include <spillway/core/support/wide.hpp>
 #include <spillway/core/time.hpp>
 
@@ -62,6 +64,37 @@ TEST(IndexedHeap, KeepsTheLowestRankOnTop) {
     ASSERT_EQ(heap.top().rank, ranks.at(heap.top().id));
     ASSERT_TRUE(
         std::ranges::none_of(ranks, [&](const auto& entry) { return entry.second < heap.top().rank; }));
+  }
+}
+
+TEST(StagedHeap, KeepsTheLowestRankOnTop) {
+  StagedHeap<std::uint64_t> heap(UINT64_MAX);
+  std::map<std::uint32_t, std::uint64_t> ranks;
+  Random random(1);
+  for (std::uint64_t step = 0; step < 20'000; ++step) {
+    const bool takes_top = !heap.empty() && random.below(4) == 0;
+    const auto id = takes_top ? heap.top().id : static_cast<std::uint32_t>(random.below(200));
+    if (step % 2000 == 0) {
+      heap.rerank([&](std::uint32_t each) { return ranks.at(each) = 1000 + random.below(1000); });
+    } else if (!ranks.contains(id)) {
+      heap.push(id, ranks[id] = random.below(2000 - step % 2000));
+    } else {
+      heap.erase(id);
+      ranks.erase(id);
+    }
+    std::uint64_t lowest = UINT64_MAX;
+    for (const auto& [each, rank] : ranks) lowest = std::min(lowest, rank);
+    ASSERT_EQ(heap.top().rank, lowest);
+    ASSERT_TRUE(heap.empty() ? ranks.empty() : ranks.at(heap.top().id) == lowest);
+  }
+}
+
+TEST(RandomBlock, GivesTheDrawsOfRandom) {
+  Random plain(5);
+  RandomBlock block(5);
+  for (std::uint64_t most = 1; most < 200; ++most) {
+    for (const std::uint64_t draw : block.take(most)) ASSERT_EQ(draw, plain.next());
+    ASSERT_EQ(block.below(most), plain.below(most));
   }
 }
 

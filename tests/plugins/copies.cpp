@@ -10,11 +10,13 @@ using namespace spillway;
 
 struct FifoCopy : Fifo {
   static constexpr JoinPolicyInfo kInfo{.name = "fifo-copy", .summary = "fifo, from a plug-in"};
+  static constexpr StoreFor<FifoCopy> kStore{StoreKind::Ring};
 };
 
 struct ProbCopy : Prob {
   using Prob::Prob;
   static constexpr JoinPolicyInfo kInfo{.name = "prob-copy", .summary = "prob, from a plug-in"};
+  static constexpr StoreFor<ProbCopy> kStore{StoreKind::Statistics};
 };
 
 struct BalancedCopy : Balanced {

@@ -23,6 +23,17 @@ TEST(LiveKeys, CollidingHashesStayApartAndNumbersAreReused) {
   EXPECT_EQ(keys.intern("a", 7), 2U);
 }
 
+TEST(LiveKeys, KeepsItsNumbersWhenAllHashesCollide) {
+  constexpr std::uint32_t kKeys = 200'000;
+  LiveKeys<int> keys;
+  for (int pass = 0; pass < 2; ++pass) {
+    for (std::uint32_t key = 0; key < kKeys; ++key) ASSERT_EQ(keys.intern(std::to_string(key), 7), key);
+  }
+  std::uint32_t next = 0;
+  keys.release_if([&](std::uint32_t key, int /*use*/) { return key == next++; });
+  EXPECT_EQ(keys.size(), 0U);
+}
+
 TEST(RecentNames, OnlyIdleNamesOfACrowdAreForgotten) {
   RecentNames names;
   std::uint32_t highest = 0;

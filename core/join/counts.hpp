@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spillway {
+
+struct JoinCounts {
+  std::uint64_t events = 0;
+  std::uint64_t results = 0;
+  std::uint64_t shed = 0;
+  std::uint64_t late = 0;  // events ignored because their time had passed
+  std::uint64_t steps = 0;
+  std::uint64_t held_over_steps = 0;  // the sum of the tuples held after each step
+  std::size_t peak_memory = 0;
+  // Of an outer join's tuples that made no pair: those that expired, and those that were shed.
+  std::uint64_t unmatched = 0;
+  std::uint64_t unknown = 0;
+  // Where tuples have sizes.
+  std::size_t peak_bytes = 0;
+  double bytes_over_steps = 0;
+  std::size_t peak_footprint = 0;
+
+  [[nodiscard]] double mean_memory() const {
+    return steps == 0 ? 0 : static_cast<double>(held_over_steps) / static_cast<double>(steps);
+  }
+};
+
+}  // namespace spillway
