@@ -30,8 +30,8 @@ Inspection inspect(const Call& call) {
   if (flags.has("window") || flags.has("between")) {
     return inspect_join(read_join_spec(call, ""), call.context);
   }
-  for (const char* name : {"key", "side", "sides", "lateness"}) {
-    if (flags.has(name)) call.context.note("add --window or --between to see the keys and the join");
+  for (const char* name : {"side", "sides", "lateness"}) {
+    if (flags.has(name)) call.context.note("add --window or --between to see the sides and the join");
   }
   TraceSpec trace = read_join_trace(call);
   for (SourceSpec& source : trace.sources) {
@@ -39,7 +39,7 @@ Inspection inspect(const Call& call) {
     if (const RoleSlot time = source.roles.slot(role::kTime))
       source.roles.columns[*time].selector.is_optional = !is_named;
   }
-  return inspect_tables(trace, call.context);
+  return inspect_tables(trace, flags.has("key"), call.context);
 }
 
 void run_inspect(const Call& typed) {

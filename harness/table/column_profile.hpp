@@ -17,8 +17,9 @@ struct ColumnProfile {
   std::uint64_t texts = 0;
   std::vector<std::string> first_values{};  // distinct ones, and three at most
 
+  [[nodiscard]] bool wants_examples() const { return first_values.size() < 3; }
   void add_example(std::string_view value) {
-    if (first_values.size() < 3 && std::ranges::find(first_values, value) == first_values.end())
+    if (wants_examples() && std::ranges::find(first_values, value) == first_values.end())
       first_values.emplace_back(value);
   }
 

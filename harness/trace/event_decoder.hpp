@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,6 +22,9 @@ namespace spillway {
 // What a decoder tells its consumer, which hides the calls that it needs. It must add `bool take(const
 // RowEvent&)`, which is given each event in the file's order, and returns false to drop it as late.
 struct EventConsumer {
+  // Such a one has `prepare_batch` and `take_batch`, as a BatchConsumer's steps, and no events are made.
+  static constexpr bool kTakesOnlyBatches = false;
+
   void open(std::size_t /*source*/, const TableSchema& /*schema*/) {}
   // Before a file's first event.
   void begin_run(const FileClock& /*clock*/) {}
@@ -50,7 +54,11 @@ class EventDecoder {
       for (const InputFile& file : files) {
         TableReader& reader = open(spec_.sources[source], file);
         consumer.open(source, reader.schema());
-        read(consumer);
+        if constexpr (Consumer::kTakesOnlyBatches) {
+          read_batches(consumer);
+        } else {
+          read(consumer);
+        }
         consumer.close(reader.schema());
         context_.advance();
       }
@@ -73,9 +81,7 @@ class EventDecoder {
       if (ahead.plan) consumer.prepare_columns(ahead.columns);
     };
     const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
-      counts_.filtered += batch.filtered;
-      counts_.empty_time += batch.untimed;
-      counts_.bad += batch.faults.size();
+      count_skipped(batch);
       if (!prepared_[slot].plan) prepare(batch, slot);
       if (accepts(prepared_[slot])) {
         consumer.take_columns(prepared_[slot].columns);
@@ -111,6 +117,23 @@ class EventDecoder {
     std::shared_ptr<const DecodingPlan> plan;  // null if it is not
     EventColumns columns;
   };
+
+  template <class Consumer>
+  void read_batches(Consumer& consumer) {
+    const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
+      count_skipped(batch);
+      counts_.events += batch.size();
+      consumer.take_batch(batch, slot);
+      consumer.end_batch(batch);
+    };
+    file_->reader.drain({std::bind_front(&Consumer::prepare_batch, &consumer), take});
+  }
+
+  void count_skipped(const ColumnBatch& batch) {
+    counts_.filtered += batch.filtered;
+    counts_.empty_time += batch.untimed;
+    counts_.bad += batch.faults.size();
+  }
 
   template <class Consumer>
   [[gnu::flatten]] void decode(const ColumnBatch& batch, Consumer& consumer) {

@@ -50,6 +50,7 @@ class KeyTable {
 
   [[nodiscard]] std::size_t size() const { return hashes_.size(); }
   [[nodiscard]] std::uint64_t hash(std::uint32_t key) const { return hashes_[key]; }
+  [[nodiscard]] std::span<const std::uint64_t> hashes() const { return hashes_; }
   [[nodiscard]] std::string_view text(std::uint32_t key) const {
     const std::size_t start = key == 0 ? 0 : ends_[key - 1];
     return {texts_.begin() + start, ends_[key] - start};

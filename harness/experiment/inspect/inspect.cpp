@@ -5,34 +5,45 @@ namespace spillway {
 namespace {
 
 struct Profiler : EventConsumer {
-  explicit Profiler(const TraceSpec& spec) {
+  static constexpr bool kTakesOnlyBatches = true;
+
+  Profiler(const TraceSpec& spec, bool counts_keys) : counters(counts_keys ? spec.sources.size() : 0) {
     for (const SourceSpec& source : spec.sources) tables.emplace_back(source, spec.time_unit);
   }
 
   void open(std::size_t source, const TableSchema& schema) { tables[current = source].begin_file(schema); }
-  static bool take(const RowEvent& /*event*/) { return true; }
+  void prepare_batch(const ColumnBatch& batch, std::size_t slot) {
+    if (!counters.empty()) counters[current].prepare(batch.columns.back().texts, slot);
+  }
+  void take_batch(const ColumnBatch& batch, std::size_t slot) {
+    if (!counters.empty()) counters[current].add(batch.columns.back().texts, slot);
+  }
   void end_batch(const ColumnBatch& batch) { tables[current].add(batch); }
 
   std::vector<TableProfile> tables;
+  std::vector<KeyCounter> counters;  // of the last column
   std::size_t current = 0;
 };
 
 }  // namespace
 
-Inspection inspect_tables(TraceSpec spec, Context& context) {
+Inspection inspect_tables(TraceSpec spec, bool counts_keys, Context& context) {
   for (SourceSpec& source : spec.sources) {
     const ColumnSelector time = source.roles.selector(role::kTime);
+    ColumnSelector key = source.roles.selector(role::kKey);
+    key.is_optional = true;
     (source.roles = {}).add(role::kTime, time);
+    if (counts_keys) source.roles.add(role::kKey, key);
   }
-  Profiler profiler(spec);
-  // The times are shown as they are, so they need not fit one axis.
-  spec.by_rows = true;
+  Profiler profiler(spec, counts_keys);
   EventDecoder(spec, context, RowText::None, /*wants_profiles=*/true).read_all(profiler);
+  for (std::size_t at = 0; at < profiler.counters.size(); ++at)
+    profiler.tables[at].keys = profiler.counters[at].totals();
   return {std::move(profiler.tables)};
 }
 
 Inspection inspect_join(const JoinSpec& spec, Context& context) {
-  Profiler profiler(spec.trace);
+  Profiler profiler(spec.trace, /*counts_keys=*/false);
   const JoinJob job = prepare_join(
       spec, context,
       {std::bind_front(&Profiler::open, &profiler), std::bind_front(&Profiler::end_batch, &profiler)});

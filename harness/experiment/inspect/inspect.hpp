@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include <spillway/harness/experiment/inspect/key_counter.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/formats/bytes/byte_source.hpp>
 #include <spillway/harness/query/join_spec.hpp>
@@ -17,7 +18,9 @@ namespace spillway {
 // Counts times into equal bins, without knowing their range in advance.
 class TimeHistogram {
  public:
-  void add(Int128 time);
+  void add(Int128 time, std::uint64_t count = 1);
+  // Rising numbers, each of which stands for so much time.
+  void add_sorted(std::span<const std::int64_t> numbers, Int128 scale);
   // Over the range of all times added.
   [[nodiscard]] std::vector<std::uint64_t> bins(std::size_t count) const;
 
@@ -26,7 +29,14 @@ class TimeHistogram {
   [[nodiscard]] Int128 last() const { return last_; }
 
  private:
-  std::map<Int128, std::uint64_t> counts_;  // by time >> shift_
+  struct Bucket {
+    Int128 start;  // >> shift_
+    std::uint64_t times;
+  };
+
+  void coarsen();
+
+  std::vector<Bucket> counts_;  // rising
   unsigned shift_ = 0;
   Int128 first_ = 0;
   Int128 last_ = 0;
@@ -54,6 +64,7 @@ class TableProfile {
   bool is_calendar = false;
   std::int64_t unit = 0;  // of the first file's times, in nanoseconds
   TimeHistogram times;    // in billionths of a nanosecond
+  std::optional<KeyTotals> keys;
 
  private:
   RoleSlot time_;
@@ -62,11 +73,6 @@ class TableProfile {
   bool has_time_ = false;
   bool time_is_calendar_ = false;
   std::optional<FileClock> clock_;
-};
-
-struct KeyShare {
-  std::string key;
-  std::uint64_t events = 0;
 };
 
 struct SideProfile {
@@ -100,7 +106,7 @@ struct Inspection {
 };
 
 // Needs no key or window, and holds no rows. Times are left out for an operand that has no such column.
-Inspection inspect_tables(TraceSpec spec, Context& context);
+Inspection inspect_tables(TraceSpec spec, bool counts_keys, Context& context);
 
 // The same and the join, from one reading of the files.
 Inspection inspect_join(const JoinSpec& spec, Context& context);

@@ -1,21 +1,47 @@
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <numeric>
 
 #include <spillway/harness/experiment/inspect/inspect.hpp>
 
 namespace spillway {
 
-void TimeHistogram::add(Int128 time) {
+void TimeHistogram::add(Int128 time, std::uint64_t count) {
   constexpr std::size_t kMaxBuckets = 8192;
   first_ = counts_.empty() ? time : std::min(first_, time);
   last_ = counts_.empty() ? time : std::max(last_, time);
-  ++counts_.try_emplace(counts_.end(), time >> shift_)->second;
-  while (counts_.size() > kMaxBuckets) {
-    std::map<Int128, std::uint64_t> coarser;
-    for (const auto& [bucket, count] : counts_)
-      coarser.try_emplace(coarser.end(), bucket >> 1)->second += count;
-    counts_ = std::move(coarser);
-    ++shift_;
+  const Int128 start = time >> shift_;
+  auto at = counts_.empty() || start > counts_.back().start ? counts_.end() : counts_.end() - 1;
+  if (at != counts_.end() && start < at->start)
+    at = std::ranges::lower_bound(counts_, start, {}, &Bucket::start);
+  if (at == counts_.end() || at->start != start) at = counts_.insert(at, {start, 0});
+  at->times += count;
+  while (counts_.size() > kMaxBuckets) coarsen();
+}
+
+void TimeHistogram::add_sorted(std::span<const std::int64_t> numbers, Int128 scale) {
+  for (auto first = numbers.begin(); first != numbers.end();) {
+    const Int128 start = *first * scale >> shift_;
+    const auto end = std::partition_point(
+        first, numbers.end(), [&](std::int64_t number) { return number * scale >> shift_ == start; });
+    add(*first * scale, 0);
+    add(end[-1] * scale, static_cast<std::uint64_t>(end - first));
+    first = end;
   }
+}
+
+void TimeHistogram::coarsen() {
+  std::size_t kept = 0;
+  for (const Bucket bucket : counts_) {
+    if (kept > 0 && counts_[kept - 1].start == bucket.start >> 1) {
+      counts_[kept - 1].times += bucket.times;
+    } else {
+      counts_[kept++] = {bucket.start >> 1, bucket.times};
+    }
+  }
+  counts_.resize(kept);
+  ++shift_;
 }
 
 std::vector<std::uint64_t> TimeHistogram::bins(std::size_t count) const {
@@ -58,6 +84,13 @@ void TableProfile::add(const ColumnBatch& batch) {
   FileClock& clock = clock_ ? *clock_ : clock_.emplace(time_is_calendar_, given_unit_, column.whole.front());
   if (unit == 0) unit = clock.unit();
   is_calendar = is_calendar || clock.is_calendar();
+  const auto any_bits = [](const std::vector<std::int32_t>& values) {
+    return std::reduce(values.begin(), values.end(), 0, std::bit_or());
+  };
+  if (any_bits(column.billionths) == 0 && any_bits(column.repeats_after) == 0 &&
+      std::ranges::is_sorted(column.whole) &&
+      clock.advance_over(column.time(0), column.time(batch.size() - 1), 0))
+    return times.add_sorted(column.whole, Int128{kBillion} * clock.unit());
   for (std::size_t row = 0; row < batch.size(); ++row) {
     const Decimal time = clock.time_of(column, row);
     if (!clock.advance(time)) ++out_of_order;

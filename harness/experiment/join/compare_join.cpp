@@ -69,11 +69,12 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
   const double scale = 1 / job.trace.sample.share;
   std::vector<RunOutcome> outcomes(totals.size() * seeds);
   context.begin("running the policies", outcomes.size());
+  const LastPartners last_partners = find_last_partners(job);
   const auto size_of = [&](std::size_t at) { return at / seeds % memories.size(); };
   const auto run = [&](std::size_t at) {
     const RunSetup setup{&job.policies[at / seeds / memories.size()], job.memories[size_of(at)],
                          first.partitions, first.seed + at % seeds};
-    outcomes[at] = run_join(job, setup, context, {.archive = true, .worth = true});
+    outcomes[at] = run_join(job, setup, context, {.archive = &last_partners, .worth = true});
     context.advance();
   };
   tbb::parallel_for(std::size_t{0}, outcomes.size(), run, tbb::simple_partitioner());

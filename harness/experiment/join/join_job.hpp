@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <spillway/core/join/batch_join.hpp>
@@ -86,6 +87,18 @@ struct JoinJob {
     const TraceEvent& event = trace.events[index];
     return {event.time, trace.keys.hash(event.key), attributes.empty() ? nullptr : &attributes[index],
             event.key, event.side};
+  }
+
+  void copy_events(std::size_t first, std::size_t end, std::vector<JoinEvent>& batch) const {
+    batch.resize(end - first);
+    const TraceEvent* from = &trace.events[first];
+    const std::span<const std::uint64_t> hashes = trace.keys.hashes();
+    for (JoinEvent& event : batch) {
+      event = {from->time, hashes[from->key], nullptr, from->key, from->side};
+      ++from;
+    }
+    for (std::size_t at = first; at < end && !attributes.empty(); ++at)
+      batch[at - first].attributes = &attributes[at];
   }
 
   // The operator of one partition, with its share of the memory and a seed of its own.

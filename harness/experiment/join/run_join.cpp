@@ -2,7 +2,6 @@
 #include <optional>
 #include <vector>
 
-#include <spillway/harness/experiment/join/archive_score.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/support/machine.hpp>
@@ -23,8 +22,8 @@ class JoinRunner {
     const bool takes_first = job.rules.match == Match::First;
     const std::size_t events = job.trace.events.size();
     for (std::size_t at = 0; at < partitions_.size(); ++at) partitions_[at].join = job.make_join(run, at);
-    if (extras.archive && !takes_first) archive_.emplace(job);
-    if (extras.archive && takes_first) made_first_.resize(events);
+    if (extras.archive != nullptr && !takes_first) archive_.emplace(job, *extras.archive);
+    if (extras.archive != nullptr && takes_first) made_first_.resize(events);
     if (extras.worth && job.query) cells_.emplace(job.trace, *job.query, job.windows);
     if (record_ != nullptr && takes_first) record_->first_partners.assign(events, kNoPartner);
     if (record_ != nullptr && job.rules.outer != Outer::None) record_->is_unmatched.resize(events);
@@ -71,7 +70,7 @@ class JoinRunner {
 
  private:
   // Enough to dwarf the two system calls that time a batch, unless its pairs could fill the memory.
-  static constexpr std::size_t kTimedEvents = 2048;
+  static constexpr std::size_t kTimedEvents = 4096;
   static constexpr std::size_t kMaxPairs = 1U << 22U;
 
   struct Partition {
@@ -98,20 +97,25 @@ class JoinRunner {
   }
 
   void feed(std::size_t first, std::size_t end) {
-    const bool keeps_index = keeps_log() && partitions_.size() > 1;
     for (; first < end; context_.check()) {
-      for (const std::size_t stop = std::min(end, first + batch_size() * partitions_.size()); first < stop;
-           ++first) {
-        const JoinEvent event = job_.event(first);
-        Partition& partition = partitions_[partition_of(event.hash, partitions_.size())];
-        partition.batch.push_back(event);
-        if (keeps_index) partition.trace_index.push_back(first);
-      }
+      const std::size_t stop = std::min(end, first + batch_size() * partitions_.size());
+      partitions_.size() == 1 ? job_.copy_events(first, stop, partitions_.front().batch) : route(first, stop);
+      first = stop;
       for (Partition& partition : partitions_) flush(partition);
       if (partitions_.size() > 1) std::ranges::sort(log_.exits, {}, &JoinLog::Exit::seen);
       if (archive_) archive_->advance(first, log_.exits);
       log_.exits.clear();
       score_pairs();
+    }
+  }
+
+  void route(std::size_t first, std::size_t end) {
+    for (Partition& partition : partitions_) partition.batch.clear();
+    for (std::size_t at = first; at < end; ++at) {
+      const JoinEvent event = job_.event(at);
+      Partition& partition = partitions_[partition_of(event.hash, partitions_.size())];
+      partition.batch.push_back(event);
+      if (keeps_log()) partition.trace_index.push_back(at);
     }
   }
 
@@ -126,7 +130,6 @@ class JoinRunner {
     cpu_ns_ += thread_cpu_ns() - start;
     if (partition.join->counts().steps > steps_before) partition.unstepped = 0;
     partition.unstepped += partition.batch.size();
-    partition.batch.clear();
     outcome_.results += partition.join->counts().results - results_before;
 
     count_unmatched(partition);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <spillway/harness/experiment/join/archive_score.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/measures.hpp>
 
@@ -41,7 +42,7 @@ struct ExactRecord {
 
 // What is worked out only when asked for, since it takes time.
 struct RunExtras {
-  bool archive = false;
+  const LastPartners* archive = nullptr;
   bool worth = false;  // importance, complete results and the aggregate
   ExactRecord* record = nullptr;
 };

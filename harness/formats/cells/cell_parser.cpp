@@ -2,41 +2,11 @@
 #include <cmath>
 
 #include <spillway/harness/formats/cells/cell_parser.hpp>
+#include <spillway/harness/formats/cells/column_profiler.hpp>
 #include <spillway/harness/support/message.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
-namespace {
-
-// Nothing unless it is a number with the column's unit, or missing.
-std::optional<double> parse_styled(std::string_view cell, const ColumnStyle& style,
-                                   const MissingValues& missing) {
-  const std::string_view bare = without_unit(cell, style.unit);
-  const std::optional<double> number = parse_cell(bare, style.mark, missing);
-  const bool lacks_unit = !style.unit.empty() && bare.size() == cell.size();
-  return lacks_unit && number && !std::isnan(*number) ? std::nullopt : number;
-}
-
-void profile_cell(ColumnProfile& column, std::string_view cell, const ColumnStyle& style,
-                  const MissingValues& missing) {
-  std::optional<double> number = parse_styled(cell, style, missing);
-  if (!number && !style.unit.empty()) number = parse_cell(cell, style.mark, missing);
-  if (number) {
-    if (std::isnan(*number)) return;
-    ++(*number == std::floor(*number) ? column.whole_numbers : column.fractions);
-  } else if (is_ambiguous_number(cell)) {
-    ++column.fractions;
-  } else {
-    const bool is_date =
-        column.texts == 0 && (parse_calendar(cell, {}).fault != CalendarFault::NotATime ||
-                              (!style.calendar.format.empty() &&
-                               parse_calendar(cell, style.calendar).fault != CalendarFault::NotATime));
-    ++(is_date ? column.dates : column.texts);
-  }
-  column.add_example(cell);
-}
-
-}  // namespace
 
 CellParser::CellParser(Binding binding, TableStyle style, const ReadOptions& options,
                        const TableRequest& request)
@@ -242,12 +212,15 @@ void CellParser::reject(std::size_t cell, std::size_t row, std::string why, Pass
 
 void CellParser::profile(Pass& pass) const {
   pass.batch.profiles.clear();
+  std::vector<std::string_view> kept;
   for (const std::size_t column : binding_.table.listed()) {
-    ColumnProfile& profile = pass.batch.profiles.emplace_back();
-    for (std::size_t row = 0; row < pass.fates.size(); ++row) {
-      if (pass.fates[row] != Fate::Dropped)
-        profile_cell(profile, pass.cells.columns[column].texts[row], style_.columns[column], missing_);
+    const CellColumn& cells = pass.cells.columns[column];
+    kept.clear();
+    for (std::size_t row = 0; pass.has_gaps && row < pass.fates.size(); ++row) {
+      if (pass.fates[row] != Fate::Dropped) kept.push_back(cells.texts[row]);
     }
+    pass.batch.profiles.push_back(
+        profile_cells(pass.has_gaps ? kept : cells.texts, cells.buffer, style_.columns[column], missing_));
   }
 }
 

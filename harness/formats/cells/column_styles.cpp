@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include <spillway/harness/formats/cells/column_styles.hpp>
@@ -151,6 +152,14 @@ TableStyle settle_style(const Binding& binding, std::span<const ColumnEvidence> 
                                           name, is_comma ? "comma" : "point"));
   }
   return style;
+}
+
+std::optional<double> parse_styled(std::string_view cell, const ColumnStyle& style,
+                                   const MissingValues& missing) {
+  const std::string_view bare = without_unit(cell, style.unit);
+  const std::optional<double> number = parse_cell(bare, style.mark, missing);
+  const bool lacks_unit = !style.unit.empty() && bare.size() == cell.size();
+  return lacks_unit && number && !std::isnan(*number) ? std::nullopt : number;
 }
 
 }  // namespace spillway

@@ -55,4 +55,8 @@ struct TableStyle {
 TableStyle settle_style(const Binding& binding, std::span<const ColumnEvidence> evidence,
                         std::optional<char> delimiter, const ReadOptions& options);
 
+// Nothing unless it is a number with the column's unit, or missing.
+std::optional<double> parse_styled(std::string_view cell, const ColumnStyle& style,
+                                   const MissingValues& missing);
+
 }  // namespace spillway

@@ -72,6 +72,19 @@ std::string describe_times(const TableProfile& table, Json& json) {
                             format_row_rate(peak / table.seconds()), bins.size(), sparkline(bins));
 }
 
+std::string describe_key_counts(const KeyTotals& keys, std::uint64_t rows, Json& json) {
+  std::vector<std::string> shown;
+  Json commonest = Json::array();
+  for (const auto& [key, events] : keys.commonest) {
+    shown.push_back(in_quotes(key) + " " + percent(share(events, keys.rows)));
+    commonest.push_back({{"key", key}, {"rows", events}});
+  }
+  json = {{"distinct", keys.distinct}, {"rows", keys.rows}, {"commonest", commonest}};
+  if (keys.rows == 0) return message("No row has a key; check `key`.\n");
+  return fmt::format("{} in {} of {}; the commonest: {}\n", count_of(keys.distinct, "distinct key"),
+                     with_commas(keys.rows), count_of(rows, "row"), joined(shown, ", "));
+}
+
 std::string describe_table(const TableProfile& table, Json& json) {
   json = {{"name", table.name},
           {"files", table.files},
@@ -89,9 +102,11 @@ std::string describe_table(const TableProfile& table, Json& json) {
                  column.example().empty() ? "" : in_quotes(column.example()),
                  with_commas(table.rows - column.present())});
   }
-  return fmt::format("{}: {}{}; {}\n{}{}\n", printable(table.name), count_of(table.rows, "row"),
+  const std::string times = describe_times(table, json);
+  const std::string keys = table.keys ? describe_key_counts(*table.keys, table.rows, json["keys"]) : "";
+  return fmt::format("{}: {}{}; {}\n{}{}{}\n", printable(table.name), count_of(table.rows, "row"),
                      table.files > 1 ? " in " + count_of(table.files, "file") : "", format_dialect(table),
-                     columns.text(), describe_times(table, json));
+                     columns.text(), times, keys);
 }
 
 std::string describe_keys(const JoinProfile& join, Json& json) {

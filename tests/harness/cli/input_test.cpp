@@ -89,6 +89,22 @@ TEST_F(Input, InspectShowsTheTableAndTheJoin) {
   EXPECT_THAT(by_delay, ::testing::ElementsAre(0, 1, 0, 1));
 }
 
+TEST_F(Input, InspectCountsRowsByKeyAsAwkDoes) {
+  ASSERT_EQ(shell("spillway generate zipf --events 300k --domain 50k >t.csv; echo 150000,left, >>t.csv").status, 0);
+  const Field table = json("inspect t.csv --key key")["tables"][0];
+  const Field keys = table["keys"];
+  EXPECT_EQ(fmt::format("{} {} {}\n", keys["distinct"].number(), keys["rows"].number(), keys["commonest"][0]["rows"].number()),
+            shell("awk -F, 'NR > 1 && $3 != \"\" { keys += !n[$3]++; rows++; if (n[$3] > most) most = n[$3] } "
+                  "END { print keys, rows, most }' t.csv").out);
+  double timed = 0;
+  for (const Field& bin : table["time"]["rows_over_time"].items()) {
+    EXPECT_NEAR(bin.number(), 5000, 70);
+    timed += bin.number();
+  }
+  EXPECT_EQ(timed, 300'001);
+  EXPECT_THAT(run("inspect t.csv --key absent").out, HasSubstr("No row has a key"));
+}
+
 TEST_F(Input, InspectFindsTheSkewThatWasGenerated) {
   ASSERT_EQ(run("generate zipf --events 100k --domain 100 --left-skew 1.2 --right-skew 0.5 >t.csv").status,
             0);
