@@ -1,36 +1,22 @@
-#include <algorithm>
-#include <vector>
-
 #include <spillway/baselines/offline/archive_bound.hpp>
+#include <spillway/baselines/offline/equal_stays.hpp>
 
 namespace spillway::offline {
 namespace {
 
 std::uint64_t count_dropped(const Problem& problem, const Schedule& last_partner, Pool pool,
                             std::size_t memory) {
-  std::vector<std::uint32_t> ends;  // a max-heap; stays that are over sink to its bottom
-  std::vector<std::uint32_t> ending_at(last_partner.size());
-  std::size_t held = 0;
-  std::uint64_t dropped = 0;
-  for (std::uint32_t event = 0; event < last_partner.size(); ++event) {
-    held -= ending_at[event];
-    if (last_partner[event] > event && covers(pool, problem.events[event].side)) {
-      ++held;
-      ++ending_at[last_partner[event]];
-      ends.push_back(last_partner[event]);
-      std::ranges::push_heap(ends);
-    }
-    for (; held > memory && problem.ends_step(event); --held, ++dropped) {
-      --ending_at[ends.front()];
-      std::ranges::pop_heap(ends);
-      ends.pop_back();
-    }
-    if (ends.size() > 2 * held + 16) {
-      std::erase_if(ends, [&](std::uint32_t end) { return end <= event; });
-      std::ranges::make_heap(ends);
+  EqualStays stays(last_partner.size(), memory);
+  for (std::uint32_t first = 0, end = 0; first < last_partner.size(); first = end) {
+    do {
+      stays.end_those_at(end);
+    } while (!problem.ends_step(end++));
+    for (std::uint32_t event = first; event < end; ++event) {
+      if (last_partner[event] >= end && covers(pool, problem.events[event].side))
+        stays.add_or_drop(last_partner[event], event);
     }
   }
-  return dropped;
+  return stays.dropped().size();
 }
 
 }  // namespace

@@ -16,6 +16,21 @@ struct StopRule {
   std::optional<std::chrono::steady_clock::time_point> deadline{};
   // Called before each piece and round, from any thread. It cancels the search by throwing.
   std::function<void()> check = [] {};
+
+  // Past the deadline, work that can be left out is still begun for a moment, so that a small job gets an
+  // answer under any limit.
+  [[nodiscard]] bool is_overdue() const {
+    return deadline && std::chrono::steady_clock::now() > *deadline + std::chrono::milliseconds(200);
+  }
+
+  // The same rule, with only this share of the time that is left.
+  [[nodiscard]] StopRule with_share(double share) const {
+    StopRule rule = *this;
+    const auto now = std::chrono::steady_clock::now();
+    if (deadline && *deadline > now && share < 1)
+      rule.deadline = now + std::chrono::duration_cast<std::chrono::nanoseconds>((*deadline - now) * share);
+    return rule;
+  }
 };
 
 struct Bracket {

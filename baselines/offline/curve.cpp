@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <climits>
 #include <cmath>
 #include <deque>
@@ -95,17 +96,32 @@ void fill_between(std::span<Optimum> points, std::span<const std::size_t> solved
 Curve bracketed_curve(const Problem& problem, Split split, std::size_t most_memory,
                       const SolveOptions& options, const Progress& progress) {
   std::vector<std::size_t> sizes{0};
-  while (sizes.back() < most_memory) {
-    const std::size_t stride = std::max({std::size_t{1}, sizes.back() / 8, most_memory / 256});
-    sizes.push_back(std::min(most_memory, sizes.back() + stride));
+  while (sizes.back() < most_memory)
+    sizes.push_back(std::min(most_memory, sizes.back() + std::max<std::size_t>(1, sizes.back() / 8)));
+  Curve curve{std::vector<Optimum>(most_memory + 1, {0, INFINITY})};
+  std::vector<std::size_t> solved;
+  std::size_t enough = SIZE_MAX;  // a size that loses nothing
+  const auto solve_at = [&](std::size_t size, std::size_t still_to_do) {
+    SolveOptions own = options;
+    own.stop = options.stop.with_share(1 / static_cast<double>(still_to_do));
+    const Optimum point = solve(problem, Limits::of(size, split), own);
+    curve.by_memory[size] = {point.lower, point.upper, point.rounds};
+    solved.push_back(size);
+    if (point.lower >= curve.by_memory.back().upper) enough = std::min(enough, size);
+  };
+  // Coarse before fine, so that a deadline leaves a whole curve. The first two bound it from both ends.
+  std::vector<std::size_t> order{most_memory, std::min<std::size_t>(1, most_memory), 0};
+  for (std::size_t stride = std::bit_ceil(sizes.size()); stride > 0; stride /= 2) {
+    for (std::size_t at = stride; at < sizes.size(); at += 2 * stride) order.push_back(sizes[at]);
   }
-  Curve curve{std::vector<Optimum>(most_memory + 1, {0, INFINITY}), sizes.size()};
-  for (std::size_t at = 0; at < sizes.size(); ++at) {
-    const Optimum point = solve(problem, Limits::of(sizes[at], split), options);
-    curve.by_memory[sizes[at]] = {point.lower, point.upper, point.rounds};
-    if (progress) progress(at + 1, sizes.size());
+  for (std::size_t at = 0; at < order.size(); ++at) {
+    const bool is_needed = order[at] < enough && std::ranges::find(solved, order[at]) == solved.end();
+    if (is_needed && (at < 2 || !options.stop.is_overdue())) solve_at(order[at], order.size() - at);
+    if (progress) progress(at + 1, order.size());
   }
-  fill_between(curve.by_memory, sizes, split, !problem.is_weighted());
+  std::ranges::sort(solved);
+  curve.sizes_solved = solved.size();
+  fill_between(curve.by_memory, solved, split, !problem.is_weighted());
   return curve;
 }
 

@@ -6,6 +6,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
+#include <spillway/baselines/offline/best_exits.hpp>
 #include <spillway/baselines/offline/lagrangian_bound.hpp>
 
 namespace spillway::offline {
@@ -68,6 +69,7 @@ LagrangianBound::LagrangianBound(const Problem& problem, const Piece& piece)
   for (Block& block : blocks_) {
     block.tuples.shrink_to_fit();
     block.partner_steps.shrink_to_fit();
+    if (problem.is_weighted() && !problem.is_sized()) find_crowds(block);
   }
   if (problem.is_sized()) choose_size_scales(problem, piece);
   set_first_prices(problem, piece);
@@ -99,6 +101,23 @@ void LagrangianBound::add(const Problem& problem, const Piece& piece, const Cand
   if (problem.is_sized()) block.tuple_sizes.push_back(problem.least_size_at[candidate.place]);
 }
 
+void LagrangianBound::find_crowds(Block& block) {
+  std::uint32_t end = 0;
+  for (std::uint32_t at = 0; at < block.tuples.size(); ++at) {
+    const Tuple& tuple = block.tuples[at];
+    if (tuple.end_partner - tuple.first_partner <= kManyPartners) continue;
+    if (tuple.first_partner >= end) block.crowds.push_back({end = tuple.first_partner});
+    Crowd& crowd = block.crowds.back();
+    crowd.tuples.push_back(at);
+    for (; end < tuple.end_partner; ++end) crowd.partners.push_back(end - crowd.first_partner);
+  }
+  for (Crowd& crowd : block.crowds) {
+    std::ranges::sort(crowd.tuples, {}, [&](std::uint32_t at) { return block.tuple_weights[at]; });
+    std::ranges::sort(crowd.partners, {},
+                      [&](std::uint32_t at) { return block.partner_weights[crowd.first_partner + at]; });
+  }
+}
+
 // Prices start at what a slot earns per step when every tuple stays to its last partner.
 void LagrangianBound::set_first_prices(const Problem& problem, const Piece& piece) {
   double total_gain = 0;
@@ -115,7 +134,16 @@ void LagrangianBound::set_first_prices(const Problem& problem, const Piece& piec
     total_steps += slots * (piece.position_at[candidate.partners.end - 1] - candidate.position);
   }
   const double most_price = kMaxCost / static_cast<double>(block_steps_ + longest_stay_);
-  const double unit = std::clamp(std::floor(most_price / most_gain), 1.0, 0x1p28);
+  // A crowd's tree sums the gains of all of its partners.
+  double unit = std::clamp(std::floor(most_price / most_gain), 1.0, 0x1p28);
+  for (const Block& block : blocks_) {
+    for (const Crowd& crowd : block.crowds) {
+      const double heaviest = 1.0 + block.tuple_weights[crowd.tuples.back()] +
+                              block.partner_weights[crowd.first_partner + crowd.partners.back()];
+      unit = std::clamp(std::floor(kMaxCost / 2 / heaviest / static_cast<double>(crowd.partners.size())), 1.0,
+                        unit);
+    }
+  }
   const double first_price = std::min(total_gain / total_steps * unit, most_price);
   unit_ = static_cast<Cost>(unit);
   most_price_ = static_cast<float>(most_price);
@@ -163,6 +191,7 @@ void LagrangianBound::choose_stays(std::size_t index) {
   } else {
     block.value += choose_by_weight(block, price_before, std::ranges::min);
   }
+  for (const Crowd& crowd : block.crowds) block.value += choose_in_crowd(block, crowd, price_before);
   std::partial_sum(block.staying.begin(), block.staying.end(), block.staying.begin());
 }
 
@@ -199,6 +228,7 @@ Int128 LagrangianBound::choose_by_weight(Block& block, std::span<const Cost> pri
   Int128 surplus = 0;
   for (std::size_t at = 0; at < block.tuples.size(); ++at) {
     const auto& [step, first, end] = block.tuples[at];
+    if (end - first > kManyPartners) continue;
     Exit best = kNoExit;
     Cost gain = 0;
     for (std::uint32_t partner = first; partner < end; ++partner) {
@@ -206,6 +236,23 @@ Int128 LagrangianBound::choose_by_weight(Block& block, std::span<const Cost> pri
       best = better(best, {gain - price_before[block.partner_steps[partner]], block.partner_steps[partner]});
     }
     surplus += add_stay(block.staying, step, best.step, best.value + price_before[step]);
+  }
+  return surplus;
+}
+
+Int128 LagrangianBound::choose_in_crowd(Block& block, const Crowd& crowd,
+                                        std::span<const Cost> price_before) const {
+  const auto steps = std::span(block.partner_steps).subspan(crowd.first_partner, crowd.partners.size());
+  std::vector<Cost> prices(steps.size());
+  std::ranges::transform(steps, prices.begin(), [&](std::uint32_t step) { return price_before[step]; });
+  BestExits exits(std::span(block.partner_weights).subspan(crowd.first_partner, steps.size()), crowd.partners,
+                  prices, pair_worth_, unit_);
+  Int128 surplus = 0;
+  for (const std::uint32_t at : crowd.tuples) {
+    const auto& [step, first, end] = block.tuples[at];
+    const auto [value, partner] =
+        exits.best(block.tuple_weights[at], first - crowd.first_partner, end - crowd.first_partner);
+    surplus += add_stay(block.staying, step, steps[partner], value + price_before[step]);
   }
   return surplus;
 }

@@ -35,6 +35,13 @@ class LagrangianBound {
     std::uint32_t end_partner;
   };
 
+  // Tuples with weights and many partners, of which they share some.
+  struct Crowd {
+    std::uint32_t first_partner = 0;
+    std::vector<std::uint32_t> partners{};  // from that one, and the lightest first
+    std::vector<std::uint32_t> tuples{};    // likewise
+  };
+
   // The candidates that arrive in a run of steps, copied together so that a round reads memory in order.
   // Their stays may run on into the next block, but no further.
   struct Block {
@@ -43,17 +50,20 @@ class LagrangianBound {
     std::vector<std::uint32_t> tuple_weights;  // both empty without weights
     std::vector<std::uint32_t> partner_weights;
     std::vector<std::size_t> tuple_sizes;  // empty without sizes
-    std::vector<std::int32_t> staying;     // by step, in the latest round
+    std::vector<Crowd> crowds;
+    std::vector<std::int32_t> staying;  // by step, in the latest round
     PlaceRange last_copied;
     Int128 value = 0;
   };
 
   void add(const Problem& problem, const Piece& piece, const Candidate& candidate);
+  static void find_crowds(Block& block);
   void set_first_prices(const Problem& problem, const Piece& piece);
   void choose_stays(std::size_t index);
   Int128 choose_by_count(Block& block, std::span<const Cost> price_before) const;
   template <class PairGain>
   Int128 choose_by_weight(Block& block, std::span<const Cost> price_before, PairGain pair_gain) const;
+  Int128 choose_in_crowd(Block& block, const Crowd& crowd, std::span<const Cost> price_before) const;
   Int128 choose_by_size(Block& block, std::span<const Cost> price_before) const;
   void choose_size_scales(const Problem& problem, const Piece& piece);
   void move_prices(std::size_t index);

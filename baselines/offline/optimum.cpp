@@ -5,6 +5,7 @@
 #include <oneapi/tbb/parallel_for_each.h>
 
 #include <spillway/baselines/offline/chain_network.hpp>
+#include <spillway/baselines/offline/equal_stays.hpp>
 #include <spillway/baselines/offline/optimum.hpp>
 
 namespace spillway::offline {
@@ -28,21 +29,20 @@ double flow_budget(const Problem& problem, const SolveOptions& options) {
 
 struct Division {
   std::vector<Piece> by_flow;
+  std::vector<Piece> greedily;
   std::vector<Piece> by_price;  // in order of time
 };
 
 Division divide(const Problem& problem, std::span<const Piece> pieces, Chains chains,
                 const SolveOptions& options) {
   // Flow cannot hold a tuple whole or not at all.
-  if (problem.is_sized()) return {{}, {pieces.begin(), pieces.end()}};
+  if (problem.is_sized()) return {{}, {}, {pieces.begin(), pieces.end()}};
   std::vector<std::uint64_t> arcs;
   arcs.reserve(pieces.size());
   for (const Piece& piece : pieces) arcs.push_back(piece.memory == 0 ? 0 : count_arcs(piece, chains));
 
   std::uint64_t least_priced = options.method == Method::Price ? 0 : UINT64_MAX;
-  if (options.method == Method::Flow && !arcs.empty() && std::ranges::max(arcs) > options.most_arcs) {
-    throw TooLarge("a piece of the trace is too large for flow");
-  }
+  if (options.method == Method::Flow) least_priced = std::min(options.most_arcs, UINT64_MAX - 1) + 1;
   if (options.method == Method::Auto) {
     std::vector<std::uint64_t> sorted = arcs;
     std::ranges::sort(sorted);
@@ -54,7 +54,15 @@ Division divide(const Problem& problem, std::span<const Piece> pieces, Chains ch
   }
   Division division;
   for (std::size_t at = 0; at < pieces.size(); ++at) {
-    (arcs[at] < least_priced ? division.by_flow : division.by_price).push_back(pieces[at]);
+    if (arcs[at] < least_priced) {
+      division.by_flow.push_back(pieces[at]);
+    } else if (options.method != Method::Price && has_equal_stays(problem, pieces[at])) {
+      division.greedily.push_back(pieces[at]);
+    } else if (options.method != Method::Flow) {
+      division.by_price.push_back(pieces[at]);
+    } else {
+      throw TooLarge("a piece of the trace is too large for flow");
+    }
   }
   return division;
 }
@@ -84,15 +92,20 @@ Optimum solve(const Problem& problem, const Limits& limits, const SolveOptions& 
   std::size_t rounds = 0;
 
   for (const Pool pool : pools) {
+    options.stop.check();
     const Pieces pieces(problem, pool, limits[pool], schedule);
     const Division division = divide(problem, pieces.all(), chains, options);
     std::atomic<Gain> settled = pieces.free_gain();
-    tbb::parallel_for_each(division.by_flow, [&](const Piece& piece) {
-      options.stop.check();
-      const Solution solution = solve_by_flow(problem, piece, chains, options.algorithm);
+    const auto settle = [&](const Piece& piece, const Solution& solution) {
       write_stays(problem, piece, solution.stays, schedule);
       settled += solution.gain;
+      options.stop.check();
+    };
+    tbb::parallel_for_each(division.by_flow, [&](const Piece& piece) {
+      settle(piece, solve_by_flow(problem, piece, chains, options.algorithm));
     });
+    tbb::parallel_for_each(division.greedily,
+                           [&](const Piece& piece) { settle(piece, solve_equal_stays(piece)); });
     upper += settled;
     if (division.by_price.empty()) continue;
 

@@ -11,7 +11,7 @@
 namespace spillway::offline {
 
 enum class Method : std::uint8_t {
-  Auto,  // flow for the pieces that it solves quickly, and prices for the rest
+  Auto,  // exact methods for the pieces that they solve quickly, and prices for the rest
   Flow,
   Price,
 };
@@ -37,7 +37,7 @@ struct SolveOptions {
 struct Optimum {
   double lower = 0;  // what the operator made when it followed `schedule`
   double upper = 0;
-  std::size_t rounds = 0;  // of prices; 0 if flow solved it all
+  std::size_t rounds = 0;  // of prices; 0 if exact methods solved it all
   Schedule schedule{};
 };
 

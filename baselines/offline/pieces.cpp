@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -169,6 +170,16 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
     const std::size_t first = piece == 0 ? 0 : next_candidate[piece - 1];
     pieces_[piece].candidates = std::span(candidates_).subspan(first, next_candidate[piece] - first);
   }
+}
+
+std::vector<std::uint32_t> in_order_of_arrival(const Piece& piece) {
+  std::vector<std::uint32_t> next(std::size_t{piece.steps()} + 1);
+  for (const Candidate& candidate : piece.candidates) ++next[candidate.position - piece.first + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<std::uint32_t> order(piece.candidates.size());
+  for (std::uint32_t at = 0; at < order.size(); ++at)
+    order[next[piece.candidates[at].position - piece.first]++] = at;
+  return order;
 }
 
 Chains chains_for(const Problem& problem) {

@@ -58,6 +58,9 @@ class Pieces {
   Gain free_gain_ = 0;
 };
 
+// The indices of its candidates.
+std::vector<std::uint32_t> in_order_of_arrival(const Piece& piece);
+
 enum class Chains {
   // Tuples of one side and key are handled together. Right only where the newest of them is never worse.
   PerKey,

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -11,12 +12,17 @@ namespace spillway::offline {
 // A chain holds its newest tuples, and its oldest has the least surplus, so only that one is ranked. A
 // surplus changes only when a partner arrives, since the price up to now is the same for all. With sizes
 // that holds for the surplus per byte, and each tuple is a chain.
+//
+// Ranking a lone tuple anew at each of very many partners would be quadratic. Such a one plans instead: a few
+// times in its life it is ranked by the best of a few exits. That surplus is counted from then, since for the
+// tuples that may have to go, what they earn meanwhile about pays the price.
 class PricedScheduler::Walk {
  public:
   Walk(const PricedScheduler& scheduler, std::span<const double> price_before)
       : problem_(scheduler.problem_),
         piece_(scheduler.piece_),
         price_before_(price_before),
+        plans_(scheduler.plans_),
         chains_(scheduler.chains_),
         first_waiting_(std::bit_ceil(std::size_t{scheduler.longest_stay_} + 1), kNone),
         solution_{0, Stays(piece_.candidates.size())} {}
@@ -34,7 +40,7 @@ class PricedScheduler::Walk {
         admit(entrants[at]);
       }
       while (held_ > piece_.memory) {
-        const std::uint32_t chain = by_surplus_.top().id;
+        const std::uint32_t chain = lowest(position);
         drop_oldest(chains_[chain]);
         rank_anew(chain);
       }
@@ -49,8 +55,9 @@ class PricedScheduler::Walk {
     std::uint32_t oldest = 0;  // it holds the candidates [oldest, end)
     std::uint32_t end = 0;
     Place next_partner = 0;
-    Place best_exit = 0;  // among the partners from next_partner up to searched_end
-    Place searched_end = 0;
+    Place best_exit = 0;     // among the partners from next_partner up to searched_end
+    Place searched_end = 0;  // a chain that plans does so again after `best_exit`
+    float mean_gain = 0;     // and takes each partner to bring this much per byte
     std::uint32_t next_waiting = kNone;
     bool is_waiting = false;  // for next_partner's position
   };
@@ -60,6 +67,10 @@ class PricedScheduler::Walk {
   }
   [[nodiscard]] double price_to(Place partner) const {
     return price_before_[piece_.position_at[partner] - piece_.first];
+  }
+
+  [[nodiscard]] double per_byte(Place tuple) const {
+    return problem_.is_sized() ? 1 / (static_cast<double>(problem_.least_size_at[tuple]) + 1e-9) : 1;
   }
 
   // By a tuple that comes or goes. Its key's bytes come with the first, and go with the last.
@@ -75,7 +86,43 @@ class PricedScheduler::Walk {
   void wait(std::uint32_t id) {
     Chain& chain = chains_[id];
     chain.is_waiting = true;
-    chain.next_waiting = std::exchange(waiting_at(piece_.position_at[chain.next_partner]), id);
+    const Place partner = plans(chain) ? chain.best_exit : chain.next_partner;
+    chain.next_waiting = std::exchange(waiting_at(piece_.position_at[partner]), id);
+  }
+
+  [[nodiscard]] bool plans(const Chain& chain) const {
+    return plans_ && piece_.candidates[chain.end - 1].partners.size() > 4 * kManyPartners;
+  }
+
+  // Passes the partners up to this position.
+  void catch_up(Chain& chain, Position position) const {
+    const auto ahead = piece_.position_at.subspan(
+        chain.next_partner, piece_.candidates[chain.oldest].partners.end - chain.next_partner);
+    chain.next_partner += static_cast<Place>(std::ranges::upper_bound(ahead, position) - ahead.begin());
+  }
+
+  void plan(std::uint32_t id, Position position) {
+    constexpr Place kMaxPlans = 32;
+    Chain& chain = chains_[id];
+    const Candidate& tuple = piece_.candidates[chain.oldest];
+    const Place ahead = tuple.partners.end - chain.next_partner;
+    const Place stride = tuple.partners.size() / kMaxPlans;
+    double best = -INFINITY;
+    for (Place count = stride; count == stride || count / 2 < ahead; count *= 2) {
+      const PlaceRange met{chain.next_partner, chain.next_partner + std::min(ahead, count)};
+      best = std::max(best, double{chain.mean_gain} * met.size() - price_to(met.end - 1));
+    }
+    chain.best_exit = chain.next_partner + std::min(ahead, stride) - 1;
+    by_plan_.push(id, best + price_before_[position - piece_.first]);
+    wait(id);
+  }
+
+  std::uint32_t lowest(Position position) {
+    if (by_plan_.empty()) return by_surplus_.top().id;
+    const double planned = by_plan_.top().rank - price_before_[position - piece_.first];
+    if (!by_surplus_.empty() && by_surplus_.top().rank <= planned) return by_surplus_.top().id;
+    catch_up(chains_[by_plan_.top().id], position);
+    return by_plan_.top().id;
   }
 
   void admit(Entrant entrant) {
@@ -86,6 +133,12 @@ class PricedScheduler::Walk {
     if (!was_empty) return;
     chain.oldest = entrant.candidate;
     chain.next_partner = piece_.candidates[entrant.candidate].partners.first;
+    if (plans(chain)) {
+      const auto& [place, position, partners] = piece_.candidates[entrant.candidate];
+      chain.mean_gain = static_cast<float>(static_cast<double>(problem_.gain(place, partners)) *
+                                           per_byte(place) / partners.size());
+      return plan(entrant.chain, position);
+    }
     if (!chain.is_waiting) wait(entrant.chain);
     by_surplus_.push(entrant.chain, surplus(chain));
   }
@@ -94,6 +147,12 @@ class PricedScheduler::Walk {
     Chain& chain = chains_[id];
     chain.is_waiting = false;
     if (chain.oldest == chain.end) return;
+    if (plans(chain)) {
+      by_plan_.erase(id);
+      catch_up(chain, position);
+      return chain.next_partner < piece_.candidates[chain.oldest].partners.end ? plan(id, position)
+                                                                               : drop_oldest(chain);
+    }
     while (chain.oldest < chain.end && piece_.position_at[chain.next_partner] == position) {
       ++chain.next_partner;
       while (chain.oldest < chain.end && piece_.candidates[chain.oldest].partners.end == chain.next_partner)
@@ -114,7 +173,7 @@ class PricedScheduler::Walk {
   void rank_anew(std::uint32_t id) {
     Chain& chain = chains_[id];
     if (chain.oldest == chain.end) {
-      by_surplus_.erase(id);
+      (plans(chain) ? by_plan_ : by_surplus_).erase(id);
     } else {
       by_surplus_.update(id, surplus(chain));
     }
@@ -127,10 +186,9 @@ class PricedScheduler::Walk {
       chain.best_exit = chain.next_partner;
       chain.searched_end = chain.next_partner + 1;
     }
-    const double per_byte =
-        problem_.is_sized() ? 1 / (static_cast<double>(problem_.least_size_at[oldest.place]) + 1e-9) : 1;
+    const double scale = per_byte(oldest.place);
     const auto gain_through = [&](Place first, Place last) {
-      return static_cast<double>(problem_.gain(oldest.place, {first, last + 1})) * per_byte;
+      return static_cast<double>(problem_.gain(oldest.place, {first, last + 1})) * scale;
     };
     double best = gain_through(chain.next_partner, chain.best_exit) - price_to(chain.best_exit);
     if (chain.searched_end == oldest.partners.end) return best;
@@ -148,16 +206,21 @@ class PricedScheduler::Walk {
   const Problem& problem_;
   const Piece& piece_;
   std::span<const double> price_before_;
+  bool plans_;
   std::vector<Chain> chains_;
   std::vector<std::uint32_t> first_waiting_;  // a ring, by position
   IndexedHeap<double> by_surplus_;
+  IndexedHeap<double> by_plan_;  // those that plan
   std::size_t held_ = 0;
   std::vector<int> held_by_key_;
   Solution solution_;
 };
 
 PricedScheduler::PricedScheduler(const Problem& problem, const Piece& piece, Chains chains)
-    : problem_(problem), piece_(piece), by_arrival_(piece.candidates.size()) {
+    : problem_(problem),
+      piece_(piece),
+      plans_(chains == Chains::PerTuple && has_many_pairs(problem.pairs, problem.events.size())),
+      by_arrival_(piece.candidates.size()) {
   const auto candidates = piece.candidates;
   std::vector<std::uint32_t> next(std::size_t{piece.steps()} + 1);
   for (const Candidate& candidate : candidates) ++next[candidate.position - piece.first + 1];

@@ -146,6 +146,24 @@ void share_key_bytes(Problem& problem, PlaceRange key) {
                                    problem.variant.key_bytes / static_cast<std::size_t>(most);
 }
 
+// Returns the gain made within steps.
+Gain link_all(Problem& problem, std::span<const Place> starts, std::span<const Time> time_at) {
+  const auto link_keys = [&](const tbb::blocked_range<std::size_t>& keys, Gain same_step) {
+    for (std::size_t key = keys.begin(); key < keys.end(); ++key) {
+      const PlaceRange left{starts[2 * key], starts[2 * key + 1]};
+      const PlaceRange right{starts[2 * key + 1], starts[2 * key + 2]};
+      same_step += problem.variant.match == Match::First
+                       ? link_first(problem, time_at, left, right)
+                       : link(problem, time_at, Side::Left, left, right) +
+                             link(problem, time_at, Side::Right, right, left);
+      if (problem.is_sized()) share_key_bytes(problem, {left.first, right.end});
+    }
+    return same_step;
+  };
+  return tbb::parallel_reduce(tbb::blocked_range<std::size_t>(0, starts.size() / 2), Gain{0}, link_keys,
+                              std::plus<>{});
+}
+
 }  // namespace
 
 Problem make_problem(std::span<const TraceEvent> events, Interval interval, StepRule step, Time counted_from,
@@ -155,7 +173,6 @@ Problem make_problem(std::span<const TraceEvent> events, Interval interval, Step
                   .interval = interval,
                   .step = step,
                   .counted_from = counted_from,
-                  .weights = weights,
                   .pair_worth = pair_worth,
                   .variant = variant};
   if (variant.match == Match::First) problem.first_partner.assign(events.size(), kNoEvent);
@@ -171,21 +188,16 @@ Problem make_problem(std::span<const TraceEvent> events, Interval interval, Step
   tbb::parallel_for(std::size_t{0}, events.size(),
                     [&](std::size_t place) { time_at[place] = events[problem.event_at[place]].time; });
 
-  if (problem.is_weighted()) round_weights(problem, useful_weights(problem, starts));
-  problem.same_step_gain = tbb::parallel_reduce(
-      tbb::blocked_range<std::size_t>(0, starts.size() / 2), std::uint64_t{0},
-      [&](const tbb::blocked_range<std::size_t>& keys, std::uint64_t same_step) {
-        for (std::size_t key = keys.begin(); key < keys.end(); ++key) {
-          const PlaceRange left{starts[2 * key], starts[2 * key + 1]};
-          const PlaceRange right{starts[2 * key + 1], starts[2 * key + 2]};
-          same_step += variant.match == Match::First ? link_first(problem, time_at, left, right)
-                                                     : link(problem, time_at, Side::Left, left, right) +
-                                                           link(problem, time_at, Side::Right, right, left);
-          if (problem.is_sized()) share_key_bytes(problem, {left.first, right.end});
-        }
-        return same_step;
-      },
-      std::plus<>{});
+  // The pairs are counted before any is weighed, since how that is done depends on how many there are.
+  problem.same_step_gain = link_all(problem, starts, time_at);
+  problem.pairs = problem.same_step_gain;
+  for (const PlaceRange partners : problem.partners) problem.pairs += partners.size();
+  if (weights.empty()) return problem;
+  problem.weights = weights;
+  round_weights(problem, useful_weights(problem, starts));
+  if (pair_worth == PairWorth::Smaller && has_many_pairs(problem.pairs, events.size()))
+    problem.minima.emplace(problem.weight_at);
+  if (problem.same_step_gain > 0) problem.same_step_gain = link_all(problem, starts, time_at);
   return problem;
 }
 

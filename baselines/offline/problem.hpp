@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include <spillway/baselines/offline/minima_sums.hpp>
 #include <spillway/core/join/model.hpp>
 
 namespace spillway::offline {
@@ -42,6 +44,13 @@ inline constexpr std::uint64_t kMaxWeightedResults = std::uint64_t{1} << 33U;
 
 inline constexpr std::uint32_t kNoEvent = UINT32_MAX;
 
+// Past this many partners to a tuple, visiting each costs more than the methods that visit none.
+inline constexpr std::uint32_t kManyPartners = 128;
+
+constexpr bool has_many_pairs(std::uint64_t pairs, std::size_t events) {
+  return pairs / kManyPartners > events;
+}
+
 // What else sets a join apart. The sizes must outlive the problem.
 struct Variant {
   Match match = Match::All;
@@ -68,6 +77,8 @@ struct Problem {
   std::vector<std::uint32_t> first_partner{};
   // By place: with the least share of its key's bytes that it can bear.
   std::vector<std::size_t> least_size_at{};
+  std::optional<MinimaSums<std::uint32_t, Gain>> minima{};  // of `weight_at`, where there are many pairs
+  std::uint64_t pairs = 0;                                  // that count, in the exact join
   double gains_per_weight = 1;
   Gain same_step_gain = 0;  // pairs within a step cost no memory
 
@@ -83,6 +94,7 @@ struct Problem {
     if (!is_weighted()) return met.size();
     if (pair_worth == PairWorth::Mean)
       return Gain{weight_at[tuple]} * met.size() + (weight_before[met.end] - weight_before[met.first]);
+    if (minima && met.size() > 2 * kManyPartners) return (*minima)(weight_at[tuple], met.first, met.end);
     Gain sum = 0;
     for (Place partner = met.first; partner < met.end; ++partner)
       sum += std::min(weight_at[tuple], weight_at[partner]);

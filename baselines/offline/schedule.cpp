@@ -4,6 +4,7 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <spillway/baselines/offline/schedule.hpp>
+#include <spillway/baselines/offline/stay_worth.hpp>
 #include <spillway/core/join/join.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
 
@@ -61,6 +62,29 @@ class FollowSchedule : public JoinHooks {
   std::uint64_t latest_ = 0;
 };
 
+using ReplayJoin = Join<KeyNumber, EventNumber, FollowSchedule>;
+
+// Notes when the operator sheds each tuple, and visits no pair.
+long double replay_by_stays(const Problem& problem, std::span<const std::uint32_t> schedule,
+                            const Limits& limits) {
+  ReplayJoin join({.interval = problem.interval, .step = problem.step},
+                  FollowSchedule(problem, schedule, limits, 0));
+  struct ShedLog {
+    const JoinCounts& counts;
+    std::vector<std::uint32_t> before;
+
+    void departed(EventNumber event, Departure why) {
+      if (why == Departure::Shed)
+        before[static_cast<std::size_t>(event)] = static_cast<std::uint32_t>(counts.events);
+    }
+  } shed{join.counts(), std::vector<std::uint32_t>(problem.events.size(), kNoEvent)};
+  for (const auto& [time, key, side] : problem.events)
+    join.push({side, time, KeyNumber{key}, EventNumber{join.counts().events}}, shed);
+  join.end_tick(shed);
+  return StayWorth(problem.events, problem.interval, problem.counted_from, problem.weights,
+                   problem.pair_worth)(shed.before);
+}
+
 // What the events from `first` up to `end` make. Starting one window earlier puts the operator in the state
 // that it would have reached from the trace's start.
 long double replay_slice(const Problem& problem, std::span<const std::uint32_t> schedule,
@@ -72,23 +96,25 @@ long double replay_slice(const Problem& problem, std::span<const std::uint32_t> 
   const auto start = static_cast<std::size_t>(
       std::ranges::partition_point(events.first(first), is_long_gone) - events.begin());
   const bool takes_first = problem.variant.match == Match::First;
-  Join<std::uint32_t, std::size_t, FollowSchedule> join(
-      {.interval = problem.interval, .step = problem.step, .match = problem.variant.match},
-      FollowSchedule(problem, schedule, limits, start));
+  ReplayJoin join({.interval = problem.interval, .step = problem.step, .match = problem.variant.match},
+                  FollowSchedule(problem, schedule, limits, start));
   std::uint64_t results = 0;
   long double worth = 0;
   for (std::size_t at = start; at < end; ++at) {
     const auto& [time, key, side] = events[at];
+    const ReplayJoin::Event event{side, time, KeyNumber{key}, EventNumber{at - start}};
     const bool counts = at >= first && time >= problem.counted_from;
     if (problem.is_weighted() || takes_first) {
-      join.push({side, time, key, at}, [&](std::size_t left, std::size_t right) {
+      join.push(event, [&](EventNumber left_number, EventNumber right_number) {
+        const std::size_t left = start + static_cast<std::size_t>(left_number);
+        const std::size_t right = start + static_cast<std::size_t>(right_number);
         if (!counts || (takes_first && problem.first_partner[left] != right)) return;
         worth += problem.is_weighted()
                      ? worth_of(problem.pair_worth, problem.weights[left], problem.weights[right])
                      : 1;
       });
     } else {
-      const std::size_t made = join.push({side, time, key});
+      const std::size_t made = join.push(event);
       results += counts ? made : 0;
     }
   }
@@ -109,6 +135,8 @@ double replay(const Problem& problem, std::span<const std::uint32_t> schedule, c
   constexpr std::size_t kMaxSlices = 16;
   const auto events = problem.events;
   if (events.empty()) return 0;
+  if (problem.is_weighted() && has_many_pairs(problem.pairs, events.size()))
+    return static_cast<double>(replay_by_stays(problem, schedule, limits));
   // A slice of under four windows would spend too much of its time catching up.
   // Under Match::First, what is held may depend on any earlier match.
   const std::size_t windows =

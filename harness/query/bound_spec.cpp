@@ -10,7 +10,8 @@ SettingGroup bound_settings() {
             "exact flow on small pieces and a price bracket on the rest (default), or only one"},
            {"gap", "SHARE", "stop once the bracket's ends are this close (default 1%)"},
            {"rounds", "N", "or after this many rounds of prices (default 1000)"},
-           {"time-limit", "D", "or after this long; the bounds then depend on the machine"}}};
+           {"time-limit", "D",
+            "end the searches this long after the start; bounds and sizes then depend on the machine"}}};
 }
 
 BoundSpec read_bound_spec(const Options& settings) {
@@ -20,7 +21,9 @@ BoundSpec read_bound_spec(const Options& settings) {
   spec.stop.gap = settings.has("gap") ? read_share(settings, "gap", settings.text("gap")) : spec.stop.gap;
   spec.stop.rounds = settings.count("rounds", spec.stop.rounds);
   if (const std::optional<Duration> limit = read_length(settings, "time-limit"))
-    spec.seconds = std::min(static_cast<double>(limit->billionths) / 1e9, 1e9);
+    spec.stop.deadline = std::chrono::steady_clock::now() +
+                         std::chrono::nanoseconds(static_cast<std::int64_t>(
+                             std::min<Int128>(limit->billionths, Int128{kBillion} * kBillion)));
   const bool has_sizes = settings.has("size") || settings.has("size-of-row") || settings.has("budget");
   if (has_sizes && spec.method == Flow)
     refuse("`method` flow cannot weigh sizes, with which the optimum is NP-hard; leave it out for a bracket");

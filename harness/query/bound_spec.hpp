@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +11,7 @@ namespace spillway {
 // How the optimum is found.
 struct BoundSpec {
   offline::Method method = offline::Method::Auto;
-  offline::StopRule stop{};
-  std::optional<double> seconds{};  // for all of a job's bounds
+  offline::StopRule stop{};  // whose deadline is that of the whole command, from when this was read
 };
 
 struct BoundJoinSpec {

@@ -84,6 +84,15 @@ void TraceBuilder::add(EventColumns& columns) {
   }
 }
 
+void TraceBuilder::add(std::span<const TraceEvent> events, const TextColumn& texts) {
+  std::vector<std::uint32_t> rows(events.size());
+  std::iota(rows.begin(), rows.end(), 0U);
+  std::vector<std::uint32_t> keys(events.size(), KeyTable::kAbsent);
+  trace_.keys.intern_all(texts, rows, keys);
+  for (const std::uint32_t row : rows)
+    trace_.events.push_back({events[row].time, keys[row], events[row].side});
+}
+
 void TraceBuilder::check_order() {
   TraceEvent* const last_sorted = trace_.events.begin() + (sorted_ > 0 ? sorted_ - 1 : 0);
   sorted_ = static_cast<std::size_t>(std::is_sorted_until(last_sorted, trace_.events.end(), is_earlier) -

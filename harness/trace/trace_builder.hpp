@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>
 #include <shared_mutex>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,8 @@ class TraceBuilder {
   void find_keys(EventColumns& columns) const;
   // After that, and not for a sample of the keys.
   void add(EventColumns& columns);
+  // Events with nothing but these keys, likewise not for a sample. No other thread may be at work.
+  void add(std::span<const TraceEvent> events, const TextColumn& texts);
 
   GrowingArray<std::size_t>& waiting_bytes() { return trace_.waiting_bytes; }
   // Throws UserError once the trace has outgrown the memory that was free at the start.

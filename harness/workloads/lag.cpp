@@ -1,11 +1,9 @@
-// Requests and their replies: a tuple's age tells whether it will match, and its key tells nothing.
-#include <array>
+#include <algorithm>
 #include <cmath>
-#include <functional>
-#include <queue>
 #include <utility>
 #include <vector>
 
+#include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/workloads/emitter.hpp>
 #include <spillway/harness/workloads/kinds.hpp>
@@ -21,27 +19,42 @@ constexpr WorkloadParameter kSpread{"spread", "50%",
 constexpr WorkloadParameter kMatched{"matched", "100%", "share of the left events that get a partner"};
 constexpr std::array kLagParameters{kEventsParameter, kDomain, kDelay, kSpread, kMatched};
 
-// Every partner on its way is remembered, in 16 bytes.
+// Every partner on its way is remembered, in 16 bytes, and each time ahead in 4.
 constexpr std::uint64_t kMaxDelay = 100'000'000;
 
 void generate_lag(const Options& given, std::uint64_t seed, const EventSink& sink) {
-  Emitter out(read_count(given, kEventsParameter), sink);
+  const std::uint64_t events = read_count(given, kEventsParameter);
+  Emitter out(events, sink);
   const std::uint64_t domain = read_count(given, kDomain, 0, kMaxKeys);
   const std::uint64_t delay = read_count(given, kDelay, 0, kMaxDelay);
   const auto spread =
       static_cast<std::uint64_t>(std::round(read_number(given, kSpread, 0, 1) * static_cast<double>(delay)));
   const double matched = read_number(given, kMatched, 0, 1);
 
-  using TimeAndKey = std::pair<std::uint64_t, std::uint64_t>;
-  std::priority_queue<TimeAndKey, std::vector<TimeAndKey>, std::greater<>> partners;
+  // A ring with a list of keys for each time ahead. None is due after the last event.
+  const std::uint64_t horizon = std::min(delay + spread, events) + 1;
+  std::vector<std::uint32_t> first_due(horizon);
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> links(1);  // a key, and the next or 0
+  std::uint32_t first_free = 0;
+  std::vector<std::uint64_t> due;
   Random random(seed);
   for (std::uint64_t time = 0; out.wants_more(); ++time) {
     const std::uint64_t key = 1 + (domain == 0 ? time : random.below(domain));
     out.emit(time, Side::Left, key);
-    if (random.unit() < matched) partners.emplace(time + delay - spread + random.below(2 * spread + 1), key);
-    for (; !partners.empty() && partners.top().first == time; partners.pop()) {
-      out.emit(time, Side::Right, partners.top().second);
+    const std::uint64_t wait =
+        random.unit() < matched ? delay - spread + random.below(2 * spread + 1) : horizon;
+    if (wait < horizon) {
+      if (first_free == 0) first_free = static_cast<std::uint32_t>(links.size());
+      const std::uint32_t link = std::exchange(first_free, grown_to(links, first_free).second);
+      links[link] = {key, std::exchange(first_due[(time + wait) % horizon], link)};
     }
+    due.clear();
+    for (std::uint32_t link = std::exchange(first_due[time % horizon], 0); link != 0;) {
+      due.push_back(links[link].first);
+      link = std::exchange(links[link].second, std::exchange(first_free, link));
+    }
+    std::ranges::sort(due);
+    for (const std::uint64_t partner : due) out.emit(time, Side::Right, partner);
   }
 }
 

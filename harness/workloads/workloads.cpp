@@ -46,16 +46,26 @@ Trace generate_trace(const NamedOptions& workload, std::uint64_t seed, const Tra
   builder.begin_run(clock.unit());
   InputCounts counts;
   PerSide<std::int64_t> rows;
+  TextColumn keys;
+  std::vector<TraceEvent> timed;
   generate(workload, seed, [&](std::span<const GeneratedEvent> events) {
+    keys.clear();
+    timed.clear();
     for (const GeneratedEvent& event : events) {
       const Decimal stamp{spec.by_rows ? rows[event.side]++ : event.time};
       const std::optional<Time> time = axis.is_whole ? stamp.whole : clock.in_nanoseconds(stamp);
       if (!time) refuse("`workload` {}: {}", workload.name, clock.why_not_nanoseconds(stamp));
       const fmt::format_int digits(event.key);
       const std::string_view key(digits.data(), digits.size());
-      builder.add(
-          {.stream = static_cast<std::uint32_t>(event.side), .time = *time, .key = {key, hash_key(key)}});
+      if (spec.sample.is_partial()) {
+        builder.add(
+            {.stream = static_cast<std::uint32_t>(event.side), .time = *time, .key = {key, hash_key(key)}});
+      } else {
+        keys.push_back(key);
+        timed.push_back({*time, 0, event.side});
+      }
     }
+    builder.add(timed, keys);
     counts.events += events.size();
     builder.end_batch(message("`workload` {}", workload.name));
     context.check();

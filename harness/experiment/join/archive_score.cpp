@@ -14,7 +14,8 @@ void set_bit_if(std::vector<std::uint64_t>& words, std::size_t bit, bool conditi
 }
 
 // Each side looks ahead to the end of its tuple's reach, and notes each group's latest event on the way.
-void find_last_partners_of(const JoinJob& job, Pool pool, Age reach, Age delay, LastPartners& found) {
+void find_last_partners_of(const JoinJob& job, Pool pool, Age reach, Age delay,
+                           std::span<std::uint32_t> found) {
   const std::span<const TraceEvent> events = job.trace.events;
   std::vector<PerSide<std::size_t>> latest(job.trace.keys.size());
   for (std::size_t own = 0, ahead = 0; own < events.size(); ++own) {
@@ -31,18 +32,18 @@ void find_last_partners_of(const JoinJob& job, Pool pool, Age reach, Age delay, 
 
 }  // namespace
 
-LastPartners find_last_partners(const JoinJob& job) {
-  const Interval& interval = job.interval;
-  LastPartners found(job.trace.events.size());
-  if (interval.reach(Side::Left) == interval.reach(Side::Right)) {
-    find_last_partners_of(job, Pool::Both, interval.reach(Side::Left), 0, found);
-    return found;
-  }
-  for (const Side side : kSides) {
-    if (interval.waits(side))
-      find_last_partners_of(job, pool_of(side), interval.reach(side), interval.delay(side), found);
-  }
-  return found;
+std::span<const std::uint32_t> LastPartners::by_event() const {
+  std::call_once(once_, [this] {
+    const Interval& interval = job_.interval;
+    found_.resize(job_.trace.events.size());
+    if (interval.reach(Side::Left) == interval.reach(Side::Right))
+      return find_last_partners_of(job_, Pool::Both, interval.reach(Side::Left), 0, found_);
+    for (const Side side : kSides) {
+      if (interval.waits(side))
+        find_last_partners_of(job_, pool_of(side), interval.reach(side), interval.delay(side), found_);
+    }
+  });
+  return found_;
 }
 
 ArchiveScore::ArchiveScore(const JoinJob& job, const LastPartners& last_partners)
@@ -54,10 +55,15 @@ ArchiveScore::ArchiveScore(const JoinJob& job, const LastPartners& last_partners
       has_missed_(job.trace.events.size() / kWordBits + 1) {}
 
 [[gnu::flatten]] void ArchiveScore::advance(std::size_t end, std::span<const JoinLog::Exit> exits) {
+  if (to_last_partner_.empty()) {
+    if (std::ranges::find(exits, Departure::Shed, &JoinLog::Exit::why) == exits.end())
+      return void(next_ = end);
+    to_last_partner_ = last_partners_.by_event();
+  }
   for (const auto& [event, seen, why] : exits) {
     if (why != Departure::Shed) continue;
     meet_until(seen);
-    set_bit_if(has_missed_, event, event + last_partners_[event] >= seen);
+    set_bit_if(has_missed_, event, event + to_last_partner_[event] >= seen);
     delay_ > 0 ? too_young_.push(event) : note_ripe(job_.trace.events[event]);
   }
   meet_until(end);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <queue>
 #include <span>
 #include <vector>
@@ -11,9 +12,19 @@
 
 namespace spillway {
 
-// By event, how many events later its last counted partner comes, or 0. It serves every run of a job.
-using LastPartners = std::vector<std::uint32_t>;
-LastPartners find_last_partners(const JoinJob& job);
+// By event, how many events later its last counted partner comes, or 0. It serves every run of a job, and is
+// worked out when the first of them sheds.
+class LastPartners {
+ public:
+  explicit LastPartners(const JoinJob& job) : job_(job) {}
+
+  [[nodiscard]] std::span<const std::uint32_t> by_event() const;
+
+ private:
+  const JoinJob& job_;
+  mutable std::once_flag once_;
+  mutable std::vector<std::uint32_t> found_;
+};
 
 // Counts the tuples of a run that met all of their partners. A pair is lost exactly when its earlier tuple
 // was shed before the later one came.
@@ -38,6 +49,7 @@ class ArchiveScore {
 
   const JoinJob& job_;
   const LastPartners& last_partners_;
+  std::span<const std::uint32_t> to_last_partner_;  // once a tuple has been shed
   PerSide<Age> reach_;
   Age delay_;
   std::vector<PerSide<Shed>> shed_;  // by key

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -68,7 +69,7 @@ RunOutcome run_unlimited(std::span<const JoinJob> jobs, const PolicyChoice& ttl,
 
 // Each left age that loses no more than `allowed` fixes the shortest right age that loses the rest.
 PolicyChoice least_peak(std::span<const JoinJob> jobs, const ResultAges& ages, std::size_t allowed,
-                        const Context& context) {
+                        const offline::StopRule& stop, Context& context) {
   const JoinJob& job = jobs.front();
   constexpr std::size_t kEventsForAll = 20'000'000;
   constexpr std::size_t kMinGrid = 12;
@@ -86,14 +87,16 @@ PolicyChoice least_peak(std::span<const JoinJob> jobs, const ResultAges& ages, s
     const auto point = [&](std::size_t at) {
       return points == 1 ? first : first + at * (last - first) / (points - 1);
     };
-    std::vector<std::pair<std::size_t, double>> memory(points);
+    std::vector<std::pair<std::size_t, double>> memory(points, {SIZE_MAX, 0});
     tbb::parallel_for(std::size_t{0}, points, [&](std::size_t at) {
+      if (!sizing_has_time(stop, context)) return;
       const RunOutcome outcome = run_unlimited(jobs, ttl_at(point(at)), context);
       memory[at] = {outcome.peak_memory, outcome.mean_memory};
     });
     const auto best = static_cast<std::size_t>(std::ranges::min_element(memory) - memory.begin());
     const std::size_t before = best == 0 ? 0 : best - 1;
     const std::size_t after = std::min(best + 1, points - 1);
+    if (memory[best].first == SIZE_MAX) return ttl_at(std::midpoint(first, last));
     const bool is_flat =
         memory[before].first == memory[best].first && memory[after].first == memory[best].first;
     if (points == last - first + 1 || is_flat) return ttl_at(point(best));
@@ -102,19 +105,19 @@ PolicyChoice least_peak(std::span<const JoinJob> jobs, const ResultAges& ages, s
 }
 
 BestTtl best_ttl(std::span<const JoinJob> jobs, const ResultAges& ages, std::uint64_t exact, double recall,
-                 const Context& context) {
+                 const offline::StopRule& stop, Context& context) {
   const auto needed = static_cast<std::uint64_t>(results_for(recall, static_cast<double>(exact)));
   const Interval interval = jobs.front().interval;
   // Where the ages are a sample, a setting may fall short. The search then allows less, and at last nothing.
   std::size_t allowed = (exact - needed) / ages.stride;
-  for (PolicyChoice ttl = least_peak(jobs, ages, allowed, context);;) {
+  for (PolicyChoice ttl = least_peak(jobs, ages, allowed, stop, context);;) {
     const RunOutcome outcome = run_unlimited(jobs, ttl, context);
     if (outcome.results >= needed) return {ttl, (outcome.peak_memory + jobs.size() - 1) / jobs.size()};
     if (allowed == 0) {
       ttl = ttl_of(jobs.front(), interval.reach(Side::Left), interval.reach(Side::Right));
     } else {
       allowed -= std::min<std::size_t>(allowed, 2 * (needed - outcome.results) / ages.stride + 1);
-      ttl = least_peak(jobs, ages, allowed, context);
+      ttl = least_peak(jobs, ages, allowed, stop, context);
     }
   }
 }
@@ -124,12 +127,13 @@ BestTtl best_ttl(std::span<const JoinJob> jobs, const ResultAges& ages, std::uin
 double results_for(double recall, double exact) { return std::ceil(recall * exact * (1 - 1e-14)); }
 
 std::vector<BestTtl> best_ttls(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers,
-                               std::span<const double> recalls, const Context& context) {
+                               std::span<const double> recalls, const offline::StopRule& stop,
+                               Context& context) {
   std::uint64_t exact = 0;
   for (const JoinJob& job : jobs) exact += job.exact.results;
   const ResultAges ages(jobs, solvers, exact);
   std::vector<BestTtl> best;
-  for (const double recall : recalls) best.push_back(best_ttl(jobs, ages, exact, recall, context));
+  for (const double recall : recalls) best.push_back(best_ttl(jobs, ages, exact, recall, stop, context));
   return best;
 }
 

@@ -69,7 +69,7 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
   const double scale = 1 / job.trace.sample.share;
   std::vector<RunOutcome> outcomes(totals.size() * seeds);
   context.begin("running the policies", outcomes.size());
-  const LastPartners last_partners = find_last_partners(job);
+  const LastPartners last_partners(job);
   const auto size_of = [&](std::size_t at) { return at / seeds % memories.size(); };
   const auto run = [&](std::size_t at) {
     const RunSetup setup{&job.policies[at / seeds / memories.size()], job.memories[size_of(at)],
@@ -141,8 +141,14 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
     // Each sample has a seed of its own.
     add_runs(job, setup, sample.is_partial() ? 1 : spec.seeds, total.memories, totals, context);
     ++setup.seed;
-    if (spec.finds_bounds)
-      bounds.push_back(solvers.emplace_back(job, spec.bound, spec.partitions, context).at_each(job.memories));
+  }
+  // Under a time limit the samples get equal parts of what the runs have left, and sizing as much as them
+  // all.
+  const std::size_t parts = spec.target_recalls.empty() ? jobs.size() : 2 * jobs.size();
+  for (const JoinJob& job : std::span(jobs).first(spec.finds_bounds ? jobs.size() : 0)) {
+    const double share = 1 / static_cast<double>(parts - bounds.size());
+    bounds.push_back(
+        solvers.emplace_back(job, spec.bound, spec.partitions, context).at_each(job.memories, share));
     if (spec.target_recalls.empty()) solvers.clear();  // they are large, and only sizing needs them again
   }
   if (spec.finds_bounds)

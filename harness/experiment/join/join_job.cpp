@@ -91,6 +91,16 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
   if (job.rules.limits_bytes()) job.costs = costs_of(job);
 
   context.begin("running the exact join", 1);
+  // An aggregate visits each pair in any case.
+  if ((has_weights || has_completeness) && !job.query && trace.events.size() <= offline::kMaxEvents &&
+      offline::has_many_pairs(run_exact_join(job, context).results, trace.events.size())) {
+    if (has_weights)
+      job.importance_of.emplace(trace.events, job.interval, job.counted_from, job.counted_weights,
+                                offline::PairWorth::Smaller);
+    if (has_completeness)
+      job.completeness_of.emplace(trace.events, job.interval, job.counted_from,
+                                  trace.numbers(role::kCompleteness), offline::PairWorth::Mean);
+  }
   ExactRecord record;
   const RunOutcome exact = run_exact_join(job, context, {.worth = true, .record = &record});
   job.exact = {.results = exact.results,

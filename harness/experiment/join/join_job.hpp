@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <spillway/baselines/offline/stay_worth.hpp>
 #include <spillway/core/join/batch_join.hpp>
 #include <spillway/harness/experiment/join/result_cells.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
@@ -81,7 +82,10 @@ struct JoinJob {
   std::vector<Attributes> attributes{};   // by event; none unless tuples carry any
   std::vector<double> counted_weights{};  // by event, such that a result counts the smaller of its two
   std::vector<std::size_t> costs{};       // by event, where the limit is in bytes: what holding it takes
-  KeyCounts future{};                     // filled only if a policy sees the future
+  // Where there are too many pairs to visit, these weigh a run's results.
+  std::optional<offline::StayWorth> importance_of{};
+  std::optional<offline::StayWorth> completeness_of{};
+  KeyCounts future{};  // filled only if a policy sees the future
 
   [[nodiscard]] JoinEvent event(std::size_t index) const {
     const TraceEvent& event = trace.events[index];

@@ -14,11 +14,6 @@ namespace {
 offline::SolveOptions options_of(const BoundSpec& spec, const Context& context) {
   offline::SolveOptions options{spec.method, spec.stop};
   options.stop.check = [&context] { context.check(); };
-  if (spec.seconds) {
-    const auto limit = std::chrono::duration<double>(*spec.seconds);
-    options.stop.deadline =
-        std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(limit);
-  }
   return options;
 }
 
@@ -87,9 +82,8 @@ offline::Limits OptimumSolver::limits(std::size_t memory) const {
 }
 
 std::optional<Range> OptimumSolver::solve(const offline::Problem& problem, std::size_t memory,
-                                          offline::Schedule* schedule, double flow_effort) const {
-  offline::SolveOptions options = options_;
-  options.flow_effort = flow_effort;
+                                          offline::Schedule* schedule,
+                                          const offline::SolveOptions& options) const {
   try {
     offline::Optimum optimum = offline::solve(problem, limits(memory), options);
     if (schedule != nullptr) *schedule = std::move(optimum.schedule);
@@ -104,15 +98,31 @@ std::optional<Range> OptimumSolver::solve(const offline::Problem& problem, std::
 }
 
 std::optional<Range> OptimumSolver::results_at(std::size_t memory, double flow_effort) const {
-  return solve(counted_, memory, nullptr, flow_effort);
+  // A search takes a dozen sizes or so.
+  offline::SolveOptions options = with_share_of_time(1.0 / 8);
+  options.flow_effort = flow_effort;
+  return solve(counted_, memory, nullptr, options);
 }
 
-std::optional<Bound> OptimumSolver::at(std::size_t memory, offline::Schedule* schedule) const {
-  const std::optional<Range> results = solve(counted_, memory, schedule);
+offline::SolveOptions OptimumSolver::with_share_of_time(double share) const {
+  offline::SolveOptions options = options_;
+  options.stop = options.stop.with_share(share);
+  return options;
+}
+
+std::optional<Bound> OptimumSolver::at(std::size_t memory, offline::Schedule* schedule, double share) const {
+  const offline::StopRule whole = options_.stop.with_share(share);
+  auto problems_left = static_cast<double>(objectives_.size() + 1);
+  const auto solve_next = [&](const offline::Problem& problem) {
+    offline::SolveOptions options = options_;
+    options.stop = whole.with_share(1 / problems_left--);
+    return solve(problem, memory, schedule, options);
+  };
+  const std::optional<Range> results = solve_next(counted_);
   if (!results) return std::nullopt;
   Bound bound{memory, *results};
   for (const auto& [place, problem] : objectives_) {
-    bound.*place = solve(problem, memory, schedule);
+    bound.*place = solve_next(problem);
     if (!(bound.*place)) return std::nullopt;
   }
   if (!counted_.is_sized())
@@ -120,20 +130,55 @@ std::optional<Bound> OptimumSolver::at(std::size_t memory, offline::Schedule* sc
   return bound;
 }
 
-std::vector<Bound> OptimumSolver::at_each(std::span<const std::size_t> memories) const {
+// A schedule fits any larger memory too, and an upper end holds for any smaller one.
+Bound OptimumSolver::from_neighbours(std::size_t memory, std::span<const std::optional<Bound>> solved) const {
+  const auto loosest = [](std::optional<double> exact) {
+    return exact ? std::optional(Range{0, *exact}) : std::nullopt;
+  };
+  Bound bound{memory,
+              {0, static_cast<double>(job_.exact.results)},
+              loosest(job_.exact.importance),
+              loosest(job_.exact.complete_results)};
+  if (!counted_.is_sized()) bound.archive_upper = static_cast<double>(job_.trace.events.size());
+  for (const std::optional<Bound>& known : solved) {
+    if (!known) continue;
+    const auto narrow = [&](Range& range, const Range& by) {
+      if (known->memory <= memory) range.lower = std::max(range.lower, by.lower);
+      if (known->memory >= memory) range.upper = std::min(range.upper, by.upper);
+    };
+    narrow(bound.results, known->results);
+    for (const auto& [place, problem] : objectives_)
+      narrow((bound.*place).value(), ((*known).*place).value());
+  }
+  return bound;
+}
+
+std::vector<Bound> OptimumSolver::at_each(std::span<const std::size_t> memories, double share) const {
   // A long trace keeps the threads busy with one size, and several at once would multiply its memory.
   constexpr std::size_t kMaxEventsAtOnce = 2'000'000;
   context_.begin("finding the optimum", memories.size());
+  const bool takes_turns = job_.trace.events.size() > kMaxEventsAtOnce || options_.stop.deadline;
   std::vector<std::optional<Bound>> found(memories.size());
+  std::vector<std::size_t> skipped;
   const auto find = [&](std::size_t index) {
-    found[index] = at(memories[index]);
+    // The first size with any memory is always solved, so that the others have a schedule.
+    if (index > (memories[0] == 0 ? 1U : 0U) && options_.stop.is_overdue()) {
+      skipped.push_back(index);
+    } else {
+      const auto size = static_cast<double>(memories.size());
+      found[index] = at(memories[index], nullptr, share / (size - share * static_cast<double>(index)));
+    }
     context_.advance();
   };
-  if (job_.trace.events.size() <= kMaxEventsAtOnce) {
-    tbb::parallel_for(std::size_t{0}, found.size(), find, tbb::simple_partitioner());
-  } else {
+  if (takes_turns) {
     for (std::size_t index = 0; index < found.size(); ++index) find(index);
+  } else {
+    tbb::parallel_for(std::size_t{0}, found.size(), find, tbb::simple_partitioner());
   }
+  for (const std::size_t index : skipped) found[index] = from_neighbours(memories[index], found);
+  if (!skipped.empty())
+    context_.note(
+        message("`time-limit` passed before every size was solved, so some are bounded only by the others"));
   std::vector<Bound> bounds;
   for (const std::optional<Bound>& bound : found) {
     if (bound) bounds.push_back(*bound);
@@ -141,7 +186,8 @@ std::vector<Bound> OptimumSolver::at_each(std::span<const std::size_t> memories)
   return bounds;
 }
 
-std::vector<Range> OptimumSolver::curve_of(const offline::Problem& problem, std::size_t most_memory) const {
+std::vector<Range> OptimumSolver::curve_of(const offline::Problem& problem, std::size_t most_memory,
+                                           double share) const {
   const auto show_progress = [&](std::size_t done, std::size_t sizes) {
     if (done == 1) context_.begin("tracing the curve", sizes);
     context_.advance();
@@ -149,7 +195,7 @@ std::vector<Range> OptimumSolver::curve_of(const offline::Problem& problem, std:
   };
   offline::Curve curve;
   try {
-    curve = offline::trace_curve(problem, job_.split, most_memory, options_, show_progress);
+    curve = offline::trace_curve(problem, job_.split, most_memory, with_share_of_time(share), show_progress);
   } catch (const offline::TooLarge&) {
     refuse("this trace is too large for an exact curve; leave out `method` flow");
   }
@@ -177,14 +223,15 @@ std::vector<Bound> OptimumSolver::curve() const {
     sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
     return at_each(sizes);
   }
-  const std::vector<Range> results = curve_of(counted_, most);
+  auto curves_left = static_cast<double>(objectives_.size() + 1);
+  const std::vector<Range> results = curve_of(counted_, most, 1 / curves_left--);
   std::vector<Bound> bounds;
   for (std::size_t memory = 0; memory <= most; ++memory) {
     bounds.push_back({memory, results[memory]});
     if (memory >= peak && results[memory].lower == static_cast<double>(job_.exact.results)) break;
   }
   for (const auto& [place, problem] : objectives_) {
-    const std::vector<Range> ranges = curve_of(problem, most);
+    const std::vector<Range> ranges = curve_of(problem, most, 1 / curves_left--);
     for (Bound& bound : bounds) bound.*place = ranges[bound.memory];
   }
   return bounds;

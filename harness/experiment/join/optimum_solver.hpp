@@ -37,10 +37,11 @@ class OptimumSolver {
   OptimumSolver(const JoinJob& job, const BoundSpec& spec, std::size_t partitions, Context& context);
 
   // Gives nothing, and says why, where the method cannot cope. The schedule is the one for importance if
-  // tuples have weights, else for integrity if they have completeness, else for results.
-  std::optional<Bound> at(std::size_t memory, offline::Schedule* schedule = nullptr) const;
+  // tuples have weights, else for integrity if they have completeness, else for results. `share` is how
+  // much it may take of the time that is left.
+  std::optional<Bound> at(std::size_t memory, offline::Schedule* schedule = nullptr, double share = 1) const;
   // For the sizes that have one.
-  [[nodiscard]] std::vector<Bound> at_each(std::span<const std::size_t> memories) const;
+  [[nodiscard]] std::vector<Bound> at_each(std::span<const std::size_t> memories, double share = 1) const;
   // Every size from 0 to the first that loses nothing, or to the exact join's peak if that is more. In bytes,
   // fifty even steps up to that peak.
   [[nodiscard]] std::vector<Bound> curve() const;
@@ -55,8 +56,12 @@ class OptimumSolver {
  private:
   [[nodiscard]] offline::Limits limits(std::size_t memory) const;
   [[nodiscard]] std::optional<Range> solve(const offline::Problem& problem, std::size_t memory,
-                                           offline::Schedule* schedule, double flow_effort = 1) const;
-  [[nodiscard]] std::vector<Range> curve_of(const offline::Problem& problem, std::size_t most_memory) const;
+                                           offline::Schedule* schedule,
+                                           const offline::SolveOptions& options) const;
+  [[nodiscard]] offline::SolveOptions with_share_of_time(double share) const;
+  [[nodiscard]] Bound from_neighbours(std::size_t memory, std::span<const std::optional<Bound>> solved) const;
+  [[nodiscard]] std::vector<Range> curve_of(const offline::Problem& problem, std::size_t most_memory,
+                                            double share) const;
 
   const JoinJob& job_;
   std::size_t partitions_;

@@ -17,7 +17,7 @@ class JoinRunner {
         partitions_(run.partitions),
         record_(extras.record),
         checks_pairs_(!job.first_partners.empty()),
-        is_valued_(extras.worth && !job.attributes.empty() &&
+        is_valued_(extras.worth && !job.attributes.empty() && !job.importance_of && !job.completeness_of &&
                    (job.trace.roles.slot(role::kWeight) || job.trace.roles.slot(role::kCompleteness))) {
     const bool takes_first = job.rules.match == Match::First;
     const std::size_t events = job.trace.events.size();
@@ -28,7 +28,9 @@ class JoinRunner {
     if (record_ != nullptr && takes_first) record_->first_partners.assign(events, kNoPartner);
     if (record_ != nullptr && job.rules.outer != Outer::None) record_->is_unmatched.resize(events);
     log_.wants_pairs = is_valued_ || checks_pairs_ || cells_ || (record_ != nullptr && takes_first);
-    log_.wants_exits = archive_.has_value();
+    if (extras.worth && (job.importance_of || job.completeness_of))
+      shed_before_.assign(events, offline::kNoEvent);
+    log_.wants_exits = archive_ || !shed_before_.empty();
   }
 
   RunOutcome run() {
@@ -60,6 +62,9 @@ class JoinRunner {
     if (cells_ && record_ == nullptr && job_.query)
       outcome_.cells = score_cells(cells_->finish(), job_.cells, job_.trace, *job_.query);
     if (!made_first_.empty()) outcome_.archive = count_complete_firsts();
+    if (!shed_before_.empty() && job_.importance_of) importance_ = (*job_.importance_of)(shed_before_);
+    if (!shed_before_.empty() && job_.completeness_of)
+      completeness_ = 2 * (*job_.completeness_of)(shed_before_);
     outcome_.importance = static_cast<double>(importance_);
     outcome_.complete_results = static_cast<double>(completeness_ / 2);
     if (archive_) outcome_.archive = archive_->complete();
@@ -81,7 +86,7 @@ class JoinRunner {
   };
 
   [[nodiscard]] bool keeps_log() const {
-    return archive_ || log_.wants_pairs || job_.rules.outer != Outer::None;
+    return log_.wants_exits || log_.wants_pairs || job_.rules.outer != Outer::None;
   }
   [[nodiscard]] std::uint64_t in_trace(const Partition& partition, std::uint64_t event) const {
     return partitions_.size() == 1 ? event : partition.trace_index[event];
@@ -104,6 +109,10 @@ class JoinRunner {
       for (Partition& partition : partitions_) flush(partition);
       if (partitions_.size() > 1) std::ranges::sort(log_.exits, {}, &JoinLog::Exit::seen);
       if (archive_) archive_->advance(first, log_.exits);
+      for (std::size_t at = 0; !shed_before_.empty() && at < log_.exits.size(); ++at) {
+        const auto& [event, seen, why] = log_.exits[at];
+        if (why == Departure::Shed) shed_before_[event] = static_cast<std::uint32_t>(seen);
+      }
       log_.exits.clear();
       score_pairs();
     }
@@ -192,7 +201,8 @@ class JoinRunner {
   std::size_t first_counted_ = SIZE_MAX;
   JoinLog log_;
   std::optional<CellAggregator> cells_;
-  std::vector<bool> made_first_;  // by left event
+  std::vector<bool> made_first_;            // by left event
+  std::vector<std::uint32_t> shed_before_;  // as a StayWorth takes it
   std::optional<ArchiveScore> archive_;
   RunOutcome outcome_;
   long double importance_ = 0;

@@ -13,18 +13,11 @@
 namespace spillway {
 namespace {
 
-// A size from `least` to `most` that passes, and is `least` or follows one that does not. `most` must pass.
-std::size_t bisect(std::size_t least, std::size_t most, const std::function<bool(std::size_t)>& passes) {
-  while (least < most) {
-    const std::size_t middle = least + (most - least) / 2;
-    if (passes(middle)) {
-      most = middle;
-    } else {
-      least = middle + 1;
-    }
-  }
-  return most;
-}
+// The first size that passes is from `least` to `most`.
+struct Bisection {
+  std::size_t least;
+  std::size_t most;
+};
 
 // A costly function of the memory, each of whose values is worked out once.
 template <class Value>
@@ -44,7 +37,7 @@ class ByMemory {
 
 class Sizer {
  public:
-  Sizer(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec, const Context& context)
+  Sizer(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec, Context& context)
       : jobs_(jobs), scale_(scale), spec_(spec), context_(context) {
     for (const JoinJob& job : jobs) {
       exact_ += static_cast<double>(job.exact.results);
@@ -68,9 +61,9 @@ class Sizer {
       const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
       std::size_t size = enough;
       if (passes(size)) {
-        std::size_t checked = size = bisect(0, enough, passes);
+        std::size_t checked = size = bisect(0, enough, passes).most;
         // More memory can mean fewer results, so a smaller size may pass although this one's neighbour fails.
-        while (checked > 0 && size - checked < sizes_to_check()) {
+        while (checked > 0 && size - checked < sizes_to_check() && has_time()) {
           if (passes(--checked)) size = checked;
         }
         sizing.memory = scaled(size);
@@ -89,7 +82,7 @@ class Sizer {
     // The peak suits one pool. Partitions and halves fill unevenly, and may need more between them.
     ByMemory<double> results([&](std::size_t memory) { return results_of(ttl, memory); });
     const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
-    const std::size_t size = passes(peak) ? peak : bisect(peak, enough_, passes);
+    const std::size_t size = passes(peak) ? peak : bisect(peak, enough_, passes).most;
     return {target,       Sizing::Kind::BestTtl,  ttl.label,    false,
             scaled(size), results(size) / exact_, scaled(size), footprint_of(ttl, size * grain_)};
   }
@@ -116,10 +109,11 @@ class Sizer {
       double results = exact_;
       for (ByMemory<Range>& optimum : stages) {
         const std::size_t found =
-            bisect(least, size, [&](std::size_t memory) { return optimum(memory).lower >= needed; });
+            bisect(least, size, [&](std::size_t memory) { return optimum(memory).lower >= needed; }).most;
         if (found < size) results = optimum(found).lower;
         size = found;
-        least = bisect(least, size, [&](std::size_t memory) { return optimum(memory).upper >= needed; });
+        least =
+            bisect(least, size, [&](std::size_t memory) { return optimum(memory).upper >= needed; }).least;
       }
       sizings.push_back({target, Sizing::Kind::Optimum, "optimum", true, scaled(size), results / exact_,
                          least == 0   ? 0
@@ -131,6 +125,22 @@ class Sizer {
   }
 
  private:
+  // `most` must pass, and still does. The two meet, after a size that does not, unless the time is spent.
+  [[nodiscard]] Bisection bisect(std::size_t least, std::size_t most,
+                                 const std::function<bool(std::size_t)>& passes) const {
+    while (least < most && has_time()) {
+      const std::size_t middle = least + (most - least) / 2;
+      if (passes(middle)) {
+        most = middle;
+      } else {
+        least = middle + 1;
+      }
+    }
+    return {least, most};
+  }
+
+  [[nodiscard]] bool has_time() const { return sizing_has_time(spec_.bound.stop, context_); }
+
   // Each sample has a seed of its own already.
   [[nodiscard]] std::size_t seeds() const { return scale_ > 1 ? 1 : spec_.seeds; }
   [[nodiscard]] std::size_t scaled(std::size_t memory) const {
@@ -175,7 +185,7 @@ class Sizer {
   std::span<const JoinJob> jobs_;
   double scale_;
   const CompareSpec& spec_;
-  const Context& context_;
+  Context& context_;
   double exact_ = 0;
   std::size_t events_ = 0;
   std::size_t enough_ = 0;
@@ -183,6 +193,13 @@ class Sizer {
 };
 
 }  // namespace
+
+bool sizing_has_time(const offline::StopRule& stop, Context& context) {
+  if (!stop.is_overdue()) return true;
+  context.note(
+      message("`time-limit` cut the sizing short: each size reaches its recall, but a smaller one may too"));
+  return false;
+}
 
 std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers,
                                 double scale, const CompareSpec& spec, Context& context) {
@@ -198,7 +215,7 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const O
       // The exact join ignores its limit, so no size says anything of it.
       if (policies[row].entry != &exact_join()) rows[row] = sizer.for_policy(policies[row]);
     } else if (row == policies.size()) {
-      for (const BestTtl& best : best_ttls(jobs, solvers, spec.target_recalls, context))
+      for (const BestTtl& best : best_ttls(jobs, solvers, spec.target_recalls, spec.bound.stop, context))
         rows[row].push_back(sizer.for_best_ttl(spec.target_recalls[rows[row].size()], best));
     } else if (!solvers.empty()) {
       rows[row] = sizer.for_optimum(solvers);

@@ -43,7 +43,11 @@ struct BestTtl {
 // grid. `jobs` is the whole trace, or its samples, whose results are added up and whose peaks are averaged.
 // `solvers` has one for each job, or none.
 std::vector<BestTtl> best_ttls(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers,
-                               std::span<const double> recalls, const Context& context);
+                               std::span<const double> recalls, const offline::StopRule& stop,
+                               Context& context);
+
+// Says so if not.
+bool sizing_has_time(const offline::StopRule& stop, Context& context);
 
 // The fewest results that make up `recall` of `exact`.
 double results_for(double recall, double exact);

@@ -43,6 +43,56 @@ TEST_F(Bound, PricesEncloseFlowAndSayWhetherTheGapWasReached) {
   EXPECT_THAT(run(call + "--method price --rounds 1").out, HasSubstr("not reached"));
 }
 
+TEST_F(Bound, ABracketedCurveHasNoWideGapsAtSmallSizes) {
+  const Field bounds = json(
+      "bound join --workload lag:events=30k:delay=4000:domain=9k --between 0,8000 --curve --method price "
+      "--gap 3% --rounds 60")["bounds"];
+  EXPECT_GT(bounds[1]["lower"].number(), 0);
+  EXPECT_GT(bounds.items().size(), 5000U);
+  for (const Field& bound : bounds.items()) {
+    if (bound["memory"].number() < 64) continue;
+    ASSERT_LT(bound["gap"].number(), 0.15) << bound["memory"].number();
+  }
+}
+
+// The input comes only after the limit has passed.
+TEST_F(Bound, ATimeLimitCountsFromTheStartAndCoversSizing) {
+  ASSERT_EQ(run("generate zipf --events 4000 --domain 30 >t.csv").status, 0);
+  const std::string flags = " --window 50 --memory 6,12,24 --policies fifo --target-recall 50% --format json";
+  const Outcome late =
+      shell("(sleep 1; cat t.csv) | spillway compare join - --time-limit 1ms" + flags + " >late.json");
+  EXPECT_THAT(late.err,
+              ::testing::AllOf(HasSubstr("cut the sizing short"), HasSubstr("before every size was solved")));
+  const Field cut = Field::parse(read_file(path("late.json")));
+  const Field whole = Field::parse(run("compare join t.csv --method flow" + flags).out);
+  for (std::size_t at = 0; at < 3; ++at) {
+    EXPECT_GT(cut["bounds"][at]["lower"].number(), 0);
+    EXPECT_LE(cut["bounds"][at]["lower"].number(), whole["bounds"][at]["lower"].number());
+    EXPECT_GE(cut["bounds"][at]["upper"].number(), whole["bounds"][at]["upper"].number());
+    EXPECT_GE(cut["sizing"][at]["recall"].number(), 0.5);
+  }
+  EXPECT_LE(cut["sizing"][2]["at_least"].number(), whole["sizing"][2]["memory"].number());
+}
+
+TEST_F(Bound, OneHotKeyIsWeighedAsItsPairsAre) {
+  ASSERT_EQ(shell("awk 'BEGIN { print \"time,side,key,w,c\"; for (i = 0; i < 1500; ++i) "
+                  "print i \",\" (i * i % 7 < 3 ? \"left\" : \"right\") \",k,\" i * 37 % 101 \",\" i % 5 / 4 "
+                  "}' >t.csv")
+                .status,
+            0);
+  const std::string call =
+      "compare join t.csv --window 700 --weight w --completeness c --memory 90 --no-bound --policies "
+      "random,importance --warm-up 50";
+  const Field by_stays = json(call);
+  const Field by_pairs = json(call + " --function count");
+  EXPECT_GT(by_stays["exact"]["results"].number(), 200 * 1500);
+  EXPECT_EQ(by_stays["exact"]["importance"].number(), by_pairs["exact"]["importance"].number());
+  for (std::size_t at = 0; at < 2; ++at) {
+    for (const char* measure : {"importance", "integrity"})
+      EXPECT_EQ(by_stays["runs"][at][measure].number(), by_pairs["runs"][at][measure].number()) << measure;
+  }
+}
+
 TEST_F(Bound, AScheduleReplaysToTheLowerEnd) {
   ASSERT_EQ(run("generate zipf --events 3000 --domain 30 >t.csv").status, 0);
   const std::string call = "bound join t.csv --between 2,40 --memory ";
