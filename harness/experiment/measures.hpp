@@ -101,6 +101,7 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
      "recall times the mean completeness of the results made", "Integrity (% of the exact results)"},
     {"integrity_of_optimum", Unit::Share, Better::More, kAsField},
     {"events_per_second", Unit::PerSecond, Better::More, kInDiff, "Throughput", "", "Throughput (events per second)"},
+    {"relative_speed.median", Unit::Amount, Better::More, 0, "Relative speed", "", "Speed (× the first policy's)"},
     {"latency_ns.p99", Unit::Nanoseconds, Better::Less, kInDiff, "p99 latency", "", "p99 latency"},
 });
 // clang-format on

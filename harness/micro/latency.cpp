@@ -59,7 +59,9 @@ void at_a_tenth_of_peak(benchmark::State& state) {
 void recording_at_peak(benchmark::State& state) {
   const JoinJob job = prepared_join("1M", "fifo");
   while (state.KeepRunning()) {
-    const auto [peak, latency] = time_at(job, 1.25 * time_at(job, {}).throughput.median);
+    const Timing timing = time_at(job, 1.25 * time_at(job, {}).throughput.median);
+    const Throughput& peak = timing.throughput;
+    const Latency& latency = timing.latency;
     state.counters = {{"peak", peak.median},
                       {"recording", latency.achieved_rate},
                       {"percent_lost", 100 * (1 - latency.achieved_rate / peak.median)}};

@@ -28,7 +28,8 @@ void bare(benchmark::State& state) {
 
 void pinned(benchmark::State& state, Feed feed, std::size_t workers) {
   measure(state, [&](const JoinJob& job, Context& context) {
-    const BenchSpec spec{.layout = {.workers = workers, .feed = feed}, .method = {.repetitions = 3}};
+    const BenchSpec spec{.layout = {.workers = workers, .feed = feed},
+                         .method = {.repetitions = 3, .seconds = 0.01}};
     return 1 / bench_join(job, spec, context).runs.at(0).performance.timing.throughput.median;
   });
 }

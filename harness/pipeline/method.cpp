@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include <spillway/harness/pipeline/method.hpp>
 #include <spillway/harness/support/statistics.hpp>
@@ -10,7 +14,12 @@ namespace spillway {
 namespace {
 
 constexpr std::uint64_t kTimedPerWarmUpEvent = 8;
-constexpr double kLatencyRunLength = 3;  // in repetitions
+// A machine whose own speed drifts has other states than those that one benchmark meets. So an interval is at
+// least this many times as wide as that drift, each way: policies feel it nearly alike, and a queue far more.
+constexpr double kRatioPerDrift = 0.5;
+constexpr double kLatencyPerDrift = 5;
+// Before an interval counts as narrow: a block of one or two repetitions may agree with the others by luck.
+constexpr std::size_t kFewestRounds = 3 * kMaxBlocks;
 
 std::uint64_t whole_from_one_to(double wanted, std::uint64_t most) {
   return wanted >= static_cast<double>(most) ? most
@@ -26,7 +35,7 @@ PhaseMeasures run_warm(const BenchmarkCase& bench_case, std::uint64_t warm_up, c
 // Whole laps, so that every part of the trace weighs the same.
 PhaseMeasures run_laps(const BenchmarkCase& bench_case, std::uint64_t laps) {
   const std::uint64_t events = laps * bench_case.lap_size;
-  return run_warm(bench_case, events / kTimedPerWarmUpEvent, Phase{events});
+  return run_warm(bench_case, events / kTimedPerWarmUpEvent, {.events = events, .has_reference = true});
 }
 
 // The trial runs also warm up the CPU and the allocator.
@@ -41,67 +50,197 @@ std::uint64_t laps_to_last(double seconds, const BenchmarkCase& bench_case) {
   }
 }
 
-Latency measure_latency(const BenchmarkCase& bench_case, const Throughput& peak, const BenchMethod& method) {
-  const double rate = method.rate.value_or(peak.median / 2);
+using PercentileBlocks = std::array<std::vector<double>, kPercentiles.size()>;
+
+PhaseMeasures run_paced(const BenchmarkCase& bench_case, std::uint64_t laps, double peak,
+                        const BenchMethod& method, PercentileBlocks& blocks) {
+  const double rate = method.rate.value_or(peak / 2);
   // Above the peak it is the workers that decide how long the run takes.
   const std::uint64_t events =
-      whole_from_one_to(std::min(rate, peak.median) * method.seconds * kLatencyRunLength,
-                        bench_case.most_laps * bench_case.lap_size);
-  const PhaseMeasures measures =
-      run_warm(bench_case, peak.laps * bench_case.lap_size / kTimedPerWarmUpEvent, Phase{events, rate});
-  return {.rate = rate,
-          .events = measures.events,
-          .late_at_source = measures.late_at_source,
-          .p50 = measures.latency_ns.quantile(0.5),
-          .p99 = measures.latency_ns.quantile(0.99),
-          .p999 = measures.latency_ns.quantile(0.999),
-          .max = measures.latency_ns.max(),
-          .achieved_rate = measures.events_per_second()};
+      whole_from_one_to(std::min(rate, peak) * method.seconds, bench_case.most_laps * bench_case.lap_size);
+  PhaseMeasures measures =
+      run_warm(bench_case, laps * bench_case.lap_size / kTimedPerWarmUpEvent, Phase{events, rate});
+  for (std::size_t at = 0; at < kPercentiles.size(); ++at)
+    blocks[at].push_back(static_cast<double>(measures.latency_ns.quantile(kPercentiles[at].share)));
+  return measures;
 }
 
-struct Repetition {
-  double events_per_second;
-  double ns_per_event;
-  std::vector<ThreadProfile> threads;
+// One case's throughput, while its repetitions come in.
+struct ThroughputRuns {
+  std::uint64_t laps = 0;
+  std::vector<double> speeds{};
+  std::vector<double> references{};
+  std::vector<double> ns_per_event{};
+  std::vector<std::vector<ThreadProfile>> threads{};
+  std::optional<double> core_to_core_ns{};
+  double longest_stall_ns = 0;
+
+  // Returns the seconds that it took.
+  double repeat(const BenchmarkCase& bench_case) {
+    PhaseMeasures measures = run_laps(bench_case, laps);
+    speeds.push_back(measures.events_per_second());
+    references.push_back(measures.threads.empty() ? 1 : bottleneck_of(measures.threads).reference_speed);
+    ns_per_event.push_back(static_cast<double>(measures.busy_ns) / static_cast<double>(measures.events));
+    if (measures.core_to_core_ns)
+      core_to_core_ns = std::min(core_to_core_ns.value_or(INFINITY), *measures.core_to_core_ns);
+    for (const ThreadProfile& thread : measures.threads)
+      longest_stall_ns = std::max(longest_stall_ns, static_cast<double>(thread.descheduled_ns));
+    threads.push_back(std::move(measures.threads));
+    return measures.seconds();
+  }
+
+  [[nodiscard]] Estimate against(const ThroughputRuns& first) const {
+    std::vector<double> ratios(speeds.size());
+    std::ranges::transform(speeds, first.speeds, ratios.begin(), std::divides<>{});
+    return this == &first ? Estimate{1, {{1, 1}}}
+                          : estimate_median(ratios).widened(kRatioPerDrift * unseen_drift());
+  }
+
+  [[nodiscard]] Estimate speed() const { return estimate_median(speeds).widened(unseen_drift()); }
+
+  // The longer a benchmark runs, the fewer states it misses.
+  [[nodiscard]] double unseen_drift() const {
+    return log_deviation(references) *
+           std::sqrt(kFewestRounds / static_cast<double>(std::max(speeds.size(), kFewestRounds)));
+  }
+
+  [[nodiscard]] Throughput summary(const ThroughputRuns& first) const {
+    std::vector<std::size_t> order(speeds.size());
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::sort(order, {}, [&](std::size_t at) { return speeds[at]; });
+    const double middle = median(speeds);
+    return {speeds,
+            references,
+            laps,
+            middle,
+            (speeds[order.back()] - speeds[order.front()]) / middle,
+            median(ns_per_event),
+            threads[order[order.size() / 2]],
+            speed(),
+            against(first),
+            core_to_core_ns,
+            longest_stall_ns};
+  }
 };
 
-Repetition repeat(const BenchmarkCase& bench_case, std::uint64_t laps) {
-  PhaseMeasures measures = run_laps(bench_case, laps);
-  return {measures.events_per_second(),
-          static_cast<double>(measures.busy_ns) / static_cast<double>(measures.events),
-          std::move(measures.threads)};
+std::vector<Throughput> measure_throughput(std::span<const BenchmarkCase> cases, const BenchMethod& method,
+                                           std::span<PercentileBlocks> early_latencies, Context& context) {
+  std::vector<ThroughputRuns> runs(cases.size());
+  // Where no case has another to be compared with, it is their own speeds that must be precise.
+  const bool has_ratios =
+      std::ranges::any_of(cases, [&](const BenchmarkCase& one) { return &cases[one.against] != &one; });
+  const auto is_precise = [&](std::size_t at) {
+    return (has_ratios ? runs[at].against(runs[cases[at].against]) : runs[at].speed())
+        .is_within(method.precision.value_or(0));
+  };
+  double spent = 0;
+  std::size_t next_look = 2;
+  const auto wants_more = [&](std::size_t rounds) {
+    if (rounds < method.repetitions) return true;
+    if (!method.precision || spent >= method.most_seconds_per_case * static_cast<double>(cases.size()))
+      return false;
+    bool is_done = rounds >= kFewestRounds;
+    for (std::size_t at = 0; at < cases.size(); ++at) is_done = is_done && is_precise(at);
+    return !is_done;
+  };
+  for (std::size_t round = 0; wants_more(round) && round < kMaxRepetitions; ++round) {
+    context.begin(fmt::format("measuring speed, round {}", round + 1), cases.size());
+    for (std::size_t at = 0; at < cases.size(); ++at) {
+      if (round == 0) runs[at].laps = laps_to_last(method.seconds, cases[at]);
+      spent += runs[at].repeat(cases[at]);
+      // The latency runs come last and close together, so their interval also takes in some from along the
+      // way.
+      if (method.precision && round >= next_look)
+        run_paced(cases[at], runs[at].laps, median(runs[at].speeds), method, early_latencies[at]);
+      context.advance();
+    }
+    if (round >= next_look) next_look += std::max<std::size_t>(4, round / 4);
+  }
+  std::vector<Throughput> peaks;
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    peaks.push_back(runs[at].summary(runs[cases[at].against]));
+    if (method.precision) peaks.back().is_precise = is_precise(at);
+  }
+  return peaks;
 }
 
-Throughput throughput_of(std::vector<Repetition> repetitions, std::uint64_t laps) {
-  Throughput peak{.laps = laps};
-  std::vector<double> ns_per_event;
-  for (const Repetition& repetition : repetitions) {
-    peak.repetitions.push_back(repetition.events_per_second);
-    ns_per_event.push_back(repetition.ns_per_event);
+// One case's latency, likewise. Each repetition is a block.
+class LatencyRuns {
+ public:
+  LatencyRuns(Throughput peak, const BenchMethod& method, PercentileBlocks early)
+      : peak_(std::move(peak)), method_(method), blocks_(std::move(early)) {}
+
+  void repeat(const BenchmarkCase& bench_case) {
+    const PhaseMeasures measures = run_paced(bench_case, peak_.laps, peak_.median, method_, blocks_);
+    all_.merge(measures);
+    elapsed_ns_ += measures.seconds() * kNanosecondsPerSecond;
   }
-  std::ranges::sort(repetitions, {}, &Repetition::events_per_second);
-  peak.median = median(peak.repetitions);
-  peak.spread = (repetitions.back().events_per_second - repetitions.front().events_per_second) / peak.median;
-  peak.ns_per_event = median(ns_per_event);
-  peak.threads = std::move(repetitions[repetitions.size() / 2].threads);
-  return peak;
-}
+
+  [[nodiscard]] Timing timing(MachineNoise noise, double longest_stall_ns) const {
+    double descheduled_ns = 0;
+    for (const ThreadProfile& thread : all_.threads) {
+      descheduled_ns += static_cast<double>(thread.descheduled_ns);
+      noise.involuntary_switches += thread.involuntary_switches;
+    }
+    noise.descheduled_share = std::min(descheduled_ns / elapsed_ns_, 1.0);
+    const Histogram& latency = all_.latency_ns;
+    Timing timing{peak_,
+                  {rate_, all_.events, all_.late_at_source, latency.quantile(0.5), latency.quantile(0.99),
+                   latency.quantile(0.999), latency.max(),
+                   static_cast<double>(all_.events) / elapsed_ns_ * kNanosecondsPerSecond},
+                  {},
+                  std::move(noise)};
+    const double load = rate_ / peak_.median;
+    for (std::size_t at = 0; at < kPercentiles.size(); ++at) {
+      const double share = kPercentiles[at].share;
+      const auto value = static_cast<double>(latency.quantile(share));
+      const double noise_ns = timing.noise.idle.latency_ns(share, load);
+      // The idle threads may have been spared a stall that the run was not.
+      const bool was_descheduled =
+          descheduled_ns >= value / 2 && timing.noise.descheduled_share >= (1 - share) * (1 - load);
+      Estimate estimate = estimate_from_blocks(value, blocks_[at])
+                              .widened(kLatencyPerDrift * log_deviation(peak_.references));
+      // Long stalls are rare, so the longest that the benchmark met anywhere might as well have fallen here.
+      if (estimate.ends)
+        estimate.ends->high =
+            std::max(estimate.ends->high,
+                     value + longest_stall_ns - (1 - share) * elapsed_ns_ * std::max(1 - load, 0.0));
+      timing.errors[at] = {estimate, noise_ns, load < 1 && (noise_ns >= value / 2 || was_descheduled)};
+    }
+    return timing;
+  }
+
+ private:
+  Throughput peak_;
+  BenchMethod method_;
+  double rate_ = method_.rate.value_or(peak_.median / 2);
+  PhaseMeasures all_;
+  double elapsed_ns_ = 0;
+  PercentileBlocks blocks_;
+};
 
 }  // namespace
 
-void time_cases(std::span<const BenchmarkCase> cases, const BenchMethod& method, Context& context,
-                const OnTimed& on_timed) {
-  std::vector<std::uint64_t> laps(cases.size());
-  context.begin("measuring", cases.size() * method.repetitions);
-  std::vector<std::vector<Repetition>> repetitions(cases.size());
-  for (std::size_t round = 1; round <= method.repetitions; ++round) {
+void time_cases(std::span<const BenchmarkCase> cases, const BenchMethod& method, const WatchForStalls& watch,
+                Context& context, const OnTimed& on_timed) {
+  const StealMeter steal;
+  std::vector<LatencyRuns> latencies;
+  double longest_stall_ns = 0;
+  std::vector<PercentileBlocks> early_latencies(cases.size());
+  for (const Throughput& peak : measure_throughput(cases, method, early_latencies, context)) {
+    latencies.emplace_back(peak, method, early_latencies[latencies.size()]);
+    longest_stall_ns = std::max(longest_stall_ns, peak.longest_stall_ns);
+  }
+  const std::size_t rounds = method.precision ? kMaxBlocks : std::min(method.repetitions, kMaxBlocks);
+  context.begin("measuring latency", rounds * cases.size());
+  Stalls idle;
+  for (std::size_t round = 1; round <= rounds; ++round) {
+    idle.merge(watch(method.seconds));
     for (std::size_t at = 0; at < cases.size(); ++at) {
-      if (round == 1) laps[at] = laps_to_last(method.seconds, cases[at]);
-      repetitions[at].push_back(repeat(cases[at], laps[at]));
-      if (round == method.repetitions) {
-        const Throughput peak = throughput_of(repetitions[at], laps[at]);
-        on_timed(at, {peak, measure_latency(cases[at], peak, method)});
-      }
+      latencies[at].repeat(cases[at]);
+      if (round == rounds)
+        on_timed(at, latencies[at].timing({idle, steal.since_start()},
+                                          std::max(longest_stall_ns, idle.longest_ns())));
       context.advance();
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,7 +25,8 @@ struct PhaseMeasures {
   std::uint64_t late_at_source = 0;
   Histogram latency_ns{};  // from when an event was due until its batch was done
 
-  std::vector<ThreadProfile> threads{};  // workers first
+  std::optional<double> core_to_core_ns{};  // from the first source to the first worker, beside a reference
+  std::vector<ThreadProfile> threads{};     // workers first
 
   void merge(const PhaseMeasures& from) {
     events += from.events;

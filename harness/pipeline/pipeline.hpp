@@ -4,8 +4,10 @@
 //   Feed::Direct   each worker's own copy of its partition → that worker
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -13,6 +15,7 @@
 
 #include <spillway/harness/pipeline/direct_feed.hpp>
 #include <spillway/harness/pipeline/layout.hpp>
+#include <spillway/harness/pipeline/machine_noise.hpp>
 #include <spillway/harness/pipeline/phase_measures.hpp>
 #include <spillway/harness/pipeline/queue_feed.hpp>
 #include <spillway/harness/pipeline/source.hpp>
@@ -40,6 +43,8 @@ std::vector<PhaseMeasures> play_phases(PinnedThreads& threads, std::span<const P
   std::vector<PhaseMeasures> measures(phases.size());
   ThreadMeter meter;
   std::uint64_t begin = 0;
+  const bool has_reference = !phases.empty() && phases.back().has_reference;
+  const double reference_before = has_reference ? reference_speed() : 0;
   for (std::size_t phase = 0; phase < phases.size(); ++phase) {
     ThreadProfile& profile = measures[phase].threads.emplace_back();
     const Schedule schedule(phases[phase], begin, threads.meet());
@@ -50,6 +55,8 @@ std::vector<PhaseMeasures> play_phases(PinnedThreads& threads, std::span<const P
   }
   // Tidying up must not take a core from a thread that is still being timed.
   threads.meet();
+  if (has_reference)
+    measures.back().threads.back().reference_speed = std::sqrt(reference_before * reference_speed());
   return measures;
 }
 
@@ -79,7 +86,13 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
         });
     results[index] = worker.finish();
   };
+  const bool times_exchange = !phases.empty() && phases.back().has_reference && layout.feed == Feed::Queue &&
+                              topology.has_cores_for(layout.threads());
+  CoreToCore exchange;
+  std::optional<double> core_to_core_ns;
   threads.run([&](std::size_t thread) {
+    if (times_exchange && thread == 0) core_to_core_ns = exchange.exchange(true, threads);
+    if (times_exchange && thread == layout.workers) exchange.exchange(false, threads);
     if (layout.feed == Feed::Direct) {
       work(thread, DirectFeed<Stream>(stream, threads, thread));
     } else if (thread < layout.workers) {
@@ -99,6 +112,7 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
   }
   for (PhaseMeasures& phase : merged)
     complete_profiles(phase.threads, layout, topology, threads.was_pinned());
+  if (times_exchange) merged.back().core_to_core_ns = core_to_core_ns;
   return PipelineRun<Result>{std::move(results), std::move(merged), threads.was_pinned()};
 }
 

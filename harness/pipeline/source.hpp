@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -71,6 +72,7 @@ class Source {
       const Event event = stream_.event(index);
       const std::size_t worker = stream_.worker_of(event);
       Outbox& outbox = opened(worker);
+      if (!IsPaced || end - position > kClaimedAhead) claim_ahead(outbox.batch->events, outbox.size);
       outbox.batch->events[outbox.size] = stream_.in_lap(event, lap);
       if constexpr (IsPaced) outbox.batch->positions[outbox.size] = position;
       if (++outbox.size == kBatchEvents) send(worker, /*ends_turn=*/false);
@@ -79,6 +81,18 @@ class Source {
         ++lap;
       }
     }
+  }
+
+  static constexpr std::size_t kClaimedAhead = 64;
+
+  // The worker's core read these lines last. Stores would ask for them back only a few at a time.
+  static void claim_ahead(const std::array<Event, kBatchEvents>& events, std::size_t at) {
+    const Event* ahead = &events[std::min(at + kClaimedAhead, kBatchEvents - 1)];
+#if defined(__x86_64__)
+    asm("prefetchw %0" : : "m"(*ahead));
+#else
+    __builtin_prefetch(ahead, 1);
+#endif
   }
 
   // An idle source holds nothing back, unless the worker has a batch in hand and another waiting. Each batch

@@ -7,6 +7,7 @@
 
 #include <spillway/harness/pipeline/schedule.hpp>
 #include <spillway/harness/pipeline/thread_profile.hpp>
+#include <spillway/harness/support/machine.hpp>
 
 namespace spillway {
 
@@ -96,10 +97,12 @@ void ThreadMeter::start() {
   voluntary_switches_ = usage.ru_nvcsw;
   involuntary_switches_ = usage.ru_nivcsw;
   for (PerfCounter* counter : {&cycles_, &instructions_, &cache_misses_}) counter->start();
+  off_cpu_ns_ = now_ns() - thread_cpu_ns();
 }
 
 void ThreadMeter::stop(std::int64_t began_ns, ThreadProfile& profile) const {
   profile.busy_ns = now_ns() - began_ns - profile.starved_ns - profile.blocked_ns;
+  profile.descheduled_ns = std::max<std::int64_t>(now_ns() - thread_cpu_ns() - off_cpu_ns_, 0);
   profile.cycles = cycles_.since_start();
   profile.instructions = instructions_.since_start();
   profile.cache_misses = cache_misses_.since_start();

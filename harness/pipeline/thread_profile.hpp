@@ -70,6 +70,8 @@ struct ThreadProfile {
   std::int64_t starved_ns = 0;  // with no event to take, which includes being done before the others
   std::int64_t blocked_ns = 0;  // on a full queue
 
+  std::int64_t descheduled_ns = 0;  // among those
+  double reference_speed = 0;       // where the phase asks for it
   QueueDepth queue_depth{};
   std::uint64_t voluntary_switches = 0;
   std::uint64_t involuntary_switches = 0;
@@ -101,6 +103,7 @@ class ThreadMeter {
   PerfCounter cycles_{PerfCounter::Event::Cycles};
   PerfCounter instructions_{PerfCounter::Event::Instructions};
   PerfCounter cache_misses_{PerfCounter::Event::CacheMisses};
+  std::int64_t off_cpu_ns_ = 0;  // the clock less the thread's CPU time
   std::int64_t voluntary_switches_ = 0;
   std::int64_t involuntary_switches_ = 0;
 };

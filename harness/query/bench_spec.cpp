@@ -10,7 +10,6 @@ namespace spillway {
 namespace {
 
 constexpr std::uint64_t kMaxThreads = 1024;  // of each kind
-constexpr std::uint64_t kMaxRepetitions = 10'000;
 constexpr double kMinRate = 1e-9;
 constexpr double kMaxRate = 1e12;
 constexpr double kMaxSeconds = 3600;
@@ -41,11 +40,12 @@ Layout read_layout(const Options& settings) {
   return layout;
 }
 
-double read_run_time(const std::string& text) {
-  const Duration duration = parse_duration(text, setting("run-time"));
+double read_seconds(const Options& settings, const char* name) {
+  const std::string text = settings.text(name);
+  const Duration duration = parse_duration(text, setting(name));
   const double seconds = static_cast<double>(duration.billionths) / kNanosecondsPerSecond;
   if (!duration.has_unit || seconds <= 0 || seconds > kMaxSeconds) {
-    refuse("`run-time`: {} is not a time above zero and up to 1h. Give it with a unit, such as 500ms",
+    refuse("{}: {} is not a time above zero and up to 1h. Give it with a unit, such as 500ms", setting(name),
            in_quotes(text));
   }
   return seconds;
@@ -54,8 +54,19 @@ double read_run_time(const std::string& text) {
 BenchMethod read_method(const Options& settings) {
   BenchMethod method;
   method.repetitions = settings.count("repetitions", method.repetitions, 1, kMaxRepetitions);
-  if (settings.has("run-time")) method.seconds = read_run_time(settings.text("run-time"));
+  if (settings.has("run-time")) method.seconds = read_seconds(settings, "run-time");
   if (settings.has("rate")) method.rate = settings.number("rate", 0, kMinRate, kMaxRate);
+  if (settings.has("repetitions") && !settings.has("precision")) {
+    forbid(settings, {"time-limit"}, message("has no effect with `repetitions` alone; add `precision`"));
+    return method;
+  }
+  constexpr double kUsualPrecision = 0.1;
+  method.precision = settings.has("precision") ? read_share(settings, "precision", settings.text("precision"))
+                                               : kUsualPrecision;
+  // Unless a precision is asked for, 75 repetitions are enough to show that the machine will not give it.
+  method.most_seconds_per_case = settings.has("time-limit")
+                                     ? read_seconds(settings, "time-limit")
+                                     : method.seconds * (settings.has("precision") ? 750 : 75);
   return method;
 }
 
@@ -109,8 +120,11 @@ SettingGroup timing_settings() {
       {{"feed", "queue|direct",
         "queue (default): source threads feed the workers; direct: each reads its own partition"},
        {"sources", "N", "source threads (default 1)"},
-       {"repetitions", "N", "throughput runs for each row of the result (default 5)"},
-       {"run-time", "D", "how long each lasts, by looping a short trace (default 120ms)"},
+       {"repetitions", "N",
+        "timed runs for each row of the result (default: until the precision is reached)"},
+       {"precision", "SHARE", "repeat until the 95% interval of each speed is this narrow (default 10%)"},
+       {"time-limit", "D", "or until each row has had this long (default 3s, or 30s with a precision)"},
+       {"run-time", "D", "how long each lasts, by looping a short trace (default 40ms)"},
        {"rate", "R", "events per second while latency is measured, such as 2M (default half of the peak)"}}}
       .with(placement_settings().settings);
 }

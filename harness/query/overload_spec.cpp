@@ -64,6 +64,8 @@ std::optional<OverloadSpec> read_overload_spec(const Options& settings, bool is_
            message("has no effect without `offered-load`"));
     return std::nullopt;
   }
+  forbid(settings, {"precision", "time-limit"},
+         message("has no effect with `offered-load`, which makes one run"));
   forbid(settings, {"rate", "load"},
          message(
              "has no effect with `offered-load`, which sets the rate and lets the controller set the share"));

@@ -159,6 +159,9 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
     was_pinned = was_pinned && run.was_pinned;
     return run;
   };
+  const auto watch = [&](double seconds) {
+    return watch_for_stalls(topology, spec.layout.threads(), seconds, context);
+  };
   std::vector<BenchRun> runs;
   std::vector<UnfitRun> not_fitting;
   const auto bench_level = [&](Level level) {
@@ -176,11 +179,12 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
           lap_size, rig_of(at).stream(1, kMaxBenchEvents / lap_size).laps(),
           [&, at](std::span<const Phase> phases) {
             return std::move(play(rig_of(at), layouts[at % layouts.size()], phases, false).phases.back());
-          }};
+          },
+          at % layouts.size()};
     }
     RateOnLayout baseline;
     Scores unsplit;
-    time_cases(cases, spec.method, context, [&](std::size_t at, const Timing& timing) {
+    time_cases(cases, spec.method, watch, context, [&](std::size_t at, const Timing& timing) {
       const Rig rig = rig_of(at);
       const RateOnLayout rate{layouts[at % layouts.size()], timing.throughput.median};
       const std::array one_pass{Phase{lap_size}};
@@ -198,7 +202,8 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
                       static_cast<double>(level),
                       scores,
                       skew_of(pass.phases.front().threads),
-                      {rate.layout, timing, scaling_of(rate, baseline, topology)}});
+                      {rate.layout, timing, scaling_of(rate, baseline, topology)},
+                      rigs.front().policy.label});
       warn_of_weak_timing(timing, cases[at], context);
     });
   };

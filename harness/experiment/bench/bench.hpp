@@ -18,6 +18,7 @@ struct BenchRun {
   Scores scores{};   // of one pass over the trace
   double skew = 1;
   Performance performance{};
+  std::string against{};  // the policy of its relative speed
 };
 
 // A policy that outgrows a budget, and so is not timed at it.

@@ -22,11 +22,13 @@ const char* verdict(Kind kind) {
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json change_json(const Change& change) {
-  return {{"label", change.run.label},           {"measure", or_null(change.measure)},
-          {"old", nullable(change.before)},      {"new", nullable(change.after)},
-          {"change", nullable(change.relative)}, {"p_value", nullable(change.p_value)},
-          {"verdict", verdict(change.kind)},     {"fails", change.fails},
-          {"error", or_null(change.error)},      {"run", *change.run.fields}};
+  Json json{{"label", change.run.label},           {"measure", or_null(change.measure)},
+            {"old", nullable(change.before)},      {"new", nullable(change.after)},
+            {"change", nullable(change.relative)}, {"p_value", nullable(change.p_value)},
+            {"verdict", verdict(change.kind)},     {"fails", change.fails},
+            {"error", or_null(change.error)},      {"run", *change.run.fields}};
+  if (change.adjusted) json["adjusted_change"] = *change.adjusted;
+  return json;
 }
 
 std::string format_changed(std::optional<double> figure) {
@@ -41,6 +43,9 @@ std::string figures_text(const std::vector<Change>& changes) {
   const bool has_tests =
       std::ranges::any_of(changes, [](const Change& one) { return one.p_value.has_value(); });
   std::vector<std::string> heading{"run", "measure", "verdict", "old", "new", "change"};
+  const bool has_adjusted =
+      std::ranges::any_of(changes, [](const Change& one) { return one.adjusted.has_value(); });
+  if (has_adjusted) heading.emplace_back("adjusted");
   if (has_tests) heading.emplace_back("p");
   Table table(heading, 3);
   bool has_rows = false;
@@ -52,11 +57,15 @@ std::string figures_text(const std::vector<Change>& changes) {
                                  format_changed(change.before),
                                  format_changed(change.after),
                                  change.relative ? fmt::format("{:+.2f}%", *change.relative * 100) : "-"};
+    if (has_adjusted) row.push_back(change.adjusted ? fmt::format("{:+.2f}%", *change.adjusted * 100) : "-");
     if (has_tests) row.push_back(change.p_value ? fmt::format("{:.2g}", *change.p_value) : "-");
     table.add(std::move(row));
     has_rows = true;
   }
-  return has_rows ? "\n" + table.text() : "";
+  const char* legend =
+      has_adjusted ? "\nadjusted  the change in the best speed that the machine's own change cannot explain\n"
+                   : "";
+  return has_rows ? "\n" + table.text() + legend : "";
 }
 
 std::string unmatched_text(const std::vector<Change>& changes) {

@@ -6,6 +6,7 @@
 
 #include <spillway/harness/report/diff/mann_whitney.hpp>
 #include <spillway/harness/report/diff/result_diff.hpp>
+#include <spillway/harness/report/diff/speed_change.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/statistics.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -17,6 +18,9 @@ using Kind = Change::Kind;
 using Status = ResultPart::Status;
 
 constexpr double kSignificance = 0.05;
+// With the reference loop: the chance of any false alarm among all of the speeds.
+constexpr double kSignificanceOfAll = 0.01;
+constexpr std::size_t kFewestReferenced = 4;
 // Relative changes below this come from rounding, as when a sum is taken in another order.
 constexpr double kRounding = 1e-9;
 
@@ -44,7 +48,17 @@ void pair_up(const std::vector<Item>& before, const std::vector<Item>& after, Ke
 
 constexpr auto kKeyOfIdentity = [](const auto& item) { return item.identity.key; };
 
-Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, const MeasuredFigure& after) {
+// A queue is far slower between cores that share no cache, which the reference loop does not feel.
+bool cores_were_moved(const MeasuredFigure& before, const MeasuredFigure& after) {
+  constexpr double kMostFactor = 1.6;
+  if (!before.core_to_core_ns || !after.core_to_core_ns) return false;
+  return (before.loads_the_queue || after.loads_the_queue) &&
+         std::abs(std::log(*after.core_to_core_ns / *before.core_to_core_ns)) > std::log(kMostFactor);
+}
+
+// `timed` is how many speeds are tested in all.
+Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, const MeasuredFigure& after,
+                       std::size_t timed) {
   const double from = median(before.values);
   const double to = median(after.values);
   Change change{.run = run, .measure = before.measure, .before = from, .after = to};
@@ -53,8 +67,17 @@ Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, con
   if (std::abs(relative) > kRounding)
     change.kind = (to > from) == (before.better == Better::More) ? Kind::Better : Kind::Worse;
 
-  if (before.evidence != after.evidence || before.evidence == Evidence::OneTiming) {
+  if (before.evidence != after.evidence || before.evidence == Evidence::OneTiming ||
+      cores_were_moved(before, after)) {
     if (change.kind != Kind::Same) change.kind = Kind::NotTested;
+  } else if (std::min(before.references.size(), after.references.size()) >= kFewestReferenced) {
+    const SpeedChange speed =
+        test_speed_change({before.values, before.references}, {after.values, after.references});
+    change.adjusted = speed.relative;
+    change.p_value = speed.p_value;
+    change.kind = speed.p_value * static_cast<double>(timed) >= kSignificanceOfAll ? Kind::NotSignificant
+                  : speed.relative > 0                                             ? Kind::Better
+                                                                                   : Kind::Worse;
   } else if (before.evidence == Evidence::Repetitions) {
     const double p = mann_whitney_p(before.values, after.values);
     change.p_value = p;
@@ -67,7 +90,8 @@ Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, con
 
 class Differ {
  public:
-  Differ(ResultDiff& diff, Context& context) : diff_(diff), context_(context) {}
+  Differ(ResultDiff& diff, std::size_t timed, Context& context)
+      : diff_(diff), timed_(timed), context_(context) {}
 
   void compare_parts(const ResultPart* before, const ResultPart* after) {
     if (after != nullptr && after->status != Status::Done) {
@@ -103,7 +127,11 @@ class Differ {
                  .before = median(from->values)},
                 from->evidence != Evidence::OneTiming);
           } else {
-            judge(compare_figures(run, *from, *to));
+            if (cores_were_moved(*from, *to))
+              context_.warn(
+                  message("the cores were not as close in both results, so speeds that load the queue are "
+                          "not tested; `feed` direct has no queue"));
+            judge(compare_figures(run, *from, *to, timed_));
           }
         });
   }
@@ -114,8 +142,8 @@ class Differ {
           message("some runs have too few repetitions for any change in speed to be significant; give both "
                   "`repetitions` 4 or more"));
     }
-    const bool is_beyond =
-        std::abs(change.relative.value_or(HUGE_VAL)) > diff_.fail_on.value_or(0) + kRounding;
+    const bool is_beyond = std::abs(change.adjusted.value_or(change.relative.value_or(HUGE_VAL))) >
+                           diff_.fail_on.value_or(0) + kRounding;
     const bool is_regression = change.kind == Kind::Worse && is_beyond;
     add(std::move(change), is_regression);
   }
@@ -146,6 +174,7 @@ class Differ {
   }
 
   ResultDiff& diff_;
+  std::size_t timed_;
   Context& context_;
   std::set<std::string> warned_;
 };
@@ -180,8 +209,15 @@ ResultDiff diff_results(const ResultFile& before, const ResultFile& after, std::
            in_quotes(before.command), after.name, in_quotes(after.command));
   }
   ResultDiff diff{.fail_on = fail_on};
-  Differ differ(diff, context);
-  pair_up(result_figures(before), result_figures(after), kKeyOfIdentity,
+  const std::vector<ResultPart> old_parts = result_figures(before);
+  std::size_t timed = 0;
+  for (const ResultPart& part : old_parts) {
+    for (const RunFigures& run : part.runs)
+      timed += static_cast<std::size_t>(
+          std::ranges::count(run.figures, Evidence::Repetitions, &MeasuredFigure::evidence));
+  }
+  Differ differ(diff, timed, context);
+  pair_up(old_parts, result_figures(after), kKeyOfIdentity,
           [&](const ResultPart* from, const ResultPart* to) { differ.compare_parts(from, to); });
   return diff;
 }

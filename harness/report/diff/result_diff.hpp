@@ -32,6 +32,7 @@ struct Change {
   std::optional<double> after{};
   std::optional<double> relative{};  // absent for a change from zero
   std::optional<double> p_value{};
+  std::optional<double> adjusted{};  // the part of a change in speed that the machine cannot explain
   std::string error{};
   bool fails = false;
 };

@@ -95,6 +95,26 @@ std::vector<MeasuredFigure> figures_of(const Json& object, std::span<const Measu
   return figures;
 }
 
+MeasuredFigure repeated_speed(const Json& run) {
+  const Json& speeds = list(run, "repetitions");
+  MeasuredFigure figure{"events_per_second", Better::More, Evidence::Repetitions,
+                        speeds.get<std::vector<double>>()};
+  const Json& references = list(run, "reference_speeds");
+  const auto is_positive = [](const Json& value) { return value.is_number() && value.get<double>() > 0; };
+  if (std::all_of(speeds.begin(), speeds.end(), is_positive) &&
+      std::all_of(references.begin(), references.end(), is_positive))
+    figure.references = references.get<std::vector<double>>();
+  if (const Json& exchange = field(run, "noise.core_to_core_ns"); is_positive(exchange))
+    figure.core_to_core_ns = exchange.get<double>();
+  for (const Json& thread : list(run, "threads")) {
+    const Json& busy = field(thread, "busy_ns");
+    const Json& blocked = field(thread, "blocked_ns");
+    if (field(thread, "role") == "source" && busy.is_number() && blocked.is_number() && busy > blocked)
+      figure.loads_the_queue = true;
+  }
+  return figure;
+}
+
 std::vector<MeasuredFigure> figures_of_run(const Json& run, bool has_virtual_clock) {
   std::vector<MeasuredFigure> figures;
   if (const Json& fits = field(run, "fits"); fits.is_boolean())
@@ -108,8 +128,7 @@ std::vector<MeasuredFigure> figures_of_run(const Json& run, bool has_virtual_clo
     const bool is_timed =
         (measure.unit == Unit::PerSecond || measure.unit == Unit::Nanoseconds) && !has_virtual_clock;
     if (measure.name == "events_per_second" && was_repeated) {
-      figures.push_back({"events_per_second", measure.better, Evidence::Repetitions,
-                         repetitions.get<std::vector<double>>()});
+      figures.push_back(repeated_speed(run));
     } else {
       add_figure(figures, run, {measure.name, measure.better},
                  is_timed ? Evidence::OneTiming : Evidence::Repeatable);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,10 @@ struct MeasuredFigure {
   Better better = Better::More;
   Evidence evidence = Evidence::Repeatable;
   std::vector<double> values;  // never empty
+  // Of repetitions, where the result has them.
+  std::vector<double> references{};
+  std::optional<double> core_to_core_ns{};
+  bool loads_the_queue = false;
 };
 
 // A run, a bound, a replay or a size found for a target recall.

@@ -18,6 +18,45 @@ const WHITE_GROUND = {
   },
 };
 
+// Draws each dataset's `intervals` along the axis of its values.
+const WHISKERS = {
+  id: 'whiskers',
+  afterDatasetsDraw(chart) {
+    const {ctx, scales, data: {datasets}} = chart;
+    const isBars = chart.config.type === 'bar';
+    ctx.save();
+    ctx.lineWidth = 1.5;
+    for (const [index, {intervals = [], borderColor}] of datasets.entries()) {
+      if (!chart.isDatasetVisible(index)) continue;
+      ctx.strokeStyle = isBars ? INK : borderColor;
+      ctx.beginPath();
+      for (const [at, {x, y}] of chart.getDatasetMeta(index).data.entries()) {
+        if (!isNumber(intervals[at]?.low)) continue;
+        const [low, high] = [intervals[at].low, intervals[at].high].map(end => scales[isBars ? 'x' : 'y'].getPixelForValue(end));
+        const place = (along, across) => (isBars ? [along, y + across] : [x + across, along]);
+        for (const [from, to] of [[[low, 0], [high, 0]], [[low, -5], [low, 5]], [[high, -5], [high, 5]]]) {
+          ctx.moveTo(...place(...from));
+          ctx.lineTo(...place(...to));
+        }
+      }
+      ctx.stroke();
+    }
+    ctx.restore();
+  },
+};
+
+// So that a scale leaves room for the whiskers.
+function rangeOf(figure) {
+  const points = figure.series.flatMap(each => each.points).filter(point => 'low' in point);
+  if (points.length === 0) return {};
+  return {
+    suggestedMin: points.reduce((least, point) => Math.min(least, point.low), Infinity),
+    suggestedMax: points.reduce((most, point) => Math.max(most, point.high), 0),
+  };
+}
+
+const intervalWords = (scale, {low, high}) => (isNumber(low) ? ` (${scale.show(low)} to ${scale.show(high)})` : '');
+
 const shortened = name => (name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name);
 
 // Powers of ten, with twos and fives where the range is short.
@@ -58,7 +97,7 @@ function lineChart(figure, looks) {
     const every = Math.ceil(points.length / MAX_MARKERS);
     const radius = figure.kind === 'points' ? 7 : 4;
     return {
-      label: name, data: points, showLine: figure.kind === 'lines', clip: 10,
+      label: name, data: points, intervals: points, showLine: figure.kind === 'lines', clip: 10,
       borderColor: colour, backgroundColor: dash.length > 0 ? '#fff' : colour, borderDash: dash, borderWidth: 2,
       pointStyle: marker, pointBorderWidth: 2, pointRadius: ({dataIndex = 0}) => (dataIndex % every === 0 ? radius : 0),
     };
@@ -70,11 +109,11 @@ function lineChart(figure, looks) {
     pointStyle: 'line', pointRadius: points.length === 1 ? 8 : 0, pointHitRadius: 5,
   })));
   const tooltip = ({dataset, raw}) => `${dataset.label}${dataset.end ? `, ${dataset.end} end` : ''}: ` +
-      `${figure.y.show(raw.y)} at ${(figure.x.show ?? String)(raw.x)}`;
+      `${figure.y.show(raw.y)}${intervalWords(figure.y, raw)} at ${(figure.x.show ?? String)(raw.x)}`;
   return {
     type: 'scatter',
     data: {datasets: [...bands, ...lines]},
-    scales: {x: chartScale(figure.x), y: chartScale(figure.y)},
+    scales: {x: chartScale(figure.x), y: {...chartScale(figure.y), ...rangeOf(figure)}},
     plugins: {
       tooltip: {callbacks: {label: tooltip}},
       legend: {
@@ -102,28 +141,36 @@ function legendItems(chart) {
 function barChart(figure, looks) {
   const bars = [
     ...figure.bands.map(({name, points}) => ({name: `${name}, at most`, value: points[0].upper, colour: '#444444'})),
-    ...figure.series.map(({name, points}, index) => ({name, value: points[0].y, ...looks[index]})),
+    ...figure.series.map(({name, points}, index) => ({...points[0], name, value: points[0].y, ...looks[index]})),
   ];
   const dataset = {
     data: bars.map(bar => bar.value), maxBarThickness: 36, borderWidth: 2, borderColor: bars.map(bar => bar.colour),
-    backgroundColor: bars.map(bar => bar.colour + (bar.dash?.length > 0 ? '55' : '')),
+    backgroundColor: bars.map(bar => bar.colour + (bar.dash?.length > 0 ? '55' : '')), intervals: bars,
   };
   return {
     type: 'bar', indexAxis: 'y',
     data: {labels: bars.map(bar => shortened(bar.name)), datasets: [dataset]},
-    scales: {x: chartScale({...figure.y, log: false}), y: {grid: {display: false}, ticks: {autoSkip: false}}},
-    plugins: {legend: {display: false}, tooltip: {callbacks: {label: ({raw}) => figure.y.show(raw)}}},
+    scales: {
+      x: {...chartScale({...figure.y, log: false}), ...rangeOf(figure)},
+      y: {grid: {display: false}, ticks: {autoSkip: false}},
+    },
+    plugins: {
+      legend: {display: false},
+      tooltip: {callbacks: {label: ({raw, dataIndex}) => figure.y.show(raw) + intervalWords(figure.y, bars[dataIndex])}},
+    },
   };
 }
 
 // Shares are written from 0 to 1, as in the result.
-function csvRowsOf({x, y, series, bands}) {
+function csvRowsOf(figure) {
+  const {x, y, series, bands} = figure;
+  const ends = hasIntervals(figure) ? ['low', 'high'] : [];
   const heading = scale => scale.label.replace('%', 'share') + (scale.stored ? ` (${scale.stored})` : '');
   return [
-    ['series', heading(x), heading(y)],
+    ['series', heading(x), heading(y), ...ends],
     ...bands.flatMap(({name, points}) =>
       ['lower', 'upper'].flatMap(end => points.map(point => [`${name}, ${end} end`, point.x, point[end]]))),
-    ...series.flatMap(({name, points}) => points.map(point => [name, point.x, point.y])),
+    ...series.flatMap(({name, points}) => points.map(point => [name, point.x, point.y, ...ends.map(end => point[end])])),
   ];
 }
 
@@ -140,7 +187,7 @@ function addFigure(parent, figure, palette) {
   const title = {display: true, text: figure.title, font: {size: 16}, padding: {bottom: figure.subtitle ? 2 : 10}};
   const subtitle = {display: Boolean(figure.subtitle), text: figure.subtitle, padding: {bottom: 10}};
   return () => new Chart(canvas, {
-    type, data, plugins: [WHITE_GROUND],
+    type, data, plugins: [WHITE_GROUND, WHISKERS],
     options: {
       ...options, maintainAspectRatio: false, devicePixelRatio: Math.max(2, devicePixelRatio),
       layout: {padding: {right: 10}}, plugins: {...plugins, title, subtitle},

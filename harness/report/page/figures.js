@@ -1,6 +1,7 @@
 // Decides which charts a study gets. A figure is plain data:
 //   {id, title, kind: 'lines' | 'points' | 'bars', x, y, series: [{name, owner, points}], bands, notes}
-// `x` and `y` are scales, {label, show, log}. A band's points have `lower` and `upper` in place of `y`.
+// `x` and `y` are scales, {label, show, log}. A band's points have `lower` and `upper` in place of `y`,
+// and a series' points may have `low` and `high`, a 95% interval.
 
 // The program's table of measures, each as a scale.
 const MEASURES = JSON.parse(document.getElementById('measures').textContent).map(({name, unit, ...rest}) => ({
@@ -13,12 +14,19 @@ const RECALL = measureOf('recall');
 const ERROR = measureOf('error');
 const KEPT = measureOf('kept');
 const TIME = measureOf('ns_per_event', {id: 'time'});
-const THROUGHPUT = measureOf('events_per_second', {id: 'throughput'});
+const THROUGHPUT = measureOf('events_per_second', {id: 'throughput', interval: 'speed_interval'});
+const RELATIVE_SPEED = measureOf('relative_speed_median', {id: 'relative-speed', interval: 'relative_speed'});
 const P99 = measureOf('latency_ns_p99', {id: 'p99', log: true, stored: 'ns'});
 const PERCENTILES = [['p50', 'p50'], ['p99', 'p99'], ['p99.9', 'p999'], ['max', 'max']];
 
 const isDrawable = point => isNumber(point.y) && (isNumber(point.x) || typeof point.x === 'string');
+const hasIntervals = figure => figure.series.some(({points}) => points.some(point => 'low' in point));
 const byX = (a, b) => (isNumber(a.x) ? a.x - b.x : 0);
+
+function intervalOf(run, interval) {
+  const [low, high] = [run[`${interval}_low`], run[`${interval}_high`]];
+  return isNumber(low) && isNumber(high) && low < high ? {low, high} : {};
+}
 
 function seriesOf(runs, named, pointsOf) {
   return groupBy(runs, run => named(run).name)
@@ -47,7 +55,7 @@ function scaleOf(axis, levels) {
 
 // Lines along the study's axis, or bars where that has a single value.
 function measureFigure(study, runs, measure) {
-  const series = seriesOf(runs, namerOf(study, runs), run => [{x: run.x, y: run[measure.field]}]);
+  const series = seriesOf(runs, namerOf(study, runs), run => [{x: run.x, y: run[measure.field], ...intervalOf(run, measure.interval)}]);
   if (measure.field === 'recall' && study.command === 'bound static') {
     for (const name of ['greedy', 'random']) {
       series.push(...seriesOf(study.bounds, () => ({name, owner: name}), row => [{x: row.x, y: row[`${name}_recall`]}]));
@@ -79,14 +87,19 @@ function tradeOffFigure(study, runs) {
 }
 
 function latencyFigure(study, runs, where) {
-  const pointsOf = run => PERCENTILES.map(([x, field]) => ({x, y: run[`latency_ns_${field}`]}));
+  const pointsOf = run => PERCENTILES.map(([x, field]) =>
+    ({x, y: run[`latency_ns_${field}`], ...intervalOf(run, `latency_interval_ns_${field}`)}));
+  const stalled = PERCENTILES.filter(([, field]) => runs.some(run => run[`latency_is_machines_${field}`] === true));
   const late = runs.some(run => run.kept_schedule === false);
   return {
     id: `latency-${where}`, title: `Latency at ${where}`, kind: 'lines',
     series: seriesOf(runs, namerOf(study, runs), pointsOf),
     x: {label: 'Percentile of the events', names: PERCENTILES.map(([name]) => name)},
     y: {...P99, label: 'Latency from when an event was due'},
-    notes: late ? ['The source fell behind its schedule in some runs; latency includes that wait.'] : [],
+    notes: [
+      late && 'The source fell behind its schedule in some runs; latency includes that wait.',
+      stalled.length > 0 && `In some runs the machine's own stalls explain ${stalled.map(([name]) => name).join(', ')}.`,
+    ].filter(Boolean),
   };
 }
 
@@ -143,9 +156,11 @@ function figuresOf(study) {
   const steady = base.some(run => !run.steps) ? base.filter(run => !run.steps) : base;
   const along = measures => measures.flatMap(measure => measureFigure(study, steady, measure));
   const atEach = (runs, make) => placesOf(study, runs).flatMap(place => make(study, place.runs, place.where));
+  const relative = varies(steady, 'policy') ? [RELATIVE_SPEED] : [];
   const figures = [
     ...along(QUALITIES.filter(({field}) => field !== 'missing' || steady.some(run => run.missing > 0))),
-    isOverload ? along([P99, KEPT]) : [tradeOffFigure(study, steady), along(isBench ? [THROUGHPUT, TIME] : [TIME])],
+    isOverload ? along([P99, KEPT]) :
+        [tradeOffFigure(study, steady), along(isBench ? [THROUGHPUT, ...relative, TIME] : [TIME])],
     atEach(isOverload ? atLargest(steady) : base, latencyFigure),
     atEach(base, timelineFigures),
     atEach(study.runs, scalingFigure),
@@ -154,5 +169,6 @@ function figuresOf(study) {
       .filter(figure => figure.series.length + figure.bands.length > 0)
       .map(figure => ({
         ...figure, id: slug(`${study.title} ${figure.id}`), family: familyOf(study), subtitle: subtitleOf(study, figure),
+        notes: [...(hasIntervals(figure) ? ['Whiskers are 95% intervals.'] : []), ...figure.notes],
       }));
 }

@@ -2,7 +2,8 @@
 
 const FIRST_COLUMNS = [
   'policy', 'split', 'controller', 'drop', 'memory', 'load', 'offered_load', 'steps', 'partitions', 'recall',
-  'of_optimum', 'error', 'events_per_second', 'ns_per_event',
+  'of_optimum', 'error', 'events_per_second', 'relative_speed_median', 'relative_speed_low', 'relative_speed_high',
+  'ns_per_event',
 ];
 // Beside the measures, these are shares: their ends and spreads, and some fields of bounds and sizes.
 const SHARES = new Set(MEASURES.filter(measure => measure.unit === 'share').map(measure => measure.field));
@@ -16,7 +17,7 @@ function cellText(column, value) {
   if (isBlank(value)) return '–';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (!isNumber(value)) return String(value);
-  if (column.startsWith('latency_ns')) return duration(value);
+  if (/latency_(interval_)?ns/.test(column)) return duration(value);
   return isShare(column) ? percent(value) : number(value);
 }
 
@@ -43,7 +44,7 @@ function sortableTable(title, rows, {open = false, first = []} = {}) {
       sorted.sort((a, b) => compareCells(a[column], b[column], sign));
       fill();
     };
-    const name = column.replace('latency_ns', 'latency').replaceAll('_', ' ');
+    const name = column.replace(/(latency(_interval)?)_ns/, '$1').replaceAll('_', ' ');
     return element('th', {className: classes[index], scope: 'col'}, element('button', {type: 'button', onclick}, name));
   });
   fill();

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include <nlohmann/json.hpp>
 
@@ -10,46 +11,74 @@
 namespace spillway {
 namespace {
 
-std::vector<std::string> with_timing_cells(std::vector<std::string> row, const Timing& timing) {
-  const auto& [peak, latency] = timing;
+Json ends_json(const Estimate& estimate) {
+  return {{"low", estimate.ends ? Json(estimate.ends->low) : Json()},
+          {"high", estimate.ends ? Json(estimate.ends->high) : Json()}};
+}
+
+Json with_timing(Json fields, const BenchRun& run) {
+  const auto& [layout, timing, scaling] = run.performance;
+  const Throughput& peak = timing.throughput;
+  const Latency& latency = timing.latency;
+  const bool has_source = layout.feed == Feed::Queue;
+  fields.update(Json{{"ns_per_event", peak.ns_per_event},
+                     {"events_per_second", peak.median},
+                     {"spread", peak.spread},
+                     {"repetitions", peak.repetitions},
+                     {"laps", peak.laps},
+                     {"rate", latency.rate},
+                     {"latency_events", latency.events},
+                     {"latency_ns", latency_json(latency)},
+                     {"late_at_source", has_source ? Json(latency.late_at_source) : Json()},
+                     {"kept_schedule", has_source ? Json(latency.kept_schedule()) : Json()}});
+  // The CSV's released columns keep their places.
+  fields = with_threads(with_scaling(std::move(fields), scaling, run.skew), peak.threads);
+  fields["speed_interval"] = ends_json(peak.speed);
+  (fields["relative_speed"] = {{"against", run.against}, {"median", peak.relative.value}})
+      .update(ends_json(peak.relative));
+  fields["precision_reached"] = peak.is_precise ? Json(*peak.is_precise) : Json();
+  fields["reference_speeds"] = peak.references;
+  for (std::size_t at = 0; at < kPercentiles.size(); ++at) {
+    const std::string name(kPercentiles[at].field);
+    fields["latency_interval_ns"][name] = ends_json(timing.errors[at].estimate);
+    fields["latency_is_machines"][name] = timing.errors[at].is_machines;
+  }
+  fields["noise"] = noise_json(timing);
+  return fields;
+}
+
+std::string format_relative(const Estimate& speed) {
+  const std::string value = fmt::format("{:#.3g}x", speed.value);
+  if (!speed.ends || speed.ends->low == speed.ends->high) return value;
+  return fmt::format("{} ({:#.3g} to {:#.3g})", value, speed.ends->low, speed.ends->high);
+}
+
+std::vector<std::string> with_speed_cells(std::vector<std::string> row, const Throughput& peak) {
+  const auto& ends = peak.speed.ends;
   row.insert(row.end(), {format_rate(peak.median),
-                         peak.repetitions.size() > 1 ? fmt::format("{:.0f}%", 100 * peak.spread) : "-",
-                         (latency.kept_schedule() ? "" : "! ") + format_rate(latency.rate),
-                         format_nanoseconds(latency.p50), format_nanoseconds(latency.p99),
-                         format_nanoseconds(latency.p999), format_nanoseconds(latency.max)});
+                         ends ? format_rate(ends->low) + " to " + format_rate(ends->high) : "-",
+                         (peak.is_precise == false ? "? " : "") + format_relative(peak.relative)});
   return row;
 }
 
-Json with_timing(Json run, const Performance& performance, double skew) {
-  const auto& [layout, timing, scaling] = performance;
-  const auto& [peak, latency] = timing;
-  const bool has_source = layout.feed == Feed::Queue;
-  run.update(Json{{"ns_per_event", peak.ns_per_event},
-                  {"events_per_second", peak.median},
-                  {"spread", peak.spread},
-                  {"repetitions", peak.repetitions},
-                  {"laps", peak.laps},
-                  {"rate", latency.rate},
-                  {"latency_events", latency.events},
-                  {"latency_ns", latency_json(latency)},
-                  {"late_at_source", has_source ? Json(latency.late_at_source) : Json()},
-                  {"kept_schedule", has_source ? Json(latency.kept_schedule()) : Json()}});
-  return with_threads(with_scaling(std::move(run), scaling, skew), peak.threads);
-}
-
-std::string timing_legend(const BenchMethod& method, bool any_fell_behind) {
+std::string speed_legend(const Bench& bench) {
+  const auto repetitions = [](const BenchRun& run) {
+    return run.performance.timing.throughput.repetitions.size();
+  };
+  if (bench.runs.empty()) return "";
+  const auto [fewest, most] = std::ranges::minmax(bench.runs | std::views::transform(repetitions));
   std::string legend = fmt::format(
-      "peak      events per second at full speed, the median of {}; spread is their range over that median\n"
-      "latency   from when an event was due until it was processed, at the offered rate ({});\n"
-      "          p99 is the time that 99% of events stayed within\n",
-      count_of(method.repetitions, "run"), method.rate ? setting("rate") : "half of the peak");
-  if (any_fell_behind) {
-    legend += message(
-        "!         the source could not keep its schedule: over 1% of events left more than 1 ms late, "
-        "which\n"
-        "          the latency includes. Try a lower `rate` or a quieter machine\n");
-  }
-  return legend;
+      "peak      events per second at full speed, the median of {}{}\n"
+      "relative  the speed against the first policy's in the same rounds, with its 95% interval\n",
+      fewest == most ? "" : fmt::format("{} to ", fewest), count_of(most, "run"));
+  const std::optional<double> precision = bench.setting.spec.method.precision;
+  if (!precision) return legend;
+  const bool is_precise = std::ranges::all_of(
+      bench.runs, [](const BenchRun& run) { return run.performance.timing.throughput.is_precise == true; });
+  return legend + (is_precise ? fmt::format("The precision of {:g}% was reached.\n", *precision * 100)
+                              : message("?         the time was spent before the interval was {:g}% wide. "
+                                        "Raise `time-limit`, or use a quieter machine\n",
+                                        *precision * 100));
 }
 
 std::vector<MeasureName> measures_shown(const Bench& bench, bool is_join) {
@@ -88,39 +117,41 @@ Report bench_report(Report summary, const Bench& bench, const std::optional<Join
     row.push_back(heading_of(*name.measure()));
     legend += legend_of(*name.measure());
   }
-  row.insert(row.end(), {"peak events/s", "spread", "offered/s", "latency p50", "p99", "p99.9", "max"});
+  row.insert(row.end(), {"peak events/s", "95% interval", "relative"});
   Table table(row);
 
   Json& json = *summary.json;
   json["pipeline"] = pipeline_json(bench.setting);
   std::vector<ScaledRun> scaled;
   std::vector<ProfiledRun> profiled;
-  bool any_fell_behind = false;
+  std::vector<TimedRun> timed;
   for (const BenchRun& run : bench.runs) {
     const auto& [layout, timing, scaling] = run.performance;
     const std::string level = rules ? format_memory(rounded(run.level), *rules) : format_figure(run.level);
     row = {run.policy + (run.sees_future ? " *" : ""), level};
     if (shows_partitions) row.push_back(std::to_string(layout.workers));
     for (const MeasureName name : columns) row.push_back(format_score(*name.measure(), run.scores[name]));
-    table.add(with_timing_cells(row, timing));
+    table.add(with_speed_cells(row, timing.throughput));
     const std::string name = fmt::format("{}, {} {}", run.policy, level_name, level);
     scaled.push_back({name, layout.workers, timing.throughput.median, scaling, run.skew,
                       format_score(*loss.measure(), run.scores[loss])});
     profiled.push_back({name, timing.throughput.threads});
-    any_fell_behind = any_fell_behind || !timing.latency.kept_schedule();
+    timed.push_back(
+        {shows_partitions ? fmt::format("{}, {}", name, count_of(layout.workers, "partition")) : name,
+         timing});
 
     Json fields{{"policy", run.policy}};
     if (rules) fields["sees_future"] = run.sees_future;
     fields.update({{level_name, count_or_mean(run.level)}, {"partitions", layout.workers}});
     if (rules && rules->limit_on == LimitOn::Footprint) fields["fits"] = true;
     put_scores(fields, run.scores, kInBench);
-    json["runs"].push_back(with_timing(std::move(fields), run.performance, run.skew));
+    json["runs"].push_back(with_timing(std::move(fields), run));
   }
   if (std::ranges::any_of(bench.runs, &BenchRun::sees_future))
     legend += "*         sees the future, so it is only for comparison and cannot be deployed\n";
   summary.text += fmt::format("{}\n{}{}\n{}{}{}{}", pipeline_line(bench.setting), table.text(),
                               add_unfit_runs(bench, json), legend,
-                              timing_legend(bench.setting.spec.method, any_fell_behind),
+                              speed_legend(bench) + latency_text(timed, bench.setting.spec.method),
                               scaling_text(scaled, heading_of(*loss.measure()), legend_of(*loss.measure())),
                               threads_text(profiled, "at peak"));
   mark_partial(summary, bench.setting);

@@ -21,6 +21,15 @@ Json pipeline_json(const BenchSetting& setting);
 // Says in every format whether an interrupt cut the benchmark short. Call it once the runs are in the report.
 void mark_partial(Report& report, const BenchSetting& setting);
 
+struct TimedRun {
+  std::string name;
+  const Timing& timing;
+};
+
+// A table of the percentiles with their intervals, and what the machine did meanwhile; nothing without runs.
+std::string latency_text(std::span<const TimedRun> runs, const BenchMethod& method);
+Json noise_json(const Timing& timing);
+
 // Threads, bottlenecks and scaling, for any benchmark.
 struct ProfiledRun {
   std::string name;  // what tells it from the others, but for its partitions

@@ -56,6 +56,31 @@ TEST_F(Bench, GivesThePaperExampleWithConsistentTimings) {
   EXPECT_LE(latency["p99"].number(), latency["p999"].number());
   EXPECT_LE(latency["p999"].number(), latency["max"].number());
   EXPECT_GT(latency["max"].number(), 0);
+  for (const char* name : {"p50", "p99", "p999", "max"}) {
+    EXPECT_LE(only["latency_interval_ns"][name]["low"].number(), latency[name].number()) << name;
+    EXPECT_GE(only["latency_interval_ns"][name]["high"].number(), latency[name].number()) << name;
+  }
+}
+
+TEST_F(Bench, GivesEachSpeedAgainstTheFirstPolicyAndSaysHowItStopped) {
+  const std::string call =
+      "bench join --workload zipf:events=2k --window 50 --policies life,fifo --run-time 1ms ";
+  const Field runs = json(call + "--repetitions 7")["runs"];
+  std::vector<double> ratios = runs[1]["repetitions"].numbers();
+  ASSERT_EQ(ratios.size(), 7U);
+  for (std::size_t at = 0; at < ratios.size(); ++at) ratios[at] /= runs[0]["repetitions"][at].number();
+  std::ranges::sort(ratios);
+  const Field relative = runs[1]["relative_speed"];
+  EXPECT_EQ(relative["against"].text(), "life");
+  EXPECT_DOUBLE_EQ(relative["median"].number(), ratios[3]);
+  EXPECT_LE(relative["low"].number(), ratios[0]);
+  EXPECT_GE(relative["high"].number(), ratios[6]);
+  EXPECT_EQ(runs[0]["relative_speed"]["high"].number(), 1);
+  EXPECT_EQ(runs[1]["reference_speeds"].size(), 7U);
+
+  EXPECT_THAT(run(call + "--precision 0% --time-limit 10ms").out, HasSubstr("the time was spent"));
+  EXPECT_THAT(refusal(call + "--repetitions 3 --time-limit 1s"), HasSubstr("--precision"));
+  EXPECT_THAT(refusal(call + "--precision 5% --offered-load 2"), HasSubstr("--offered-load"));
 }
 
 TEST_F(Bench, TakesOneEventAndTimesAtTheEndsOfTheRange) {

@@ -118,6 +118,24 @@ TEST_F(Diff, SpeedFailsOnlyWhenTheLossIsLargeAndSignificant) {
   EXPECT_EQ(gate(timed_run({100, 101, 102, 103}), timed_run({1, 2, 3, 4})), 1);
 }
 
+TEST_F(Diff, SpeedIsJudgedAgainstTheMachinesOwn) {
+  const auto timed = [](double speed, double machine, int core_to_core = 40) {
+    return result_with(fmt::format(
+        R"("runs": [{{"policy": "p", "repetitions": [{}, {}, {}, {}, {}], "reference_speeds": [{}, {}, {}, {}, {}],
+            "noise": {{"core_to_core_ns": {}}}, "threads": [{{"role": "source", "busy_ns": 9, "blocked_ns": 1}}]}}])",
+        speed, 0.99 * speed, 0.6 * speed, speed, 0.7 * speed, machine, machine, 0.7 * machine, 0.99 * machine,
+        0.8 * machine, core_to_core));
+  };
+  EXPECT_THAT(verdicts(timed(100, 400), timed(85, 400)), ElementsAre("p: worse!"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(120, 405)), ElementsAre("p: better"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(97, 400)), ElementsAre("p: not significant"));
+  // A slower machine explains the first, and would have been no help to a program that waits for the clock.
+  EXPECT_THAT(verdicts(timed(100, 400), timed(65, 310)), ElementsAre("p: not significant"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(100, 310)), ElementsAre("p: not significant"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(40, 310)), ElementsAre("p: worse!"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(60, 400, 170)), ElementsAre("p: not tested"));
+}
+
 TEST_F(Diff, LatencyIsJudgedOnlyOnTheVirtualClock) {
   const auto overload = [](const std::string& clock, int p99) {
     return result_with(fmt::format(

@@ -177,8 +177,9 @@ TEST_F(Page, DrawsEveryKindOfResult) {
   EXPECT_THAT(page["ids"].texts(),
               IsSupersetOf({"agg-error-load", "agg-coverage-load", "agg-alpha-load", "agg-theta-gain-load",
                             "bound-recall-memory", "static-recall-memory", "bench-quality-speed",
-                            "bench-latency-memory-for-4-tuples", "bench-scaling-memory-for-4-tuples",
-                            "over-recall-load", "over-timeline-p99-4-capacity"}));
+                            "bench-relative-speed-memory", "bench-latency-memory-for-4-tuples",
+                            "bench-scaling-memory-for-4-tuples", "over-recall-load",
+                            "over-timeline-p99-4-capacity"}));
   const Field whole = look();
   EXPECT_THAT(whole["warnings"].texts(), ElementsAre());
   EXPECT_THAT(
