@@ -90,9 +90,12 @@ class BoundedJoin {
 
  private:
   using Payload = std::variant<Left, Right>;
-  // The store with statistics serves only batches.
+  // The store with statistics serves only batches, and a swept table would keep a key past its tuples.
+  static constexpr StoreKind kWanted = store_kind_of<Policy>();
   static constexpr StoreKind kPlainStore =
-      store_kind_of<Policy>() == StoreKind::Statistics ? StoreKind::Linked : store_kind_of<Policy>();
+      kWanted == StoreKind::General || (kWanted != StoreKind::Statistics && std::is_trivially_copyable_v<Key>)
+          ? kWanted
+          : StoreKind::Linked;
   using General = Join<Key, Payload, Policy, Hash>;
   using Plain = Join<Key, Payload, Policy, Hash, kPlainStore>;
   using Operator =
@@ -139,7 +142,8 @@ class BoundedJoin {
   }
 
   template <class Listener>
-  std::size_t push(KeyedEvent<Key, Payload>&& event, Listener& listener, const Attributes& attributes) {
+  [[gnu::flatten]] std::size_t push(KeyedEvent<Key, Payload>&& event, Listener& listener,
+                                    const Attributes& attributes) {
     // A NaN would break the order of a policy's ranks.
     const bool is_in_range = attributes.weight >= 0 && attributes.weight <= kMaxWeight &&
                              attributes.completeness >= 0 && attributes.completeness <= 1 &&

@@ -38,6 +38,7 @@ class FallingRanks {
   void set(KeySlot id, const Line& line) {
     while (id >= lines_.size()) grow();
     lines_[id] = line;
+    steepest_ |= line.slope;
     enter(id, id);
   }
 
@@ -45,7 +46,8 @@ class FallingRanks {
 
   // The id with the lowest rank, or kNoSlot. Time must not go back between calls.
   KeySlot lowest(Time now) {
-    if (!changed_.empty() || matches_[1].good_through < now) bring_to(now);
+    if (!changed_.empty() || matches_[1].good_through < now)
+      (lifetime_ | steepest_) >> 32U == 0 ? bring_to<std::uint64_t>(now) : bring_to<Uint128>(now);
     return matches_[1].winner;
   }
 
@@ -64,48 +66,51 @@ class FallingRanks {
     if (!std::exchange(leaf.is_changed, true)) append(changed_, id);
   }
 
-  [[gnu::noinline]] void bring_to(Time now) {
-    lines_[kNoSlot] = {UINT64_MAX, now, UINT64_MAX};  // an absent player loses to all
+  template <class Rank>
+  [[gnu::noinline, gnu::flatten]] void bring_to(Time now) {
+    lines_[kNoSlot] = {steepest_, now, UINT64_MAX};  // an absent player loses to all
     for (const KeySlot id : changed_) {
       matches_[lines_.size() + id].is_changed = false;
-      replay_from((lines_.size() + id) / 2, id, now);
+      replay_from<Rank>((lines_.size() + id) / 2, id, now);
     }
     changed_.clear();
     while (matches_[1].good_through < now) {
       std::size_t at = 1;
       while (matches_[at].own_good_through >= now)
         at = 2 * at + (matches_[2 * at].good_through < now ? 0 : 1);
-      replay_from(at, kNoSlot, now);
+      replay_from<Rank>(at, kNoSlot, now);
     }
   }
 
   // Goes up for as long as a match sends up another player than before, or the one whose line has changed.
+  template <class Rank>
   void replay_from(std::size_t at, KeySlot changed, Time now) {
     for (bool is_new = true; at > 0 && is_new; at /= 2) {
       const KeySlot before = matches_[at].winner;
-      play(at, now);
+      play<Rank>(at, now);
       is_new = ((matches_[at].winner ^ before) | (before == changed ? 1U : 0U)) != 0;
     }
     for (; at > 0; at /= 2) sum_up(at);
   }
 
-  // Who wins is hard to predict, so this does not branch on it.
+  // Who wins is hard to predict, so this does not branch on it. `Rank` must hold every rank, and one more.
+  template <class Rank>
   void play(std::size_t at, Time now) {
     const std::array players{matches_[2 * at].winner, matches_[2 * at + 1].winner};
     const Line& first = lines_[players[0]];
     const Line& second = lines_[players[1]];
-    const std::array ranks{rank(first, now), rank(second, now)};
-    // The lower sequence wins a tie. A rank is a product, so adding one cannot wrap.
-    const std::size_t won = ranks[1] < ranks[0] + (second.sequence < first.sequence ? 1 : 0) ? 1 : 0;
+    const Rank first_rank = Rank{first.slope} * (lifetime_ - elapsed(first.start, now));
+    const Rank second_rank = Rank{second.slope} * (lifetime_ - elapsed(second.start, now));
+    // The lower sequence wins a tie.
+    const std::size_t won = second_rank < first_rank + (second.sequence < first.sequence ? 1U : 0U) ? 1 : 0;
+    const Rank lead = ((second_rank - first_rank) ^ (Rank{0} - won)) + won;
     const std::uint64_t winner_slope = lines_[players[won]].slope;
-    const std::uint64_t loser_slope = lines_[players[1 - won]].slope;
-    const Uint128 lead = ranks[1 - won] - ranks[won];
+    const std::uint64_t loser_slope = winner_slope ^ first.slope ^ second.slope;
     // The last time at which the loser has surely not caught up. Capping a lead only brings that forward.
-    const std::uint64_t capped = lead >> 64U != 0 ? UINT64_MAX : static_cast<std::uint64_t>(lead);
-    const Age lasts =
-        (capped - (capped > 0 ? 1 : 0)) / std::max<std::uint64_t>(loser_slope - winner_slope, 1);
+    const auto capped = static_cast<std::uint64_t>(std::min<Rank>(lead - (lead > 0 ? 1U : 0U), UINT64_MAX));
+    const Age lasts = capped / std::max<std::uint64_t>(loser_slope - winner_slope, 1);
     const Age if_never =
-        0 - (static_cast<Age>(loser_slope <= winner_slope) | static_cast<Age>(loser_slope == UINT64_MAX));
+        0 - (static_cast<Age>(loser_slope <= winner_slope) | static_cast<Age>(players[1 - won] == kNoSlot));
     matches_[at].winner = players[won];
     matches_[at].own_good_through =
         static_cast<Time>(static_cast<Age>(now) + std::min(lasts | if_never, elapsed(now, kLatest)));
@@ -129,6 +134,7 @@ class FallingRanks {
   }
 
   Age lifetime_;
+  std::uint64_t steepest_ = 0;  // at least
   std::vector<Line> lines_ = std::vector<Line>(2);
   std::vector<Match> matches_ = std::vector<Match>(4);  // a binary tree from 1, whose leaves are the ids
   std::vector<KeySlot> changed_;

@@ -84,6 +84,18 @@ class BasicSrivastava : public JoinHooks {
     double rank = INFINITY;
   };
 
+  struct KnownRate {
+    Age age = kForever;
+    double rate = 0;
+  };
+
+  // Victims mostly have one of a few ages.
+  double best_rate(Side side, Age age) {
+    KnownRate& known = known_rates_[side][age * 0x9e3779b97f4a7c15U >> 60U];
+    if (known.age != age) known = {age, learner_.curve(side).best_rate(age)};
+    return known.rate;
+  }
+
   template <bool HasFactors>
   [[gnu::noinline, gnu::flatten]] Slot lowest_of_sample(Pool pool, const HeldSides& held) {
     const Time now = held.now();
@@ -94,7 +106,7 @@ class BasicSrivastava : public JoinHooks {
       if (floors_.at(drawn.note, now) * factor > lowest.rank) [[likely]]
         return;
       const HeldTuple& tuple = held[drawn.slot];
-      const double rank = learner_.curve(tuple.side).best_rate(elapsed(tuple.time, now)) * factor;
+      const double rank = best_rate(tuple.side, elapsed(tuple.time, now)) * factor;
       if (rank < lowest.rank || (rank == lowest.rank && tuple.sequence < held[lowest.slot].sequence))
         lowest = {drawn.slot, rank};
     };
@@ -130,6 +142,7 @@ class BasicSrivastava : public JoinHooks {
     constexpr std::uint64_t kGrowth = 32;
     constexpr std::uint64_t kMaxEventsBetween = 1024;
     learner_.refresh();
+    known_rates_ = {};
     for (const Side side : kSides) floors_.follow(learner_.curve(side), side);
     next_refresh_ = events_ + std::min(events_ / kGrowth + 1, kMaxEventsBetween);
   }
@@ -141,6 +154,7 @@ class BasicSrivastava : public JoinHooks {
   RateFloors floors_{learner_.curve(Side::Left), learner_.curve(Side::Right)};
   Sampler sampler_;
   std::vector<double> factors_;  // by slot
+  PerSide<std::array<KnownRate, 16>> known_rates_;
   Side last_side_ = Side::Left;
   std::uint64_t events_ = 0;
   std::uint64_t next_refresh_ = 0;

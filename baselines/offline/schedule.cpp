@@ -101,11 +101,13 @@ long double replay_slice(const Problem& problem, std::span<const std::uint32_t> 
   std::uint64_t results = 0;
   long double worth = 0;
   for (std::size_t at = start; at < end; ++at) {
-    const auto& [time, key, side] = events[at];
-    const ReplayJoin::Event event{side, time, KeyNumber{key}, EventNumber{at - start}};
-    const bool counts = at >= first && time >= problem.counted_from;
+    const auto event = [&] {
+      return ReplayJoin::Event{events[at].side, events[at].time, KeyNumber{events[at].key},
+                               EventNumber{at - start}};
+    };
+    const bool counts = at >= first && events[at].time >= problem.counted_from;
     if (problem.is_weighted() || takes_first) {
-      join.push(event, [&](EventNumber left_number, EventNumber right_number) {
+      join.push(event(), [&](EventNumber left_number, EventNumber right_number) {
         const std::size_t left = start + static_cast<std::size_t>(left_number);
         const std::size_t right = start + static_cast<std::size_t>(right_number);
         if (!counts || (takes_first && problem.first_partner[left] != right)) return;
@@ -114,7 +116,7 @@ long double replay_slice(const Problem& problem, std::span<const std::uint32_t> 
                      : 1;
       });
     } else {
-      const std::size_t made = join.push(event);
+      const std::size_t made = join.push(event());
       results += counts ? made : 0;
     }
   }

@@ -8,17 +8,14 @@
 #include <span>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include <spillway/core/join/byte_ledger.hpp>
 #include <spillway/core/join/counts.hpp>
 #include <spillway/core/join/match_marks.hpp>
 #include <spillway/core/join/policy.hpp>
-#include <spillway/core/join/stores/counted_store.hpp>
-#include <spillway/core/join/stores/linked_store.hpp>
 #include <spillway/core/join/stores/ring_batch.hpp>
-#include <spillway/core/join/stores/statistics_store.hpp>
+#include <spillway/core/join/stores/store_of.hpp>
 #include <spillway/core/policy_error.hpp>
 #include <spillway/core/support/random.hpp>
 
@@ -80,14 +77,14 @@ class Join {
   // Takes the next event, and returns how many results it made. An event from before the latest time
   // meets nothing, is not held, and is counted as late.
   template <class Listener = CountOnly>
-  std::size_t push(Event event, Listener&& listener = {}, const Attributes& attributes = {}) {
+  std::size_t push(Event&& event, Listener&& listener = {}, const Attributes& attributes = {}) {
     const std::uint64_t hash = mix(Hash{}(event.key));
     return push_hashed(std::move(event), hash, listener, attributes);
   }
 
   // The same, for a caller that has a well-mixed hash of the key. Use one or the other throughout.
   template <class Listener>
-  [[gnu::always_inline]] std::size_t push_hashed(Event event, std::uint64_t hash, Listener& listener,
+  [[gnu::always_inline]] std::size_t push_hashed(Event&& event, std::uint64_t hash, Listener& listener,
                                                  const Attributes& attributes) {
     return step(event, hash, listener, attributes, [&] { return store_.find(event.key, hash); });
   }
@@ -187,18 +184,7 @@ class Join {
  private:
   static constexpr bool kIsGeneral = Kind == StoreKind::General;
   static constexpr bool kAsksPolicy = Kind != StoreKind::Ring;
-  static auto store_type() {
-    if constexpr (Kind == StoreKind::Ring) {
-      return std::type_identity<RingStore<Key, Payload>>{};
-    } else if constexpr (Kind == StoreKind::Counted) {
-      return std::type_identity<CountedStore<Key, Payload>>{};
-    } else if constexpr (Kind == StoreKind::Statistics) {
-      return std::type_identity<StatisticsStore<typename Policy::Statistics>>{};
-    } else {
-      return std::type_identity<LinkedStore<Key, Payload>>{};
-    }
-  }
-  using Store = typename decltype(store_type())::type;
+  using Store = StoreOf<Kind, Key, Payload, Policy>;
 
   struct SideRules : SideLife {
     std::size_t limit = 0;

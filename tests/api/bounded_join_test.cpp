@@ -1,6 +1,7 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -131,15 +132,30 @@ struct Diary {
   void right_departed(int right, Departure why) { left_departed(right, why); }
 };
 
-template <class Policy>
+// One that owns nothing, and so may lie in a swept table.
+struct PlainKey {
+  std::uint64_t number;
+
+  bool operator==(const PlainKey&) const = default;
+  std::size_t operator()(const PlainKey& key) const { return key.number % 300; }
+};
+
+template <class Policy, class Key>
 std::string diary_of(const JoinConfig& config) {
-  BoundedJoin<CountedKey, int, int, Policy, CountedKey> join(config);
+  BoundedJoin<Key, int, int, Policy, std::conditional_t<std::is_class_v<Key>, Key, std::hash<Key>>> join(
+      config);
   const auto alive = std::make_shared<int>();
   Diary diary;
   Random random(config.seed);
   for (int event = 0; event < 4000; ++event) {
     if (event % 1500 == 1499) join.set_memory(random.below(80), diary);
-    CountedKey key{std::to_string(random.below(1 + random.below(1 + random.below(2000)))), alive};
+    const std::uint64_t number = random.below(1 + random.below(1 + random.below(2000)));
+    Key key{};
+    if constexpr (std::is_same_v<Key, CountedKey>) {
+      key = {std::to_string(number), alive};
+    } else {
+      key = {number % 7 + (number / 7 << 32U)};
+    }
     random.below(2) == 0 ? join.push_left(event / 3, std::move(key), event, diary)
                          : join.push_right(event / 3, std::move(key), event, diary);
     diary.text += std::to_string(alive.use_count()) + ' ';
@@ -149,19 +165,20 @@ std::string diary_of(const JoinConfig& config) {
   return diary.text;
 }
 
-template <class Policy>
+template <class Policy, class Key>
 void expect_stores_to_agree() {
   for (const Interval interval : {Interval{-40, 40}, Interval{0, 90}, Interval{15, 70}}) {
     // Counting bytes, with no limit on them, changes nothing but the store.
-    EXPECT_EQ(diary_of<Policy>({.interval = interval, .memory = 60}),
-              diary_of<Policy>({.interval = interval, .memory = 60, .row_bytes = 1}));
+    EXPECT_EQ((diary_of<Policy, Key>({.interval = interval, .memory = 60})),
+              (diary_of<Policy, Key>({.interval = interval, .memory = 60, .row_bytes = 1})));
   }
 }
 
 TEST(BoundedJoin, IsTheSameOnEveryStoreAndKeepsNoKeyPastItsTuples) {
-  expect_stores_to_agree<Fifo>();
-  expect_stores_to_agree<RandomDrop>();
-  expect_stores_to_agree<Prob>();
+  expect_stores_to_agree<Fifo, std::uint64_t>();
+  expect_stores_to_agree<Fifo, PlainKey>();
+  expect_stores_to_agree<RandomDrop, PlainKey>();
+  expect_stores_to_agree<Prob, CountedKey>();
 }
 
 struct NewestOnFifo : Fifo {

@@ -71,19 +71,17 @@ class CountedStore : private HeldSides {
   }
 
   void remove(Slot slot) {
-    const KeySlot key = count_out(slot);
+    count_out(slot);
     remove_from_side(slot);
     payloads_.release(slot);
-    keys_.release_if_idle(key);
   }
 
   // The arrival takes the slot of a tuple that leaves.
   void replace(Slot slot, KeySlot found, Key&& key, Payload&& payload, const Arrival& arrival) {
-    const KeySlot old_key = count_out(slot);
+    count_out(slot);
     unlink_from_side(slot);
     link_in_side(slot, found, arrival.side, arrival.sequence);
     count_in(slot, found, std::move(key), std::move(payload), arrival);
-    keys_.release_if_idle(old_key);
   }
 
  private:
@@ -99,14 +97,13 @@ class CountedStore : private HeldSides {
     }
   }
 
-  KeySlot count_out(Slot slot) {
+  void count_out(Slot slot) {
     const KeySlot key = held()[slot].key;
     const Side side = held()[slot].side;
     --keys_[key].sizes[side];
-    if (only_counts_) return key;
+    if (only_counts_) return;
     if (ripening_.applies()) keys_[key].unripe -= ripening_.leaving(slot, held()) ? 1U : 0U;
     if (keys_.has_ends()) unlink_from_group(keys_.ends(key, side), slot);
-    return key;
   }
 
   template <class Visit>

@@ -105,7 +105,6 @@ class RingStore {
     }
     --size_;
     tuple.payload.release();
-    keys_.release_if_idle(tuple.key);
   }
 
  private:

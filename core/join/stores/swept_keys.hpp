@@ -54,21 +54,17 @@ class SweptKeys {
   KeySlot find(const Key& key, std::uint64_t hash) {
     const std::uint32_t tag = tag_of(key, hash);
     const KeySlot home = home_of(tag);
-    if constexpr (kIsNumbered) {
-      const std::uint32_t found = cells_[home].tag;
-      if (std::min(found, found ^ tag) == 0) [[likely]]
-        return home;
-    }
-    return probe(key, tag, home);
+    const std::uint32_t found = cells_[home].tag;
+    const bool is_home =
+        kIsNumbered ? std::min(found, found ^ tag) == 0 : found == kFree || is_at(home, key, tag);
+    return is_home ? home : probe(key, tag, home);
   }
 
   // Before a tuple is counted in a cell that `find` gave.
   void claim(KeySlot cell, Key&& key, std::uint64_t hash) {
     room_ -= cells_[cell].tag == kFree ? 1 : 0;
     cells_[cell].tag = tag_of(key, hash);
-    if constexpr (!kIsNumbered) {
-      if (!kReleasesKeys || is_idle(cell)) keys_[cell].put(std::move(key));
-    }
+    if constexpr (!kIsNumbered) keys_[cell].put(std::move(key));
   }
 
   // Finds and claims the cells of some events, for which there must be room, and returns for how many: fewer
@@ -100,13 +96,6 @@ class SweptKeys {
     return static_cast<std::size_t>(out - found.data());
   }
 
-  // After one was counted out.
-  void release_if_idle(KeySlot cell) {
-    if constexpr (kReleasesKeys) {
-      if (is_idle(cell)) keys_[cell].release();
-    }
-  }
-
   [[nodiscard]] bool has_room_for(std::size_t new_keys) const {
     return room_ >= static_cast<std::ptrdiff_t>(new_keys);
   }
@@ -127,7 +116,7 @@ class SweptKeys {
 
  private:
   static constexpr bool kIsNumbered = std::same_as<Key, KeyNumber>;
-  static constexpr bool kReleasesKeys = !std::is_trivially_destructible_v<Key>;
+  static_assert(std::is_trivially_copyable_v<Key>, "a key outlasts its tuples, so it must own nothing");
   static constexpr std::uint32_t kFree = 0;
   static constexpr std::size_t kFewestCells = 256;
   static constexpr std::size_t kCachedCells = std::size_t{1} << 16U;
@@ -144,6 +133,10 @@ class SweptKeys {
   [[nodiscard]] std::uint32_t tag_of(const Key& key, std::uint64_t hash) const {
     if constexpr (kIsNumbered) {
       return static_cast<std::uint32_t>(key) + 1;
+    } else if constexpr (std::is_integral_v<Key> && sizeof(Key) <= sizeof hash) {
+      // Ids that count up stay in a range.
+      const auto word = static_cast<std::uint64_t>(key);
+      return std::max(static_cast<std::uint32_t>(word + salt_(word >> 32U)), kFree + 1);
     } else {
       return static_cast<std::uint32_t>(salt_(hash)) | 1U;
     }
@@ -154,25 +147,18 @@ class SweptKeys {
     return static_cast<KeySlot>((tag * multiplier_) >> shift_) + 1;
   }
   [[nodiscard]] KeySlot next(KeySlot cell) const { return (cell & mask_) + 1; }
-  [[nodiscard]] bool is_idle(KeySlot cell) const {
-    return (cells_[cell].sizes[Side::Left] | cells_[cell].sizes[Side::Right]) == 0;
+
+  [[gnu::noinline]] KeySlot probe(const Key& key, std::uint32_t tag, KeySlot at) {
+    for (std::size_t length = 0; cells_[at].tag != kFree && !is_at(at, key, tag); at = next(at)) {
+      if (++length == kLongestByChance) [[unlikely]]
+        scatter();
+    }
+    return at;
   }
 
-  KeySlot probe(const Key& key, std::uint32_t tag, KeySlot at) {
-    KeySlot idle = kNoSlot;  // one whose key was released, and may have been this
-    for (std::size_t length = 0; cells_[at].tag != kFree; at = next(at)) {
-      if (cells_[at].tag != tag) {
-        if (++length == kLongestByChance) [[unlikely]]
-          scatter();
-      } else if constexpr (kIsNumbered) {
-        return at;
-      } else if (kReleasesKeys && is_idle(at)) {
-        idle = at;
-      } else if (keys_[at].get() == key) {
-        return at;
-      }
-    }
-    return idle != kNoSlot ? idle : at;
+  [[nodiscard]] bool is_at(KeySlot cell, const Key& key, std::uint32_t tag) const {
+    if constexpr (kIsNumbered) return cells_[cell].tag == tag;
+    return cells_[cell].tag == tag && keys_[cell].get() == key;
   }
 
   // The keys were chosen to crowd the table, so the next sweep places them anew.
