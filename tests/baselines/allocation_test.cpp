@@ -35,7 +35,8 @@ TEST(EveryPolicy, AllocatesNothingOnceWarm) {
   // A policy is warm only when each side has had the memory to itself, with a key for each tuple.
   for (const Side side : kSides) {
     const Time start = side == Side::Left ? -2000 : -1000;
-    for (Time at = 0; at < 200; ++at) base.events.push_back({start + at / 2, static_cast<std::uint32_t>(at % 40), side});
+    for (Time at = 0; at < 200; ++at)
+      base.events.push_back({start + at / 2, static_cast<std::uint32_t>(at % 40), side});
   }
   for (Time time = 0; time < 10'000; ++time) {
     for (const Side side : kSides)

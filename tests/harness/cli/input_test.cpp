@@ -90,12 +90,16 @@ TEST_F(Input, InspectShowsTheTableAndTheJoin) {
 }
 
 TEST_F(Input, InspectCountsRowsByKeyAsAwkDoes) {
-  ASSERT_EQ(shell("spillway generate zipf --events 300k --domain 50k >t.csv; echo 150000,left, >>t.csv").status, 0);
+  ASSERT_EQ(
+      shell("spillway generate zipf --events 300k --domain 50k >t.csv; echo 150000,left, >>t.csv").status, 0);
   const Field table = json("inspect t.csv --key key")["tables"][0];
   const Field keys = table["keys"];
-  EXPECT_EQ(fmt::format("{} {} {}\n", keys["distinct"].number(), keys["rows"].number(), keys["commonest"][0]["rows"].number()),
-            shell("awk -F, 'NR > 1 && $3 != \"\" { keys += !n[$3]++; rows++; if (n[$3] > most) most = n[$3] } "
-                  "END { print keys, rows, most }' t.csv").out);
+  EXPECT_EQ(
+      fmt::format("{} {} {}\n", keys["distinct"].number(), keys["rows"].number(),
+                  keys["commonest"][0]["rows"].number()),
+      shell("awk -F, 'NR > 1 && $3 != \"\" { keys += !n[$3]++; rows++; if (n[$3] > most) most = n[$3] } "
+            "END { print keys, rows, most }' t.csv")
+          .out);
   double timed = 0;
   for (const Field& bin : table["time"]["rows_over_time"].items()) {
     EXPECT_NEAR(bin.number(), 5000, 70);
