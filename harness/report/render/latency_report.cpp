@@ -18,9 +18,9 @@ std::string noise_line(std::span<const TimedRun> runs) {
   std::uint64_t switches = 0;
   for (const TimedRun& run : runs) switches += run.timing.noise.involuntary_switches;
   return fmt::format(
-      "The machine: idle pinned threads stalled for {:.2g}% of the time, {} at the longest; {}{}.\n",
+      "The machine: idle pinned threads stalled for {:.2f}% of the time, {} at the longest; {}{}.\n",
       100 * noise.idle.stalled_share(), format_nanoseconds(rounded(noise.idle.longest_ns())),
-      noise.steal_share ? fmt::format("steal time {:.2g}%; ", 100 * *noise.steal_share) : "",
+      noise.steal_share ? fmt::format("steal time {:.2f}%; ", 100 * *noise.steal_share) : "",
       switches == 1 ? "1 involuntary switch" : with_commas(switches) + " involuntary switches");
 }
 
