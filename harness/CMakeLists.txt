@@ -38,6 +38,9 @@ if(SPILLWAY_MICRO)
   find_package(benchmark REQUIRED)
   spillway_program(spillway_micro micro/*.cpp spillway_experiment benchmark::benchmark_main)
   target_compile_definitions(spillway_micro PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_library(slowed_prob MODULE EXCLUDE_FROM_ALL micro/tools/slowed_prob.cpp)
+  target_link_libraries(slowed_prob PRIVATE spillway::spillway)
+  spillway_warnings(slowed_prob)
 endif()
 
 # The reader, the filter, the policies and the solvers keep the build type's level.

@@ -107,7 +107,7 @@ class PricedScheduler::Walk {
     const Candidate& tuple = piece_.candidates[chain.oldest];
     const Place ahead = tuple.partners.end - chain.next_partner;
     const Place stride = tuple.partners.size() / kMaxPlans;
-    double best = -INFINITY;
+    double best = -HUGE_VAL;
     for (Place count = stride; count == stride || count / 2 < ahead; count *= 2) {
       const PlaceRange met{chain.next_partner, chain.next_partner + std::min(ahead, count)};
       best = std::max(best, double{chain.mean_gain} * met.size() - price_to(met.end - 1));

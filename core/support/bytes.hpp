@@ -15,9 +15,9 @@ std::size_t bytes_of(const std::vector<Values>&... vectors) {
 // Fetches what lies so many values further on, which need not exist.
 template <std::size_t Count, class Value>
 void prefetch_ahead(const Value& value) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(&value) + Count * sizeof value;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&value) + Count * sizeof value));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
 // Out of line, so that hot loops carry no copy of it.

@@ -41,6 +41,7 @@ class RingBatch {
   using Tuple = RingTuple<EventNumber>;
 
   template <bool Delays, class Departed>
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): in one function, the state stays in registers
   [[gnu::noinline]] static std::size_t run(std::span<const JoinEvent> events, const KeySlot* key,
                                            Store& store, const PerSide<SideLife> lives,
                                            const std::size_t memory, JoinCounts& counts, Departed departed) {

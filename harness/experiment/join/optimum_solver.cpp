@@ -142,13 +142,17 @@ Bound OptimumSolver::from_neighbours(std::size_t memory, std::span<const std::op
   if (!counted_.is_sized()) bound.archive_upper = static_cast<double>(job_.trace.events.size());
   for (const std::optional<Bound>& known : solved) {
     if (!known) continue;
+    const Bound& other = *known;
     const auto narrow = [&](Range& range, const Range& by) {
-      if (known->memory <= memory) range.lower = std::max(range.lower, by.lower);
-      if (known->memory >= memory) range.upper = std::min(range.upper, by.upper);
+      if (other.memory <= memory) range.lower = std::max(range.lower, by.lower);
+      if (other.memory >= memory) range.upper = std::min(range.upper, by.upper);
     };
-    narrow(bound.results, known->results);
-    for (const auto& [place, problem] : objectives_)
-      narrow((bound.*place).value(), ((*known).*place).value());
+    narrow(bound.results, other.results);
+    for (const auto& [place, problem] : objectives_) {
+      std::optional<Range>& range = bound.*place;
+      const std::optional<Range>& by = other.*place;
+      if (range && by) narrow(*range, *by);
+    }
   }
   return bound;
 }

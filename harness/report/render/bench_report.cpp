@@ -48,7 +48,7 @@ Json with_timing(Json fields, const BenchRun& run) {
 }
 
 std::string format_relative(const Estimate& speed) {
-  const std::string value = fmt::format("{:#.3g}x", speed.value);
+  std::string value = fmt::format("{:#.3g}x", speed.value);
   if (!speed.ends || speed.ends->low == speed.ends->high) return value;
   return fmt::format("{} ({:#.3g} to {:#.3g})", value, speed.ends->low, speed.ends->high);
 }
