@@ -55,7 +55,7 @@ spillway_compile_apart(formats/csv/scanner.cpp cli/command_line.cpp
   policies/frequency_policies.cpp policies/later_policies.cpp policies/plain_policies.cpp)
 set_property(SOURCE cli/command_line.cpp PROPERTY COMPILE_OPTIONS -O0)
 # Flattening every policy's loop under the sanitizers takes minutes, and only speed needs it.
-target_compile_definitions(spillway_policies PRIVATE $<$<CONFIG:Debug>:flatten=used>)
+target_compile_definitions(spillway_policies PRIVATE $<$<CONFIG:Debug>:flatten=unused>)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 target_compile_definitions(spillway_support PRIVATE
