@@ -128,7 +128,7 @@ class DecayedFrequencies : public CountsByKey<double> {
         clock.origin = arrival.time;
       }
       clock.latest = arrival.time;
-      clock.weight = std::exp2(half_lives);
+      clock.weight = weight_after(half_lives);
     }
     return add(arrival, clock.weight, held);
   }
@@ -146,6 +146,12 @@ class DecayedFrequencies : public CountsByKey<double> {
     double weight = 1;
   };
 
+  // The sides' clocks often agree.
+  double weight_after(double half_lives) {
+    if (half_lives != last_half_lives_) last_weight_ = std::exp2(last_half_lives_ = half_lives);
+    return last_weight_;
+  }
+
   template <class Held>
   [[gnu::noinline]] void scale_down(Side side, double half_lives, const Held& held) {
     scale(side, std::exp2(-half_lives), kForgotten, held);
@@ -154,6 +160,8 @@ class DecayedFrequencies : public CountsByKey<double> {
 
   PerSide<Clock> clocks_;
   double per_time_ = 0;
+  double last_half_lives_ = 0;
+  double last_weight_ = 1;
   bool scaled_down_ = false;
 };
 

@@ -75,6 +75,7 @@ class HeldSides {
 
   // The dummy is never older than zero.
   void set_now(Time now) { tuples_[kNoSlot].time = now_ = now; }
+  [[nodiscard]] bool has_older_than(Age limit, Side side) const { return age(sides_[side].oldest) > limit; }
 
  protected:
   Slot add_to_side(KeySlot key, Side side, std::uint64_t sequence) {

@@ -144,7 +144,7 @@ class Join {
   template <class Listener = CountOnly>
   void finish(Listener&& listener = {}) {
     end_tick(listener);
-    while (size() > 0) remove_apart(store_.oldest(), Departure::Expired, listener);
+    while (size() > 0) remove_apart(store_.oldest(Pool::Both), Departure::Expired, listener);
   }
 
   // Changes the memory limit. A lower one sheds at once, or when an open tick ends.
@@ -409,7 +409,7 @@ class Join {
   template <class Listener>
   [[gnu::always_inline]] void expire(Side side, Listener& listener) {
     while (store_.has_older_than(rules_[side].max_age, side))
-      remove(store_.oldest(side), rules_[side].past_max_age, listener);
+      remove(store_.oldest(pool_of(side)), rules_[side].past_max_age, listener);
   }
 
   template <class Listener>
@@ -436,7 +436,7 @@ class Join {
     if constexpr (kAsksPolicy) {
       return checked(policy_.victim(pool_for(side), held()), pool_for(side));
     } else {
-      return store_.oldest();
+      return store_.oldest(Pool::Both);
     }
   }
 

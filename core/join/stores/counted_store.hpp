@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -22,19 +21,14 @@ class CountedStore : private HeldSides {
  public:
   explicit CountedStore(Interval interval) : ripening_(interval) {}
 
-  using HeldSides::now;
+  using HeldSides::has_older_than, HeldSides::now, HeldSides::oldest, HeldSides::size;
   [[nodiscard]] const HeldSides& held() const { return *this; }
-  [[nodiscard]] std::size_t size() const { return held().size(); }
   [[nodiscard]] decltype(auto) payload(Slot slot) const { return payloads_.get(slot, held()); }
 
   void set_now(Time time) {
     HeldSides::set_now(time);
     if (ripening_.applies()) ripening_.time_advanced(held(), [&](KeySlot key) { --keys_[key].unripe; });
   }
-
-  [[nodiscard]] Slot oldest(Side side) const { return held().side(side).oldest; }
-  [[nodiscard]] Slot oldest() const { return held().oldest(Pool::Both); }
-  [[nodiscard]] bool has_older_than(Age age, Side side) const { return held().age(oldest(side)) > age; }
 
   KeySlot find(const Key& key, std::uint64_t hash) {
     if (!keys_.has_room_for(1)) [[unlikely]]
@@ -51,10 +45,7 @@ class CountedStore : private HeldSides {
   }
   static KeySlot find_located(KeySlot cell, std::uint32_t /*number*/) { return cell; }
 
-  [[nodiscard]] std::size_t ripe(KeySlot key, Side side) const {
-    const std::uint32_t size = keys_[key].sizes[side];
-    return size - std::min(size, keys_[key].unripe);
-  }
+  [[nodiscard]] std::size_t ripe(KeySlot key, Side side) const { return keys_[key].ripe(side); }
 
   template <class Visit>
   void visit_oldest(std::size_t count, KeySlot key, Side side, Visit visit) {

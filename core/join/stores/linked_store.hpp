@@ -31,9 +31,8 @@ class LinkedStore {
     if (ripening_.applies()) ripening_.time_advanced(held_, [&](KeySlot key) { --unripe_[key]; });
   }
 
-  [[nodiscard]] Slot oldest(Side side) const { return held_.side(side).oldest; }
-  [[nodiscard]] Slot oldest() const { return held_.oldest(Pool::Both); }
-  [[nodiscard]] bool has_older_than(Age age, Side side) const { return held_.age(oldest(side)) > age; }
+  [[nodiscard]] Slot oldest(Pool pool) const { return held_.oldest(pool); }
+  [[nodiscard]] bool has_older_than(Age age, Side side) const { return held_.has_older_than(age, side); }
 
   KeySlot find(const Key& key, std::uint64_t hash) {
     if constexpr (kIsNumbered) {

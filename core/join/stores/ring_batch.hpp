@@ -85,8 +85,7 @@ class RingBatch {
       const auto side = static_cast<std::size_t>(event.side);
       const KeySlot own = *key++;
       auto& cell = cells[own];
-      const std::uint32_t partners = cell.sizes.values[side ^ 1U];
-      results += Delays ? partners - std::min(partners, cell.unripe) : partners;
+      results += Delays ? cell.ripe(other(event.side)) : cell.sizes.values[side ^ 1U];
       // Both sides wait unless one is delayed.
       if (Delays && event.side != store.delayed_) {
         ++sequence;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -47,10 +46,12 @@ class RingStore {
     return elapsed(ring[ring.first].time, now_) > age && ring.first != ring.end;
   }
 
-  [[nodiscard]] Place oldest(Side side) const { return {side, rings_[side].first}; }
-  [[nodiscard]] Place oldest() const {
+  [[nodiscard]] Place oldest(Pool pool) const {
     const auto& [left, right] = rings_.values;
-    return oldest(static_cast<Side>(left[left.first].sequence > right[right.first].sequence));
+    const auto side = pool == Pool::Both
+                          ? static_cast<Side>(left[left.first].sequence > right[right.first].sequence)
+                          : static_cast<Side>(pool);
+    return {side, rings_[side].first};
   }
 
   [[nodiscard]] bool links_groups() const { return keys_.has_ends(); }
@@ -61,10 +62,7 @@ class RingStore {
     return keys_.find(key, hash);
   }
 
-  [[nodiscard]] std::size_t ripe(KeySlot key, Side side) const {
-    const std::uint32_t size = keys_[key].sizes[side];
-    return size - std::min(size, keys_[key].unripe);
-  }
+  [[nodiscard]] std::size_t ripe(KeySlot key, Side side) const { return keys_[key].ripe(side); }
 
   template <class Visit>
   void visit_oldest(std::size_t count, KeySlot key, Side side, Visit visit) {

@@ -34,9 +34,8 @@ class StatisticsStore : private HeldGroups<Statistics> {
   StatisticsStore& operator=(const StatisticsStore&) = delete;
   ~StatisticsStore() = default;
 
-  using Base::now;
+  using Base::has_older_than, Base::now, Base::oldest, Base::size;
   [[nodiscard]] const Base& held() const { return *this; }
-  [[nodiscard]] std::size_t size() const { return held().size(); }
   [[nodiscard]] std::size_t statistics_bytes() const { return entries_.bytes(); }
   [[nodiscard]] EventNumber payload(Slot slot) const { return EventNumber{held()[slot].sequence}; }
 
@@ -44,10 +43,6 @@ class StatisticsStore : private HeldGroups<Statistics> {
     Base::set_now(time);
     if (ripening_.applies()) ripening_.time_advanced(held(), [&](KeySlot key) { --groups_[key].unripe; });
   }
-
-  [[nodiscard]] Slot oldest(Side side) const { return held().side(side).oldest; }
-  [[nodiscard]] Slot oldest() const { return held().oldest(Pool::Both); }
-  [[nodiscard]] bool has_older_than(Age age, Side side) const { return held().age(oldest(side)) > age; }
 
   // The entries last until the next call.
   [[gnu::noinline]] std::span<Entry* const> locate(std::span<const JoinEvent> events) {
@@ -58,10 +53,10 @@ class StatisticsStore : private HeldGroups<Statistics> {
 
   Found find_located(Entry* entry, std::uint32_t number) {
     arrival_ = entry;
-    // Zero if the group is absent or this key's, with no branch on which.
-    const auto differs = [&](KeySlot key) { return std::min(key, groups_[key].number ^ number); };
-    if ((differs(entry->groups[Side::Left]) | differs(entry->groups[Side::Right]) | has_twins_) == 0)
-        [[likely]]
+    // An entry's groups have one key. This is zero if there is none or it is this one, with no branch on
+    // which.
+    const KeySlot there = any_of(entry->groups);
+    if ((std::min(there, groups_[there].number ^ number) | has_twins_) == 0) [[likely]]
       return &entry->groups;
     return find_twin(entry, number);
   }
@@ -114,6 +109,10 @@ class StatisticsStore : private HeldGroups<Statistics> {
   }
 
  private:
+  static KeySlot any_of(const PerSide<KeySlot>& groups) {
+    return std::max(groups[Side::Left], groups[Side::Right]);
+  }
+
   KeySlot free_group() {
     if (free_group_ == kNoSlot) [[unlikely]]
       grow_groups();
@@ -130,7 +129,6 @@ class StatisticsStore : private HeldGroups<Statistics> {
 
   [[gnu::noinline]] Found find_twin(Entry* entry, std::uint32_t number) {
     has_twins_ = 1;
-    const auto any_of = [](const PerSide<KeySlot>& groups) { return std::ranges::max(groups.values); };
     const KeySlot there = any_of(entry->groups);
     const bool is_twin =
         there != kNoSlot ? groups_[there].number != number : any_of(twins_.get(number)) != kNoSlot;

@@ -27,6 +27,9 @@ class SweptKeys {
     std::uint32_t tag = kFree;
     std::uint32_t unripe = 0;
     PerSide<std::uint32_t> sizes;
+
+    // Only the one side that waits can have unripe tuples.
+    [[nodiscard]] std::uint32_t ripe(Side side) const { return sizes[side] - std::min(sizes[side], unripe); }
   };
   struct GroupEnds {
     Slot oldest = kNoSlot;
@@ -74,7 +77,7 @@ class SweptKeys {
     const std::uint64_t multiplier = multiplier_;
     const unsigned shift = shift_;
     const auto home = [&](std::uint64_t tag) { return ((tag * multiplier) >> shift) + 1; };
-    if (cells_.size() > kCachedCells) {
+    if (cells_.size() > kFirstLevelCells) {
       for (const JoinEvent& event : events) __builtin_prefetch(&cells[home(event.key + 1)]);
     }
     std::ptrdiff_t claimed = 0;
@@ -119,6 +122,8 @@ class SweptKeys {
   static_assert(std::is_trivially_copyable_v<Key>, "a key outlasts its tuples, so it must own nothing");
   static constexpr std::uint32_t kFree = 0;
   static constexpr std::size_t kFewestCells = 256;
+  static constexpr std::size_t kFirstLevelCells = std::size_t{1}
+                                                  << 12U;  // about what the nearest cache holds
   static constexpr std::size_t kCachedCells = std::size_t{1} << 16U;
   static constexpr std::size_t kMaxCells = std::size_t{1} << 31U;
   static constexpr std::size_t kLongestByChance = 256;
