@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -25,119 +24,171 @@ class FallingRanks {
     std::uint64_t sequence = 0;  // the lower one wins a tie
   };
 
-  explicit FallingRanks(Age lifetime) : lifetime_(lifetime) {}
+  struct Player {
+    Line line;
+    KeySlot id = kNoSlot;
+    bool is_changed = false;
+  };
 
-  [[nodiscard]] const Line& operator[](KeySlot id) const { return lines_[id]; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(lines_, matches_, changed_); }
+  explicit FallingRanks(Age lifetime) : lifetime_(lifetime) { reseat(); }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(players_, matches_, seat_of_, free_, changed_); }
 
   // No line may be older than the lifetime.
   [[nodiscard]] Uint128 rank(const Line& line, Time now) const {
     return Uint128{line.slope} * (lifetime_ - elapsed(line.start, now));
   }
-
-  void set(KeySlot id, const Line& line) {
-    while (id >= lines_.size()) grow();
-    lines_[id] = line;
-    steepest_ |= line.slope;
-    enter(id, id);
+  [[nodiscard]] std::uint64_t capped_rank(const Line& line, Time now) const {
+    return static_cast<std::uint64_t>(std::min<Uint128>(rank(line, now), UINT64_MAX));
   }
 
-  void erase(KeySlot id) { enter(id, kNoSlot); }
+  void add(KeySlot id, const Line& line) {
+    if (free_.empty()) [[unlikely]]
+      reseat();
+    const Seat seat = grown_to(seat_of_, id) = free_.back();
+    free_.pop_back();
+    players_[seat].id = id;
+    matches_[players_.size() + seat].winner = seat;
+    change(id, line);
+  }
 
-  // The id with the lowest rank, or kNoSlot. Time must not go back between calls.
-  KeySlot lowest(Time now) {
-    if (!changed_.empty() || matches_[1].good_through < now)
-      (lifetime_ | steepest_) >> 32U == 0 ? bring_to<std::uint64_t>(now) : bring_to<Uint128>(now);
-    return matches_[1].winner;
+  void change(KeySlot id, const Line& line) {
+    players_[seat_of_[id]].line = line;
+    steepest_ |= line.slope;
+    note_change(seat_of_[id]);
+  }
+
+  void erase(KeySlot id) {
+    const Seat seat = seat_of_[id];
+    players_[seat].id = kNoSlot;
+    matches_[players_.size() + seat].winner = kAbsent;
+    note_change(seat);
+    append(free_, seat);
+    if (free_.size() > players_.size() / 2 + kSpareSeats) [[unlikely]]
+      reseat();
+  }
+
+  // With none, its id is kNoSlot. Time must not go back between calls.
+  const Player& lowest(Time now) {
+    if (matches_[1].good_through < now || !changed_.empty())
+      (lifetime_ | steepest_) >> 31U == 0 ? bring_to<std::uint64_t>(now) : bring_to<Uint128>(now);
+    return players_[matches_[1].winner];
+  }
+
+  // No rank is lower.
+  std::uint64_t floor(Time now) {
+    const Player& player = lowest(now);
+    return player.id == kNoSlot ? UINT64_MAX : capped_rank(player.line, now);
   }
 
  private:
+  using Seat = std::uint32_t;
+  static constexpr Seat kAbsent = 0;
+  static constexpr std::size_t kSpareSeats = 8;
+
   struct Match {
     Time good_through = kLatest;      // for this match and all below it
     Time own_good_through = kLatest;  // for this match, while its players stay the same
-    KeySlot winner = kNoSlot;
-    bool is_changed = false;  // of a leaf
+    Seat winner = kAbsent;
   };
 
   // Nothing is played yet, since some lines may be past their lifetime and about to go.
-  void enter(KeySlot id, KeySlot player) {
-    Match& leaf = matches_[lines_.size() + id];
-    leaf.winner = player;
-    if (!std::exchange(leaf.is_changed, true)) append(changed_, id);
+  void note_change(Seat seat) {
+    if (!std::exchange(players_[seat].is_changed, true)) append(changed_, seat);
   }
 
+  // `Rank` must hold every rank, and its sign too if it is 64 bits wide.
   template <class Rank>
   [[gnu::noinline, gnu::flatten]] void bring_to(Time now) {
-    lines_[kNoSlot] = {steepest_, now, UINT64_MAX};  // an absent player loses to all
-    for (const KeySlot id : changed_) {
-      matches_[lines_.size() + id].is_changed = false;
-      replay_from<Rank>((lines_.size() + id) / 2, id, now);
+    players_[kAbsent].line = {steepest_, now, UINT64_MAX};  // loses to all
+    if (std::exchange(players_[kAbsent].is_changed, false)) [[unlikely]] {
+      for (std::size_t at = players_.size() - 1; at > 0; --at) replay<Rank>(2 * at, at, now);
+    }
+    for (const Seat seat : changed_) {
+      players_[seat].is_changed = false;
+      replay<Rank>(players_.size() + seat, 1, now);
     }
     changed_.clear();
     while (matches_[1].good_through < now) {
       std::size_t at = 1;
       while (matches_[at].own_good_through >= now)
         at = 2 * at + (matches_[2 * at].good_through < now ? 0 : 1);
-      replay_from<Rank>(at, kNoSlot, now);
+      replay<Rank>(2 * at, 1, now);
     }
   }
 
-  // Goes up for as long as a match sends up another player than before, or the one whose line has changed.
+  // Plays the matches above `at`, through `last`. The winner is carried up, so that no match waits for the
+  // one below to be stored. Who wins is hard to predict, so nothing branches on it.
   template <class Rank>
-  void replay_from(std::size_t at, KeySlot changed, Time now) {
-    for (bool is_new = true; at > 0 && is_new; at /= 2) {
-      const KeySlot before = matches_[at].winner;
-      play<Rank>(at, now);
-      is_new = ((matches_[at].winner ^ before) | (before == changed ? 1U : 0U)) != 0;
+  void replay(std::size_t at, std::size_t last, Time now) {
+    Match* const matches = matches_.data();
+    const Player* const players = players_.data();
+    const auto rank_of = [now, lifetime = lifetime_](const Line& line) {
+      return Rank{line.slope} * (lifetime - elapsed(line.start, now));
+    };
+    Seat winner = matches[at].winner;
+    Time good_through = matches[at].good_through;
+    Rank rank = rank_of(players[winner].line);
+    for (; at > last; at /= 2) {
+      const Match& sibling = matches[at ^ 1U];
+      const Line& own = players[winner].line;
+      const Line& rival = players[sibling.winner].line;
+      const Rank rival_rank = rank_of(rival);
+      const Age lasts =
+          time_before_crossing(difference(rival_rank, rank), difference(Rank{rival.slope}, Rank{own.slope}));
+      const auto own_good_through =
+          static_cast<Time>(static_cast<Age>(now) + std::min(lasts, elapsed(now, kLatest)));
+      const bool is_lost = rival_rank < rank + (rival.sequence < own.sequence ? 1U : 0U);
+      winner ^= (winner ^ sibling.winner) & (0U - static_cast<Seat>(is_lost));
+      rank = std::min(rank, rival_rank);
+      good_through = std::min(good_through, std::min(sibling.good_through, own_good_through));
+      matches[at / 2] = {good_through, own_good_through, winner};
     }
-    for (; at > 0; at /= 2) sum_up(at);
   }
 
-  // Who wins is hard to predict, so this does not branch on it. `Rank` must hold every rank, and one more.
-  template <class Rank>
-  void play(std::size_t at, Time now) {
-    const std::array players{matches_[2 * at].winner, matches_[2 * at + 1].winner};
-    const Line& first = lines_[players[0]];
-    const Line& second = lines_[players[1]];
-    const Rank first_rank = Rank{first.slope} * (lifetime_ - elapsed(first.start, now));
-    const Rank second_rank = Rank{second.slope} * (lifetime_ - elapsed(second.start, now));
-    // The lower sequence wins a tie.
-    const std::size_t won = second_rank < first_rank + (second.sequence < first.sequence ? 1U : 0U) ? 1 : 0;
-    const Rank lead = ((second_rank - first_rank) ^ (Rank{0} - won)) + won;
-    const std::uint64_t winner_slope = lines_[players[won]].slope;
-    const std::uint64_t loser_slope = winner_slope ^ first.slope ^ second.slope;
-    // The last time at which the loser has surely not caught up. Capping a lead only brings that forward.
-    const auto capped = static_cast<std::uint64_t>(std::min<Rank>(lead - (lead > 0 ? 1U : 0U), UINT64_MAX));
-    const Age lasts = capped / std::max<std::uint64_t>(loser_slope - winner_slope, 1);
-    const Age if_never =
-        0 - (static_cast<Age>(loser_slope <= winner_slope) | static_cast<Age>(players[1 - won] == kNoSlot));
-    matches_[at].winner = players[won];
-    matches_[at].own_good_through =
-        static_cast<Time>(static_cast<Age>(now) + std::min(lasts | if_never, elapsed(now, kLatest)));
-    sum_up(at);
+  static double difference(std::uint64_t a, std::uint64_t b) {
+    return static_cast<double>(static_cast<std::int64_t>(a - b));
+  }
+  static double difference(Uint128 a, Uint128 b) {
+    return a < b ? -static_cast<double>(b - a) : static_cast<double>(a - b);
   }
 
-  void sum_up(std::size_t at) {
-    matches_[at].good_through =
-        std::min(matches_[at].own_good_through,
-                 std::min(matches_[2 * at].good_through, matches_[2 * at + 1].good_through));
+  // How long two lines surely keep their order, which is 2^60 or more if they are parallel or have crossed.
+  // The margin is more than rounding can take. Adding `kWhole` rounds into the low bits, with no check of
+  // range.
+  static Age time_before_crossing(double ranks_apart, double slopes_apart) {
+    constexpr double kWhole = 0x1.8p52;
+    const double until = ranks_apart / slopes_apart * (1 - 0x1p-40) - 0.5;
+    return std::bit_cast<Age>(until + kWhole) - std::bit_cast<Age>(kWhole);
   }
 
-  // The tree becomes the first part of a larger one, whose other players are absent.
-  [[gnu::noinline]] void grow() {
-    std::vector<Match> matches(2 * matches_.size());
-    for (std::size_t at = 1; at < matches_.size(); ++at) matches[at + std::bit_floor(at)] = matches_[at];
-    matches[1] = {matches_[1].good_through, kLatest, matches_[1].winner};
-    matches_ = std::move(matches);
-    lines_.resize(2 * lines_.size());
-    changed_.reserve(lines_.size());
+  // Fits the tree to its players, so that it is no deeper than they need. Every match is then to be played,
+  // which a change of the absent player stands for.
+  [[gnu::noinline]] void reseat() {
+    std::erase_if(players_, [](const Player& player) { return player.id == kNoSlot; });
+    players_.insert(players_.begin(), Player{});
+    const std::size_t taken = players_.size();
+    const std::size_t seats = taken + taken / 2 + kSpareSeats;
+    players_.reserve(seats);
+    players_.resize(seats);
+    matches_.assign(2 * seats, {});
+    free_.clear();
+    for (std::size_t seat = seats - 1; seat >= taken; --seat) free_.push_back(static_cast<Seat>(seat));
+    for (Seat seat = 1; seat < taken; ++seat) {
+      players_[seat].is_changed = false;
+      seat_of_[players_[seat].id] = matches_[seats + seat].winner = seat;
+    }
+    changed_.clear();
+    note_change(kAbsent);
   }
 
   Age lifetime_;
-  std::uint64_t steepest_ = 0;  // at least
-  std::vector<Line> lines_ = std::vector<Line>(2);
-  std::vector<Match> matches_ = std::vector<Match>(4);  // a binary tree from 1, whose leaves are the ids
-  std::vector<KeySlot> changed_;
+  std::uint64_t steepest_ = 0;   // at least
+  std::vector<Player> players_;  // by seat
+  std::vector<Match> matches_;   // a binary tree from 1, whose leaves are the seats
+  std::vector<Seat> seat_of_;    // by id
+  std::vector<Seat> free_;
+  std::vector<Seat> changed_;
 };
 
 }  // namespace spillway

@@ -41,20 +41,20 @@ class BasicLife : public JoinHooks {
     const Time now = held.now();
     const Side side = arrival.side;
     const Side rival = other(side);
-    const FallingRanks& own = groups_[side];
-    // The arrival is the newest, so it wins no tie.
-    const Uint128 rank = own.rank(arrival_, now);
-    const KeySlot lowest = groups_[side].lowest(now);
-    if (lowest != kNoSlot && rank >= own.rank(own[lowest], now)) return false;
-    const KeySlot bar = pool == Pool::Both ? groups_[rival].lowest(now) : kNoSlot;
-    return bar == kNoSlot || is_below(arrival_, side, groups_[rival][bar], rival, now);
+    // The arrival is the newest, so it wins no tie. One branch that is hard to predict costs less than two.
+    const std::uint64_t rank = groups_[side].capped_rank(arrival_, now);
+    const bool is_below_rival =
+        pool != Pool::Both || Uint128{rank} * frequencies_.total(rival) <
+                                  Uint128{groups_[rival].floor(now)} * frequencies_.total(side);
+    return (static_cast<unsigned>(rank < groups_[side].floor(now)) & static_cast<unsigned>(is_below_rival)) !=
+           0;
   }
 
   template <class Held>
   void admitted(Slot slot, const Arrival& arrival, const Held& held) {
     if (is_sized_) grown_to(costs_, slot) = arrival_cost_;
     if (is_sized_ || held.group_of(slot).size == 1)
-      groups_[arrival.side].set(is_sized_ ? slot : held[slot].key, arrival_);
+      groups_[arrival.side].add(is_sized_ ? slot : held[slot].key, arrival_);
   }
 
   // Without sizes, whatever leaves is its group's oldest.
@@ -64,7 +64,7 @@ class BasicLife : public JoinHooks {
     if (is_sized_ || tuple.in_group.newer == kNoSlot) {
       groups_[tuple.side].erase(is_sized_ ? slot : tuple.key);
     } else {
-      groups_[tuple.side].set(tuple.key, line_of(tuple.in_group.newer, held));
+      groups_[tuple.side].change(tuple.key, line_of(tuple.in_group.newer, held));
     }
   }
 
@@ -72,11 +72,11 @@ class BasicLife : public JoinHooks {
   Slot victim(Pool pool, const Held& held) {
     for (;;) {
       const Side side = pool == Pool::Both ? side_of_lowest(held.now()) : static_cast<Side>(pool);
-      const KeySlot key = groups_[side].lowest(held.now());
-      const Slot oldest = is_sized_ ? key : held.group(key, side).oldest;
+      const FallingRanks::Player& lowest = groups_[side].lowest(held.now());
+      const Slot oldest = is_sized_ ? lowest.id : held.group(lowest.id, side).oldest;
       const Line current = line_of(oldest, held);
-      if (current.slope == groups_[side][key].slope) return oldest;
-      groups_[side].set(key, current);
+      if (current.slope == lowest.line.slope) return oldest;
+      groups_[side].change(lowest.id, current);
     }
   }
 
@@ -104,20 +104,16 @@ class BasicLife : public JoinHooks {
             tuple.time, tuple.sequence};
   }
 
-  [[nodiscard]] bool is_below(const Line& a, Side side_a, const Line& b, Side side_b, Time now) const {
-    const auto order = compare_products(groups_[side_a].rank(a, now), frequencies_.total(side_b),
-                                        groups_[side_b].rank(b, now), frequencies_.total(side_a));
-    return std::is_eq(order) ? a.sequence < b.sequence : std::is_lt(order);
-  }
-
   Side side_of_lowest(Time now) {
-    const KeySlot left = groups_[Side::Left].lowest(now);
-    const KeySlot right = groups_[Side::Right].lowest(now);
-    if (left == kNoSlot) return Side::Right;
-    if (right == kNoSlot) return Side::Left;
-    return is_below(groups_[Side::Left][left], Side::Left, groups_[Side::Right][right], Side::Right, now)
-               ? Side::Left
-               : Side::Right;
+    const FallingRanks::Player& left = groups_[Side::Left].lowest(now);
+    const FallingRanks::Player& right = groups_[Side::Right].lowest(now);
+    if (left.id == kNoSlot) return Side::Right;
+    if (right.id == kNoSlot) return Side::Left;
+    const auto order =
+        compare_products(groups_[Side::Left].rank(left.line, now), frequencies_.total(Side::Right),
+                         groups_[Side::Right].rank(right.line, now), frequencies_.total(Side::Left));
+    return (std::is_eq(order) ? left.line.sequence < right.line.sequence : std::is_lt(order)) ? Side::Left
+                                                                                              : Side::Right;
   }
 
   JoinConfig config_;
