@@ -9,8 +9,9 @@
 
 namespace spillway::offline {
 
-// Sums min(cap, weight) over any range of some weights, in logarithmic time. It is a wavelet matrix (Claude,
-// Navarro and Ordóñez, 2015) on the weights' ranks, whose levels also keep running sums.
+// Sums min(cap, weight) over any range of some weights, without visiting them. It is a wavelet matrix
+// (Claude, Navarro and Ordóñez, 2015) on the weights' ranks, whose levels also keep sums. Those are in a
+// tree, since a difference of running sums would lose small weights that follow a huge one.
 template <class Weight, class Sum>
 class MinimaSums {
  public:
@@ -20,11 +21,17 @@ class MinimaSums {
     std::vector<std::uint32_t> ranks;
     ranks.reserve(weights.size());
     for (const Weight weight : weights) ranks.push_back(rank_of(weight));
+    const std::size_t strides = ranks.size() / kStride;
     for (auto bit = static_cast<unsigned>(std::bit_width(distinct_.size())); bit-- > 0;) {
-      Level& level = levels_.emplace_back(Level{ranks, bit});
-      for (std::size_t at = 0; at <= ranks.size(); at += kStride)
-        level.samples.push_back(at == 0 ? Low{} : add_lows(level, level.samples.back(), at - kStride, at));
-      level.lows = lows_before(level, ranks.size()).count;
+      Level& level = levels_.emplace_back(Level{ranks, bit, {0}, std::vector<Sum>(2 * strides)});
+      for (std::size_t stride = 0; stride < strides; ++stride) {
+        const std::size_t first = stride * kStride;
+        level.counts.push_back(level.counts.back() + count_lows(level, first, first + kStride));
+        level.sums[strides + stride] = add_lows(level, first, first + kStride);
+      }
+      for (std::size_t node = strides; node-- > 1;)
+        level.sums[node] = level.sums[2 * node] + level.sums[2 * node + 1];
+      level.lows = lows_before(level, ranks.size());
       std::ranges::stable_partition(ranks, [&](std::uint32_t rank) { return (rank >> bit & 1U) == 0; });
     }
   }
@@ -34,17 +41,18 @@ class MinimaSums {
     std::size_t capped = end - first;
     Sum sum = 0;
     for (const Level& level : levels_) {
-      const Low before = lows_before(level, first);
-      const Low through = lows_before(level, end);
+      if (first == end) break;
+      const std::size_t before = lows_before(level, first);
+      const std::size_t through = lows_before(level, end);
       if ((rank >> level.bit & 1U) == 0) {
-        first = before.count;
-        end = through.count;
+        first = before;
+        end = through;
         continue;
       }
-      sum += through.sum - before.sum;
-      capped -= through.count - before.count;
-      first += level.lows - before.count;
-      end += level.lows - through.count;
+      sum += sum_of_lows(level, first, end);
+      capped -= through - before;
+      first += level.lows - before;
+      end += level.lows - through;
     }
     return sum + static_cast<Sum>(cap) * static_cast<Sum>(capped);
   }
@@ -52,16 +60,12 @@ class MinimaSums {
  private:
   static constexpr std::size_t kStride = 16;
 
-  // Of the weights whose rank lacks a level's bit.
-  struct Low {
-    Sum sum = 0;
-    std::size_t count = 0;
-  };
-
+  // A weight is low if its rank lacks the level's bit.
   struct Level {
     std::vector<std::uint32_t> ranks;
     unsigned bit;
-    std::vector<Low> samples{};  // before each stride
+    std::vector<std::size_t> counts;  // of the lows before each stride
+    std::vector<Sum> sums;            // of the lows: a binary tree from 1, whose leaves are the strides
     std::size_t lows = 0;
   };
 
@@ -69,16 +73,34 @@ class MinimaSums {
     return static_cast<std::uint32_t>(std::ranges::lower_bound(distinct_, weight) - distinct_.begin());
   }
 
-  [[nodiscard]] Low add_lows(const Level& level, Low low, std::size_t first, std::size_t end) const {
-    for (const std::uint32_t rank : std::span(level.ranks).subspan(first, end - first)) {
-      const std::uint32_t is_low = ~rank >> level.bit & 1U;
-      low = {low.sum + static_cast<Sum>(distinct_[rank] * is_low), low.count + is_low};
-    }
-    return low;
+  static std::size_t count_lows(const Level& level, std::size_t first, std::size_t end) {
+    std::uint32_t count = 0;
+    for (std::size_t at = first; at < end; ++at) count += ~level.ranks[at] >> level.bit & 1U;
+    return count;
   }
 
-  [[nodiscard]] Low lows_before(const Level& level, std::size_t at) const {
-    return add_lows(level, level.samples[at / kStride], at - at % kStride, at);
+  static std::size_t lows_before(const Level& level, std::size_t at) {
+    return level.counts[at / kStride] + count_lows(level, at - at % kStride, at);
+  }
+
+  [[nodiscard]] Sum add_lows(const Level& level, std::size_t first, std::size_t end) const {
+    Sum sum = 0;
+    for (const std::uint32_t rank : std::span(level.ranks).subspan(first, end - first))
+      sum += static_cast<Sum>(distinct_[rank] * (~rank >> level.bit & 1U));
+    return sum;
+  }
+
+  [[nodiscard]] Sum sum_of_lows(const Level& level, std::size_t first, std::size_t end) const {
+    std::size_t from = (first + kStride - 1) / kStride;
+    std::size_t until = end / kStride;
+    if (from >= until) return add_lows(level, first, end);
+    Sum sum = add_lows(level, first, from * kStride) + add_lows(level, until * kStride, end);
+    const std::size_t strides = level.sums.size() / 2;
+    for (from += strides, until += strides; from < until; from /= 2, until /= 2) {
+      if (from % 2 == 1) sum += level.sums[from++];
+      if (until % 2 == 1) sum += level.sums[--until];
+    }
+    return sum;
   }
 
   std::vector<Weight> distinct_;

@@ -38,6 +38,15 @@ TEST(MinimaSums, EqualsAPlainSum) {
   }
 }
 
+TEST(MinimaSums, KeepsSmallWeightsThatFollowHugeOnes) {
+  std::vector<double> weights{1e100, 1e50, 1e30};
+  for (int at = 0; at < 400; ++at) weights.push_back(1 + at % 4);
+  const MinimaSums<double, long double> sums(weights);
+  EXPECT_EQ(sums(4, 3, 403), 100 * (1 + 2 + 3 + 4));
+  EXPECT_EQ(sums(1e100, 3, 403), 100 * (1 + 2 + 3 + 4));
+  EXPECT_EQ(sums(3, 0, 403), 3 * 3 + 100 * (1 + 2 + 3 + 3));
+}
+
 TEST(BestExits, EqualsAScanOfThePartners) {
   constexpr std::int64_t kUnit = 3;
   Random random(1);
