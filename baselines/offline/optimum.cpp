@@ -19,7 +19,9 @@ double flow_cost(std::uint64_t arcs) {
 
 // Enough to solve a small trace exactly, and on a large one about what prices would take.
 double flow_budget(const Problem& problem, const SolveOptions& options) {
-  const double budget = options.flow_effort * (5e8 + 1000 * static_cast<double>(problem.events.size()));
+  const double budget = options.method == Method::Flow
+                            ? INFINITY
+                            : options.flow_effort * (5e8 + 1000 * static_cast<double>(problem.events.size()));
   if (!options.stop.deadline) return budget;
   // Flow cannot be stopped half way, so it gets only part of the time that is left.
   const std::chrono::duration<double, std::nano> left =
@@ -42,8 +44,7 @@ Division divide(const Problem& problem, std::span<const Piece> pieces, Chains ch
   for (const Piece& piece : pieces) arcs.push_back(piece.memory == 0 ? 0 : count_arcs(piece, chains));
 
   std::uint64_t least_priced = options.method == Method::Price ? 0 : UINT64_MAX;
-  if (options.method == Method::Flow) least_priced = std::min(options.most_arcs, UINT64_MAX - 1) + 1;
-  if (options.method == Method::Auto) {
+  if (options.method != Method::Price) {
     std::vector<std::uint64_t> sorted = arcs;
     std::ranges::sort(sorted);
     const double budget = flow_budget(problem, options);
@@ -54,11 +55,12 @@ Division divide(const Problem& problem, std::span<const Piece> pieces, Chains ch
   }
   Division division;
   for (std::size_t at = 0; at < pieces.size(); ++at) {
-    if (arcs[at] < least_priced) {
+    const bool is_too_large = options.method == Method::Flow && arcs[at] > options.most_arcs;
+    if (arcs[at] < least_priced && !is_too_large) {
       division.by_flow.push_back(pieces[at]);
     } else if (options.method != Method::Price && has_equal_stays(problem, pieces[at])) {
       division.greedily.push_back(pieces[at]);
-    } else if (options.method != Method::Flow) {
+    } else if (!is_too_large) {
       division.by_price.push_back(pieces[at]);
     } else {
       throw TooLarge("a piece of the trace is too large for flow");

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -164,18 +165,22 @@ std::vector<Bound> OptimumSolver::at_each(std::span<const std::size_t> memories,
   const bool takes_turns = job_.trace.events.size() > kMaxEventsAtOnce || options_.stop.deadline;
   std::vector<std::optional<Bound>> found(memories.size());
   std::vector<std::size_t> skipped;
-  const auto find = [&](std::size_t index) {
-    // The first size with any memory is always solved, so that the others have a schedule.
-    if (index > (memories[0] == 0 ? 1U : 0U) && options_.stop.is_overdue()) {
+  std::vector<std::size_t> rising(memories.size());
+  std::iota(rising.begin(), rising.end(), 0U);
+  std::ranges::stable_sort(rising, {}, [&](std::size_t index) { return memories[index]; });
+  const auto find = [&](std::size_t turn) {
+    const std::size_t index = rising[turn];
+    // The least size with any memory is always solved, so that the others have a schedule.
+    if (turn > 0 && memories[rising[turn - 1]] > 0 && options_.stop.is_overdue()) {
       skipped.push_back(index);
     } else {
       const auto size = static_cast<double>(memories.size());
-      found[index] = at(memories[index], nullptr, share / (size - share * static_cast<double>(index)));
+      found[index] = at(memories[index], nullptr, share / (size - share * static_cast<double>(turn)));
     }
     context_.advance();
   };
   if (takes_turns) {
-    for (std::size_t index = 0; index < found.size(); ++index) find(index);
+    for (std::size_t turn = 0; turn < found.size(); ++turn) find(turn);
   } else {
     tbb::parallel_for(std::size_t{0}, found.size(), find, tbb::simple_partitioner());
   }

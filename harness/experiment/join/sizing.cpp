@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <functional>
 #include <map>
 
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <spillway/harness/experiment/join/run_join.hpp>
 #include <spillway/harness/experiment/join/sizing.hpp>
@@ -37,8 +39,9 @@ class ByMemory {
 
 class Sizer {
  public:
-  Sizer(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec, Context& context)
-      : jobs_(jobs), scale_(scale), spec_(spec), context_(context) {
+  Sizer(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec, offline::StopRule stop,
+        Context& context)
+      : jobs_(jobs), scale_(scale), spec_(spec), stop_(std::move(stop)), context_(context) {
     for (const JoinJob& job : jobs) {
       exact_ += static_cast<double>(job.exact.results);
       events_ += job.trace.events.size() * seeds();
@@ -139,7 +142,7 @@ class Sizer {
     return {least, most};
   }
 
-  [[nodiscard]] bool has_time() const { return sizing_has_time(spec_.bound.stop, context_); }
+  [[nodiscard]] bool has_time() const { return sizing_has_time(stop_, context_); }
 
   // Each sample has a seed of its own already.
   [[nodiscard]] std::size_t seeds() const { return scale_ > 1 ? 1 : spec_.seeds; }
@@ -185,6 +188,7 @@ class Sizer {
   std::span<const JoinJob> jobs_;
   double scale_;
   const CompareSpec& spec_;
+  offline::StopRule stop_;
   Context& context_;
   double exact_ = 0;
   std::size_t events_ = 0;
@@ -206,16 +210,20 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const O
   const bool has_results =
       std::ranges::any_of(jobs, [](const JoinJob& job) { return job.exact.results > 0; });
   if (spec.target_recalls.empty() || !has_results) return {};
-  const Sizer sizer(jobs, scale, spec, context);
   const std::vector<PolicyChoice>& policies = jobs.front().policies;
   std::vector<std::vector<Sizing>> rows(policies.size() + 2);
   context.begin("sizing the memory", rows.size());
+  std::atomic<std::size_t> rows_left = rows.size();
   const auto size_row = [&](std::size_t row) {
+    // Rows that wait for a thread get as much of a time limit as those before them.
+    const offline::StopRule stop = spec.bound.stop.with_share(tbb::this_task_arena::max_concurrency() /
+                                                              static_cast<double>(rows_left--));
+    const Sizer sizer(jobs, scale, spec, stop, context);
     if (row < policies.size()) {
       // The exact join ignores its limit, so no size says anything of it.
       if (policies[row].entry != &exact_join()) rows[row] = sizer.for_policy(policies[row]);
     } else if (row == policies.size()) {
-      for (const BestTtl& best : best_ttls(jobs, solvers, spec.target_recalls, spec.bound.stop, context))
+      for (const BestTtl& best : best_ttls(jobs, solvers, spec.target_recalls, stop, context))
         rows[row].push_back(sizer.for_best_ttl(spec.target_recalls[rows[row].size()], best));
     } else if (!solvers.empty()) {
       rows[row] = sizer.for_optimum(solvers);

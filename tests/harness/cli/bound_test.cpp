@@ -55,10 +55,21 @@ TEST_F(Bound, ABracketedCurveHasNoWideGapsAtSmallSizes) {
   }
 }
 
+TEST_F(Bound, ATimeLimitLeavesToPricesWhatFlowCannotFinish) {
+  const std::string call =
+      "bound join --workload zipf:events=4000:domain=30 --window 50 --memory 12 --method flow ";
+  const Field exact = json(call + "--time-limit 1h")["bounds"][0];
+  const Field cut = json(call + "--time-limit 0s")["bounds"][0];
+  EXPECT_EQ(exact["gap"].number(), 0);
+  EXPECT_GT(cut["gap"].number(), 0);
+  EXPECT_LE(cut["lower"].number(), exact["lower"].number());
+  EXPECT_GE(cut["upper"].number(), exact["upper"].number());
+}
+
 // The input comes only after the limit has passed.
 TEST_F(Bound, ATimeLimitCountsFromTheStartAndCoversSizing) {
   ASSERT_EQ(run("generate zipf --events 4000 --domain 30 >t.csv").status, 0);
-  const std::string flags = " --window 50 --memory 6,12,24 --policies fifo --target-recall 50% --format json";
+  const std::string flags = " --window 50 --memory 24,6,12 --policies fifo --target-recall 50% --format json";
   const Outcome late =
       shell("(sleep 1; cat t.csv) | spillway compare join - --time-limit 1ms" + flags + " >late.json");
   EXPECT_THAT(late.err,
