@@ -63,12 +63,16 @@ double CoreToCore::exchange(bool is_leader, const PinnedThreads& threads) {
 
 void Stalls::merge(const Stalls& later) {
   watched_ns += later.watched_ns;
+  threads = std::max(threads, later.threads);
   lengths_ns.insert(lengths_ns.end(), later.lengths_ns.begin(), later.lengths_ns.end());
   involuntary_switches += later.involuntary_switches;
 }
 
 double Stalls::stalled_share() const {
-  return std::min(share(std::reduce(lengths_ns.begin(), lengths_ns.end()), watched_ns).value_or(0), 1.0);
+  return std::min(share(std::reduce(lengths_ns.begin(), lengths_ns.end()),
+                        watched_ns * static_cast<std::int64_t>(threads))
+                      .value_or(0),
+                  1.0);
 }
 
 double Stalls::longest_ns() const {
@@ -81,7 +85,7 @@ double Stalls::latency_ns(double share, double load) const {
   const auto time_above = [&](double latency) {
     double sum = 0;
     for (const std::int64_t length : lengths_ns) sum += std::max(static_cast<double>(length) - latency, 0.0);
-    return sum;
+    return sum * threads_passed(threads) / static_cast<double>(threads);
   };
   return std::round(
       bisect(0, longest_ns(), -allowed_ns, [&](double latency) { return -time_above(latency); }));
@@ -108,7 +112,7 @@ Stalls watch_for_stalls(const Topology& topology, std::size_t threads, double se
     own.involuntary_switches = profile.involuntary_switches;
     by_thread[thread] = std::move(own);
   });
-  Stalls all{length_ns};
+  Stalls all{.watched_ns = length_ns, .threads = by_thread.size()};
   for (const Stalls& own : by_thread) all.merge(own);
   return all;
 }

@@ -30,14 +30,18 @@ class CoreToCore {
 // A gap this long between two readings of the clock is a stall.
 inline constexpr std::int64_t kShortestStallNs = 5000;
 
+// How many of a pipeline's threads can delay one event: a source and a worker at most.
+inline double threads_passed(std::size_t threads) { return threads > 1 ? 2 : 1; }
+
 // What pinned threads suffered while they did nothing but read the clock.
 struct Stalls {
   std::int64_t watched_ns = 0;  // by each thread
   std::vector<std::int64_t> lengths_ns{};
   std::uint64_t involuntary_switches = 0;
+  std::size_t threads = 1;
 
   void merge(const Stalls& later);
-  [[nodiscard]] double stalled_share() const;
+  [[nodiscard]] double stalled_share() const;  // of the mean thread
   [[nodiscard]] double longest_ns() const;
   // The latency that these stalls alone would give that share of some evenly spaced events, were the workers
   // `load` busy: a backlog then takes longer to drain than the stall that caused it.

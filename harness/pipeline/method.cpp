@@ -130,8 +130,9 @@ std::vector<Throughput> measure_throughput(std::span<const BenchmarkCase> cases,
   const bool has_ratios =
       std::ranges::any_of(cases, [&](const BenchmarkCase& one) { return &cases[one.against] != &one; });
   const auto is_precise = [&](std::size_t at) {
-    return (has_ratios ? runs[at].against(runs[cases[at].against]) : runs[at].speed())
-        .is_within(method.precision.value_or(0));
+    return runs[at].speeds.size() >= kFewestRounds &&
+           (has_ratios ? runs[at].against(runs[cases[at].against]) : runs[at].speed())
+               .is_within(method.precision.value_or(0));
   };
   double spent = 0;
   std::size_t next_look = 2;
@@ -139,7 +140,7 @@ std::vector<Throughput> measure_throughput(std::span<const BenchmarkCase> cases,
     if (rounds < method.repetitions) return true;
     if (!method.precision || spent >= method.most_seconds_per_case * static_cast<double>(cases.size()))
       return false;
-    bool is_done = rounds >= kFewestRounds;
+    bool is_done = true;
     for (std::size_t at = 0; at < cases.size(); ++at) is_done = is_done && is_precise(at);
     return !is_done;
   };
@@ -173,16 +174,19 @@ class LatencyRuns {
   void repeat(const BenchmarkCase& bench_case) {
     const PhaseMeasures measures = run_paced(bench_case, peak_.laps, peak_.median, method_, blocks_);
     all_.merge(measures);
+    threads_ = std::max<std::size_t>(measures.threads.size(), 1);
     elapsed_ns_ += measures.seconds() * kNanosecondsPerSecond;
   }
 
   [[nodiscard]] Timing timing(MachineNoise noise, double longest_stall_ns) const {
     double descheduled_ns = 0;
+    double longest_absence_ns = 0;  // of one thread in one round
     for (const ThreadProfile& thread : all_.threads) {
       descheduled_ns += static_cast<double>(thread.descheduled_ns);
+      longest_absence_ns = std::max(longest_absence_ns, static_cast<double>(thread.descheduled_ns));
       noise.involuntary_switches += thread.involuntary_switches;
     }
-    noise.descheduled_share = std::min(descheduled_ns / elapsed_ns_, 1.0);
+    noise.descheduled_share = std::min(descheduled_ns / (elapsed_ns_ * static_cast<double>(threads_)), 1.0);
     const Histogram& latency = all_.latency_ns;
     Timing timing{peak_,
                   {rate_, all_.events, all_.late_at_source, latency.quantile(0.5), latency.quantile(0.99),
@@ -197,7 +201,8 @@ class LatencyRuns {
       const double noise_ns = timing.noise.idle.latency_ns(share, load);
       // The idle threads may have been spared a stall that the run was not.
       const bool was_descheduled =
-          descheduled_ns >= value / 2 && timing.noise.descheduled_share >= (1 - share) * (1 - load);
+          longest_absence_ns >= value / 2 &&
+          timing.noise.descheduled_share * threads_passed(threads_) >= (1 - share) * (1 - load);
       Estimate estimate = estimate_from_blocks(value, blocks_[at])
                               .widened(kLatencyPerDrift * log_deviation(peak_.references));
       // Long stalls are rare, so the longest that the benchmark met anywhere might as well have fallen here.
@@ -215,6 +220,7 @@ class LatencyRuns {
   BenchMethod method_;
   double rate_ = method_.rate.value_or(peak_.median / 2);
   PhaseMeasures all_;
+  std::size_t threads_ = 1;
   double elapsed_ns_ = 0;
   PercentileBlocks blocks_;
 };

@@ -48,12 +48,14 @@ void pair_up(const std::vector<Item>& before, const std::vector<Item>& after, Ke
 
 constexpr auto kKeyOfIdentity = [](const auto& item) { return item.identity.key; };
 
-// A queue is far slower between cores that share no cache, which the reference loop does not feel.
+// A queue is far slower between cores that share no cache, which the reference loop does not feel. That
+// explains a change of up to the factor by which their distance changed.
 bool cores_were_moved(const MeasuredFigure& before, const MeasuredFigure& after) {
   constexpr double kMostFactor = 1.6;
   if (!before.core_to_core_ns || !after.core_to_core_ns) return false;
-  return (before.loads_the_queue || after.loads_the_queue) &&
-         std::abs(std::log(*after.core_to_core_ns / *before.core_to_core_ns)) > std::log(kMostFactor);
+  const double moved = std::abs(std::log(*after.core_to_core_ns / *before.core_to_core_ns));
+  return (before.loads_the_queue || after.loads_the_queue) && moved > std::log(kMostFactor) &&
+         std::abs(std::log(median(after.values) / median(before.values))) <= moved;
 }
 
 // `timed` is how many speeds are tested in all.

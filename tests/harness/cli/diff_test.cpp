@@ -134,6 +134,7 @@ TEST_F(Diff, SpeedIsJudgedAgainstTheMachinesOwn) {
   EXPECT_THAT(verdicts(timed(100, 400), timed(100, 310)), ElementsAre("p: not significant"));
   EXPECT_THAT(verdicts(timed(100, 400), timed(40, 310)), ElementsAre("p: worse!"));
   EXPECT_THAT(verdicts(timed(100, 400), timed(60, 400, 170)), ElementsAre("p: not tested"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(10, 400, 170)), ElementsAre("p: worse!"));
 }
 
 TEST_F(Diff, LatencyIsJudgedOnlyOnTheVirtualClock) {

@@ -126,6 +126,10 @@ TEST_F(Method, RepeatsUntilThePrecisionIsReachedOrTheTimeIsSpent) {
   const Throughput spent = time_all(cases, {.precision = 0.01, .most_seconds_per_case = 0.5})[1].throughput;
   EXPECT_EQ(spent.is_precise, false);
   EXPECT_NEAR(static_cast<double>(spent.repetitions.size()), 50, 2);
+
+  const Throughput few = time_all(cases, {.precision = 0.9, .most_seconds_per_case = 0.01})[1].throughput;
+  EXPECT_TRUE(few.relative.is_within(0.9));
+  EXPECT_EQ(few.is_precise, false) << "five rounds may agree by luck";
 }
 
 // One stall of 1 ms in 50 ms. At half load it delays 2 ms of events, by from 1 ms down to nothing.
@@ -141,6 +145,30 @@ TEST_F(Method, SaysWhichPercentilesTheMachinesStallsExplain) {
   EXPECT_TRUE(p99.is_machines);
   EXPECT_NEAR(max.noise_ns, 1'000'000, 1);
   EXPECT_GE(max.estimate.ends.value_or(Estimate::Ends{}).high, 1'000'000);
+}
+
+TEST(Stalls, DoNotAddUpOverThreadsThatNoEventPasses) {
+  const Stalls two{.watched_ns = 100'000'000, .lengths_ns = {1'000'000, 1'000'000}, .threads = 2};
+  const Stalls sixteen{
+      .watched_ns = 100'000'000, .lengths_ns = std::vector<std::int64_t>(16, 1'000'000), .threads = 16};
+  EXPECT_DOUBLE_EQ(sixteen.stalled_share(), 0.01);
+  EXPECT_NEAR(two.latency_ns(0.99, 0.5), 750'000, 1);
+  EXPECT_NEAR(sixteen.latency_ns(0.99, 0.5), 750'000, 1);
+}
+
+TEST_F(Method, ManyShortAbsencesDoNotExplainOneLongPause) {
+  const auto pausing = [](std::int64_t descheduled_ns) {
+    return BenchmarkCase{10'000, 1, [=](std::span<const Phase> phases) {
+                           PhaseMeasures measures{.events = phases.back().events, .elapsed_ns = 10'000'000};
+                           measures.latency_ns.record(4'000'000);
+                           measures.threads.resize(2);
+                           for (ThreadProfile& thread : measures.threads)
+                             thread.descheduled_ns = descheduled_ns;
+                           return measures;
+                         }};
+  };
+  EXPECT_FALSE(time_one(pausing(400'000), {}).errors.back().is_machines);
+  EXPECT_TRUE(time_one(pausing(3'000'000), {}).errors.back().is_machines);
 }
 
 }  // namespace
