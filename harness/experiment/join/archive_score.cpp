@@ -56,12 +56,10 @@ ArchiveScore::ArchiveScore(const JoinJob& job, const LastPartners& last_partners
 
 [[gnu::flatten]] void ArchiveScore::advance(std::size_t end, std::span<const JoinLog::Exit> exits) {
   if (to_last_partner_.empty()) {
-    if (std::ranges::find(exits, Departure::Shed, &JoinLog::Exit::why) == exits.end())
-      return void(next_ = end);
+    if (exits.empty()) return void(next_ = end);
     to_last_partner_ = last_partners_.by_event();
   }
   for (const auto& [event, seen, why] : exits) {
-    if (why != Departure::Shed) continue;
     meet_until(seen);
     set_bit_if(has_missed_, event, event + to_last_partner_[event] >= seen);
     delay_ > 0 ? too_young_.push(event) : note_ripe(job_.trace.events[event]);

@@ -32,7 +32,7 @@ class ArchiveScore {
  public:
   ArchiveScore(const JoinJob& job, const LastPartners& last_partners);
 
-  // Goes on through the trace up to `end`. The exits name the trace's events, in order of `seen`.
+  // Goes on through the trace up to `end`. The exits are the shed events of the trace, in order of `seen`.
   void advance(std::size_t end, std::span<const JoinLog::Exit> exits);
 
   [[nodiscard]] std::uint64_t complete() const;

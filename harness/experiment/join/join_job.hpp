@@ -98,6 +98,7 @@ struct JoinJob {
     const TraceEvent* from = &trace.events[first];
     const std::span<const std::uint64_t> hashes = trace.keys.hashes();
     for (JoinEvent& event : batch) {
+      prefetch_ahead<kLocatedEvents>(*from);
       event = {from->time, hashes[from->key], nullptr, from->key, from->side};
       ++from;
     }

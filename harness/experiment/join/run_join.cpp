@@ -31,6 +31,7 @@ class JoinRunner {
     if (extras.worth && (job.importance_of || job.completeness_of))
       shed_before_.assign(events, offline::kNoEvent);
     log_.wants_exits = archive_ || !shed_before_.empty();
+    log_.wants_expired = false;
   }
 
   RunOutcome run() {
@@ -109,9 +110,9 @@ class JoinRunner {
       for (Partition& partition : partitions_) flush(partition);
       if (partitions_.size() > 1) std::ranges::sort(log_.exits, {}, &JoinLog::Exit::seen);
       if (archive_) archive_->advance(first, log_.exits);
-      for (std::size_t at = 0; !shed_before_.empty() && at < log_.exits.size(); ++at) {
-        const auto& [event, seen, why] = log_.exits[at];
-        if (why == Departure::Shed) shed_before_[event] = static_cast<std::uint32_t>(seen);
+      if (!shed_before_.empty()) {
+        for (const JoinLog::Exit& exit : log_.exits)
+          shed_before_[exit.event] = static_cast<std::uint32_t>(exit.seen);
       }
       log_.exits.clear();
       score_pairs();
