@@ -30,6 +30,10 @@ struct JoinLog {
   std::vector<Exit> unmatched{};  // of an outer join; each is among the exits too, if those are wanted
   bool wants_exits = true;
   bool wants_expired = true;  // among the exits
+
+  [[gnu::always_inline]] void add_exit(const Exit& exit) {
+    if (wants_expired || exit.why == Departure::Shed) append(exits, exit);
+  }
 };
 
 class BatchJoin {
@@ -58,7 +62,7 @@ class BatchJoinOf final : public BatchJoin {
     const Logger logger = logger_for(log);
     if constexpr (Kind == StoreKind::Ring) {
       const auto record = [log](std::uint64_t event, std::uint64_t seen, Departure why) {
-        log_exit(*log, {event, seen, why});
+        log->add_exit({event, seen, why});
       };
       for (std::size_t taken = 1; taken > 0 && !logger.logs_pairs; events = events.subspan(taken))
         taken =
@@ -82,10 +86,6 @@ class BatchJoinOf final : public BatchJoin {
   // Far enough ahead to hide a cache miss on a key's statistics.
   static constexpr std::size_t kPrefetchDistance = 16;
 
-  static void log_exit(JoinLog& log, const JoinLog::Exit& exit) {
-    if (exit.why == Departure::Shed || log.wants_expired) append(log.exits, exit);
-  }
-
   struct Logger {
     JoinLog* log;
     const JoinCounts* counts;
@@ -97,7 +97,7 @@ class BatchJoinOf final : public BatchJoin {
       append(log->pairs, {static_cast<std::uint64_t>(left), static_cast<std::uint64_t>(right)});
     }
     void departed(EventNumber event, Departure why) const {
-      if (logs_exits) log_exit(*log, {static_cast<std::uint64_t>(event), counts->events, why});
+      if (logs_exits) log->add_exit({static_cast<std::uint64_t>(event), counts->events, why});
     }
     void unmatched(EventNumber event, Departure why) const {
       if (log != nullptr) append(log->unmatched, {static_cast<std::uint64_t>(event), counts->events, why});

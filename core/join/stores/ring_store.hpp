@@ -72,7 +72,7 @@ class RingStore {
       visit(Place{side, at});
   }
 
-  Place add(KeySlot found, Key&& key, Payload&& payload, const Arrival& arrival) {
+  [[gnu::always_inline]] Place add(KeySlot found, Key&& key, Payload&& payload, const Arrival& arrival) {
     Ring& ring = rings_[arrival.side];
     ring.make_room_for(1);
     const std::uint32_t position = ring.end++;
@@ -91,7 +91,7 @@ class RingStore {
   }
 
   // It must be its side's oldest.
-  void remove(Place place) {
+  [[gnu::always_inline]] void remove(Place place) {
     Ring& ring = rings_[place.side];
     Tuple& tuple = ring[place.position];
     ring.first = place.position + 1;

@@ -50,7 +50,9 @@ class SweptKeys {
   GroupEnds& ends(KeySlot key, Side side) { return ends_[key][side]; }
 
   void prefetch(const Key& key, std::uint64_t hash) const {
-    __builtin_prefetch(&cells_[home_of(tag_of(key, hash))]);
+    const KeySlot home = home_of(tag_of(key, hash));
+    __builtin_prefetch(&cells_[home]);
+    if (has_ends_) __builtin_prefetch(&ends_[home]);
   }
 
   // The key's cell, or an empty one that it may claim. Requires room for one.
