@@ -110,11 +110,10 @@ class Jobs:
         ours = [self.spillway, "inspect", self.trace, "--key", "key", "--format", "json"]
         return [Contender("Spillway", ours, read_answer), self.duckdb("count"), self.polars("count")]
 
-    def joining(self) -> list[Contender]:
+    def joining(self, *peers: Contender) -> list[Contender]:
         ours = [self.spillway, "compare", "join", self.trace, "--window", str(WINDOW), "--policies", "fifo",
                 "--memory", "100%", "--no-bound", "--format", "json"]
-        return [Contender("Spillway", ours, lambda out: (json.loads(out)["exact"]["results"],)),
-                self.duckdb("join"), self.polars("join"), self.flink()]
+        return [Contender("Spillway", ours, lambda out: (json.loads(out)["exact"]["results"],)), *peers]
 
 
 def main() -> None:
@@ -122,7 +121,7 @@ def main() -> None:
     parser.add_argument("--spillway", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--prefix", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--rows", default="4M", help="of the generated trace (default 4M)")
-    parser.add_argument("--repetitions", type=int, default=5, help="of the join; counting gets thrice as many")
+    parser.add_argument("--repetitions", type=int, default=5, help="against Flink; the others get thrice as many")
     parser.add_argument("--out", type=Path, default=HERE.parents[1] / "results" / "peers.md")
     options = parser.parse_args()
     if options.repetitions < 1:
@@ -130,12 +129,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         jobs = Jobs(options, Path(folder))
         rows = race("rows by key", jobs.counting(), 3 * options.repetitions)
-        rows += race("exact join", jobs.joining(), options.repetitions)
+        rows += race("exact join", jobs.joining(jobs.duckdb("join"), jobs.polars("join")), 3 * options.repetitions)
+        # Apart, since it needs far longer, and whatever follows it must fetch its memory afresh.
+        rows += race("exact join, as a stream", jobs.joining(jobs.flink()), options.repetitions)
     cpu = [line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines()
            if line.startswith("model name")]
     page = string.Template((HERE / "page.md").read_text()).substitute(
-        rows=options.rows, cores=jobs.cores, cpu=cpu[0] if cpu else platform.machine(), joins=options.repetitions,
-        counts=3 * options.repetitions, table="\n".join(rows))
+        rows=options.rows, cores=jobs.cores, cpu=cpu[0] if cpu else platform.machine(), few=options.repetitions,
+        many=3 * options.repetitions, table="\n".join(rows))
     options.out.write_text(page)
     print(page)
 
