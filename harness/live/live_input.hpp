@@ -32,6 +32,7 @@ class LiveInput : public EventConsumer {
   [[nodiscard]] std::string summary() const;
 
   // For the decoder.
+  static constexpr bool kIsHeavy = true;
   void begin_run(const FileClock& clock);
   bool take(const RowEvent& event);
   void end_batch(const ColumnBatch& batch);

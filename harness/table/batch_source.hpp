@@ -20,8 +20,9 @@ struct BatchConsumer {
   static constexpr std::size_t kSlots = 32;
   using Step = std::function<void(const ColumnBatch&, std::size_t slot)>;
 
-  Step prepare;  // beside any other step, and in any order
-  Step take;     // in order and one at a time, though from any thread
+  Step prepare;           // beside any other step, and in any order
+  Step take;              // in order and one at a time, though from any thread
+  bool is_heavy = false;  // `take` does most of the work, on much state, which is best left in one cache
 };
 
 // A table in any format. No result may depend on where its batches end.

@@ -34,7 +34,7 @@ void TableReader::drain(const BatchConsumer& consumer) {
     consumer.take(batch, slot);
     check();
   };
-  source_->drain({consumer.prepare, take});
+  source_->drain({consumer.prepare, take, consumer.is_heavy});
   note_all();
 }
 

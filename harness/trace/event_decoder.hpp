@@ -24,6 +24,7 @@ namespace spillway {
 struct EventConsumer {
   // Such a one has `prepare_batch` and `take_batch`, as a BatchConsumer's steps, and no events are made.
   static constexpr bool kTakesOnlyBatches = false;
+  static constexpr bool kIsHeavy = false;  // as in BatchConsumer
 
   void open(std::size_t /*source*/, const TableSchema& /*schema*/) {}
   // Before a file's first event.
@@ -91,7 +92,7 @@ class EventDecoder {
       }
       consumer.end_batch(batch);
     };
-    file_->reader.drain({prepare, take});
+    file_->reader.drain({prepare, take, Consumer::kIsHeavy});
     note_repeated_times();
   }
 

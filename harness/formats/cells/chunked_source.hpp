@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <vector>
 
@@ -12,7 +13,6 @@ namespace spillway {
 class ChunkedSource : public BatchSource {
  public:
   std::shared_ptr<const ColumnBatch> next(Deadline deadline) final;
-  // A thread takes a chunk from the file to the consumer where it can, so that it stays in one cache.
   void drain(const BatchConsumer& consumer) final;
 
  protected:
@@ -35,6 +35,13 @@ class ChunkedSource : public BatchSource {
 
  private:
   Chunk& fresh(std::unique_ptr<Chunk>& slot) const;
+  // A thread takes a chunk from the file to the consumer where it can, so that it stays in one cache.
+  void drain_on_any_thread(const BatchConsumer& consumer, std::size_t chunks);
+  // Other threads only parse, so that the consumer's state does.
+  void drain_on_this_thread(const BatchConsumer& consumer, std::size_t chunks);
+  bool try_to_read(std::unique_ptr<Chunk>& slot, std::exception_ptr& error);
+  void parse_for(const BatchConsumer& consumer, Chunk& chunk, std::size_t slot) const;
+  void hand_over(const BatchConsumer& consumer, Chunk& chunk, std::size_t slot);
 
   bool is_live_;
   std::unique_ptr<Chunk> current_;
