@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <fstream>
 #include <numeric>
@@ -11,6 +12,32 @@
 #include <spillway/harness/support/statistics.hpp>
 
 namespace spillway {
+namespace {
+
+// Two threads take turns to count the passes, and the leader times them.
+double exchange(std::atomic<std::uint32_t>& passes, bool is_leader, const PinnedThreads& threads) {
+  constexpr std::uint32_t kPassesTimed = 32;
+  constexpr std::uint32_t kPasses = 16 * kPassesTimed;
+  std::int64_t least_ns = INT64_MAX;
+  std::int64_t began = 0;
+  for (std::uint32_t pass = is_leader ? 0 : 1; pass < kPasses; pass += 2) {
+    // A pause would take longer than what is timed.
+    constexpr unsigned kBareSpins = 10'000;
+    const auto is_turn = [&] { return passes.load(std::memory_order_acquire) == pass; };
+    for (unsigned spins = 0; !is_turn(); ++spins) {
+      if (spins == kBareSpins) threads.wait_until(is_turn);
+    }
+    if (pass % kPassesTimed == 0) {
+      const std::int64_t now = now_ns();
+      if (pass > 0) least_ns = std::min(least_ns, now - began);
+      began = now;
+    }
+    passes.store(pass + 1, std::memory_order_release);
+  }
+  return static_cast<double>(least_ns) / kPassesTimed;
+}
+
+}  // namespace
 
 double reference_speed() {
   constexpr std::size_t kCounts = 1U << 15U;
@@ -39,26 +66,18 @@ double reference_speed() {
   return median(speeds);
 }
 
-double CoreToCore::exchange(bool is_leader, const PinnedThreads& threads) {
-  constexpr std::uint32_t kPassesTimed = 32;
-  constexpr std::uint32_t kPasses = 16 * kPassesTimed;
-  std::int64_t least_ns = INT64_MAX;
-  std::int64_t began = 0;
-  for (std::uint32_t pass = is_leader ? 0 : 1; pass < kPasses; pass += 2) {
-    // A pause would take longer than what is timed.
-    constexpr unsigned kBareSpins = 10'000;
-    const auto is_turn = [&] { return passes_.load(std::memory_order_acquire) == pass; };
-    for (unsigned spins = 0; !is_turn(); ++spins) {
-      if (spins == kBareSpins) threads.wait_until(is_turn);
-    }
-    if (pass % kPassesTimed == 0) {
-      const std::int64_t now = now_ns();
-      if (pass > 0) least_ns = std::min(least_ns, now - began);
-      began = now;
-    }
-    passes_.store(pass + 1, std::memory_order_release);
-  }
-  return static_cast<double>(least_ns) / kPassesTimed;
+std::optional<double> time_core_to_core(const Topology& topology, const Layout& layout,
+                                        const Context& context) {
+  if (layout.feed != Feed::Queue || !topology.has_cores_for(layout.threads())) return std::nullopt;
+  alignas(128) std::atomic<std::uint32_t> passes = 0;
+  double ns = 0;
+  PinnedThreads threads(topology, layout.workers + 1, context);
+  threads.run([&](std::size_t thread) {
+    if (thread == 0) ns = exchange(passes, true, threads);
+    if (thread == layout.workers) exchange(passes, false, threads);
+  });
+  context.check();
+  return ns;
 }
 
 void Stalls::merge(const Stalls& later) {

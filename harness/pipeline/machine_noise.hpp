@@ -1,12 +1,12 @@
 // What the machine does to a timing, whatever is timed.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include <spillway/harness/pipeline/layout.hpp>
 #include <spillway/harness/pipeline/pinned_threads.hpp>
 #include <spillway/harness/support/context.hpp>
 
@@ -16,16 +16,10 @@ namespace spillway {
 // millisecond or two. Stored results are compared by it, so the loop must never change.
 double reference_speed();
 
-// How long a cache line takes to pass between two threads. A hypervisor may move pinned threads to cores that
-// share no cache, and then that takes several times as long.
-class CoreToCore {
- public:
-  // The two call it together, one of them as the leader, which gets the nanoseconds.
-  double exchange(bool is_leader, const PinnedThreads& threads);
-
- private:
-  alignas(128) std::atomic<std::uint32_t> passes_ = 0;
-};
+// How long a cache line takes to pass between the first worker and the first source, if they have cores of
+// their own.
+std::optional<double> time_core_to_core(const Topology& topology, const Layout& layout,
+                                        const Context& context);
 
 // A gap this long between two readings of the clock is a stall.
 inline constexpr std::int64_t kShortestStallNs = 5000;

@@ -72,7 +72,7 @@ struct ThroughputRuns {
   std::vector<double> references{};
   std::vector<double> ns_per_event{};
   std::vector<std::vector<ThreadProfile>> threads{};
-  std::optional<double> core_to_core_ns{};
+  std::vector<double> core_to_core_ns{};
   double longest_stall_ns = 0;
 
   // Returns the seconds that it took.
@@ -81,8 +81,8 @@ struct ThroughputRuns {
     speeds.push_back(measures.events_per_second());
     references.push_back(measures.threads.empty() ? 1 : bottleneck_of(measures.threads).reference_speed);
     ns_per_event.push_back(static_cast<double>(measures.busy_ns) / static_cast<double>(measures.events));
-    if (measures.core_to_core_ns)
-      core_to_core_ns = std::min(core_to_core_ns.value_or(INFINITY), *measures.core_to_core_ns);
+    if (const auto ns = bench_case.core_to_core ? bench_case.core_to_core() : std::nullopt)
+      core_to_core_ns.push_back(*ns);
     for (const ThreadProfile& thread : measures.threads)
       longest_stall_ns = std::max(longest_stall_ns, static_cast<double>(thread.descheduled_ns));
     threads.push_back(std::move(measures.threads));
@@ -118,12 +118,13 @@ struct ThroughputRuns {
             threads[order[order.size() / 2]],
             speed(),
             against(first),
-            core_to_core_ns,
+            core_to_core_ns.empty() ? std::nullopt : std::optional(median(core_to_core_ns)),
             longest_stall_ns};
   }
 };
 
 std::vector<Throughput> measure_throughput(std::span<const BenchmarkCase> cases, const BenchMethod& method,
+                                           std::span<CloseCores> cores,
                                            std::span<PercentileBlocks> early_latencies, Context& context) {
   std::vector<ThroughputRuns> runs(cases.size());
   // Where no case has another to be compared with, it is their own speeds that must be precise.
@@ -148,11 +149,15 @@ std::vector<Throughput> measure_throughput(std::span<const BenchmarkCase> cases,
     context.begin(fmt::format("measuring speed, round {}", round + 1), cases.size());
     for (std::size_t at = 0; at < cases.size(); ++at) {
       if (round == 0) runs[at].laps = laps_to_last(method.seconds, cases[at]);
+      CloseCores& own_cores = cores[cases[at].against];
+      spent += own_cores.wait();
       spent += runs[at].repeat(cases[at]);
       // The latency runs come last and close together, so their interval also takes in some from along the
       // way.
-      if (method.precision && round >= next_look)
+      if (method.precision && round >= next_look) {
+        own_cores.wait();
         run_paced(cases[at], runs[at].laps, median(runs[at].speeds), method, early_latencies[at]);
+      }
       context.advance();
     }
     if (round >= next_look) next_look += std::max<std::size_t>(4, round / 4);
@@ -230,10 +235,15 @@ class LatencyRuns {
 void time_cases(std::span<const BenchmarkCase> cases, const BenchMethod& method, const WatchForStalls& watch,
                 Context& context, const OnTimed& on_timed) {
   const StealMeter steal;
+  constexpr double kMaxPatience = 1;
+  const double patience = method.precision ? std::min(method.most_seconds_per_case / 4, kMaxPatience) : 0;
+  std::vector<CloseCores> cores;
+  for (const BenchmarkCase& one : cases)
+    cores.emplace_back(one.core_to_core, &cases[one.against] == &one ? patience : 0);
   std::vector<LatencyRuns> latencies;
   double longest_stall_ns = 0;
   std::vector<PercentileBlocks> early_latencies(cases.size());
-  for (const Throughput& peak : measure_throughput(cases, method, early_latencies, context)) {
+  for (const Throughput& peak : measure_throughput(cases, method, cores, early_latencies, context)) {
     latencies.emplace_back(peak, method, early_latencies[latencies.size()]);
     longest_stall_ns = std::max(longest_stall_ns, peak.longest_stall_ns);
   }
@@ -243,6 +253,7 @@ void time_cases(std::span<const BenchmarkCase> cases, const BenchMethod& method,
   for (std::size_t round = 1; round <= rounds; ++round) {
     idle.merge(watch(method.seconds));
     for (std::size_t at = 0; at < cases.size(); ++at) {
+      cores[cases[at].against].wait();
       latencies[at].repeat(cases[at]);
       if (round == rounds)
         on_timed(at, latencies[at].timing({idle, steal.since_start()},

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <spillway/harness/pipeline/close_cores.hpp>
 #include <spillway/harness/pipeline/estimate.hpp>
 #include <spillway/harness/pipeline/machine_noise.hpp>
 #include <spillway/harness/pipeline/phase_measures.hpp>
@@ -34,7 +35,8 @@ struct BenchmarkCase {
   std::uint64_t most_laps = 1;
   // Plays the phases through fresh workers, and returns the measures of the last.
   std::function<PhaseMeasures(std::span<const Phase>)> run;
-  std::size_t against = 0;  // the case with which its speed is compared
+  std::size_t against = 0;  // the case with which its speed is compared, which has the same threads
+  CloseCores::Probe core_to_core{};
 };
 
 struct Throughput {
@@ -47,7 +49,7 @@ struct Throughput {
   std::vector<ThreadProfile> threads{};     // in the median repetition
   Estimate speed{};                         // the median again
   Estimate relative{};                      // from the ratios within rounds
-  std::optional<double> core_to_core_ns{};  // the least
+  std::optional<double> core_to_core_ns{};  // the repetitions' median
   double longest_stall_ns = 0;              // that a thread was off its CPU in one repetition
   std::optional<bool> is_precise{};         // if a precision was asked for
 };

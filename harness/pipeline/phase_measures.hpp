@@ -25,8 +25,7 @@ struct PhaseMeasures {
   std::uint64_t late_at_source = 0;
   Histogram latency_ns{};  // from when an event was due until its batch was done
 
-  std::optional<double> core_to_core_ns{};  // from the first source to the first worker, beside a reference
-  std::vector<ThreadProfile> threads{};     // workers first
+  std::vector<ThreadProfile> threads{};  // workers first
 
   void merge(const PhaseMeasures& from) {
     events += from.events;

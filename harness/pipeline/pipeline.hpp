@@ -86,13 +86,7 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
         });
     results[index] = worker.finish();
   };
-  const bool times_exchange = !phases.empty() && phases.back().has_reference && layout.feed == Feed::Queue &&
-                              topology.has_cores_for(layout.threads());
-  CoreToCore exchange;
-  std::optional<double> core_to_core_ns;
   threads.run([&](std::size_t thread) {
-    if (times_exchange && thread == 0) core_to_core_ns = exchange.exchange(true, threads);
-    if (times_exchange && thread == layout.workers) exchange.exchange(false, threads);
     if (layout.feed == Feed::Direct) {
       work(thread, DirectFeed<Stream>(stream, threads, thread));
     } else if (thread < layout.workers) {
@@ -112,7 +106,6 @@ auto run_pipeline(const Topology& topology, const Layout& layout, const Stream& 
   }
   for (PhaseMeasures& phase : merged)
     complete_profiles(phase.threads, layout, topology, threads.was_pinned());
-  if (times_exchange) merged.back().core_to_core_ns = core_to_core_ns;
   return PipelineRun<Result>{std::move(results), std::move(merged), threads.was_pinned()};
 }
 

@@ -18,8 +18,8 @@ struct Phase {
   std::uint64_t events = 0;
   std::optional<double> rate{};  // events per second in an open loop; without it, as fast as they are taken
   std::span<const std::int64_t> arrivals_ns{};  // or each event's own time, from the phase's start
-  bool has_reference =
-      false;  // each thread times the reference loop before all phases, and after this last one
+  // Each thread times the reference loop before all phases, and after this last one.
+  bool has_reference = false;
 };
 
 // When each event of a running phase is due. An event's position counts from the stream's start, through

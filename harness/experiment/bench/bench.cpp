@@ -180,7 +180,8 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
           [&, at](std::span<const Phase> phases) {
             return std::move(play(rig_of(at), layouts[at % layouts.size()], phases, false).phases.back());
           },
-          at % layouts.size()};
+          at % layouts.size(),
+          [&, at] { return time_core_to_core(topology, layouts[at % layouts.size()], context); }};
     }
     RateOnLayout baseline;
     Scores unsplit;

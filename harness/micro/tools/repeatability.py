@@ -22,9 +22,9 @@ def bench(path: Path, slowdown: float) -> Path:
     return path
 
 
-def speed_verdicts(old: Path, new: Path) -> list[str]:
+def verdicts(old: Path, new: Path, only_slowed: bool = False) -> list[str]:
     changes = json.loads(output_of(["diff", str(old), str(new), "--format", "json"]))["changes"]
-    return [change["verdict"] for change in changes if change["measure"] == "events_per_second"]
+    return [change["verdict"] for change in changes if "slowed" in change["label"] or not only_slowed]
 
 
 def show_coverage(name: str, values: list[float], intervals: list[dict[str, float]]) -> None:
@@ -41,11 +41,12 @@ def main() -> None:
                  for at in range(RUNS)]
         like = [path for path, _ in pairs]
         runs: list[Any] = [json.loads(path.read_text())["runs"][-1] for path in like]
-        alarms = sum(verdict in ("better", "worse")
-                     for old, new in zip(like, like[1:] + like[:1]) for verdict in speed_verdicts(old, new))
-        found = sum(speed_verdicts(old, new)[-1] == "worse" for old, new in pairs)
+        alarms = sum(not {"better", "worse"}.isdisjoint(verdicts(old, new))
+                     for old, new in zip(like, like[1:] + like[:1]))
+        found = sum("worse" in verdicts(old, new, only_slowed=True) for old, new in pairs)
     show_coverage("relative speed", [run["relative_speed"]["median"] for run in runs],
                   [run["relative_speed"] for run in runs])
+    show_coverage("speed", [run["events_per_second"] for run in runs], [run["speed_interval"] for run in runs])
     for name in runs[0]["latency_ns"]:
         show_coverage(f"{name} in ns", [run["latency_ns"][name] for run in runs],
                       [run["latency_interval_ns"][name] for run in runs])

@@ -20,7 +20,6 @@ using Status = ResultPart::Status;
 constexpr double kSignificance = 0.05;
 // With the reference loop: the chance of any false alarm among all of the speeds.
 constexpr double kSignificanceOfAll = 0.01;
-constexpr std::size_t kFewestReferenced = 4;
 // Relative changes below this come from rounding, as when a sum is taken in another order.
 constexpr double kRounding = 1e-9;
 
@@ -55,14 +54,14 @@ bool cores_were_moved(const MeasuredFigure& before, const MeasuredFigure& after)
   if (!before.core_to_core_ns || !after.core_to_core_ns) return false;
   const double moved = std::abs(std::log(*after.core_to_core_ns / *before.core_to_core_ns));
   return (before.loads_the_queue || after.loads_the_queue) && moved > std::log(kMostFactor) &&
-         std::abs(std::log(median(after.values) / median(before.values))) <= moved;
+         std::abs(std::log(after.value() / before.value())) <= moved;
 }
 
 // `timed` is how many speeds are tested in all.
 Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, const MeasuredFigure& after,
                        std::size_t timed) {
-  const double from = median(before.values);
-  const double to = median(after.values);
+  const double from = before.value();
+  const double to = after.value();
   Change change{.run = run, .measure = before.measure, .before = from, .after = to};
   const double relative = from == to ? 0 : (to - from) / std::abs(from);
   if (std::isfinite(relative)) change.relative = relative;
@@ -73,12 +72,15 @@ Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, con
       cores_were_moved(before, after)) {
     if (change.kind != Kind::Same) change.kind = Kind::NotTested;
   } else if (std::min(before.references.size(), after.references.size()) >= kFewestReferenced) {
-    const SpeedChange speed =
-        test_speed_change({before.values, before.references}, {after.values, after.references});
+    const ReferencedSpeeds old_speeds{before.values, before.references};
+    const ReferencedSpeeds new_speeds{after.values, after.references};
+    const SpeedChange speed = before.ratio && after.ratio
+                                  ? test_ratio_change(*before.ratio, *after.ratio, old_speeds, new_speeds)
+                                  : test_speed_change(old_speeds, new_speeds);
     change.adjusted = speed.relative;
     change.p_value = speed.p_value;
     change.kind = speed.p_value * static_cast<double>(timed) >= kSignificanceOfAll ? Kind::NotSignificant
-                  : speed.relative > 0                                             ? Kind::Better
+                  : (before.ratio ? relative : speed.relative) > 0                 ? Kind::Better
                                                                                    : Kind::Worse;
   } else if (before.evidence == Evidence::Repetitions) {
     const double p = mann_whitney_p(before.values, after.values);
@@ -120,14 +122,10 @@ class Differ {
         before->figures, after->figures, [](const MeasuredFigure& figure) { return figure.measure; },
         [&](const MeasuredFigure* from, const MeasuredFigure* to) {
           if (from == nullptr) {
-            add({.run = run, .kind = Kind::Added, .measure = to->measure, .after = median(to->values)},
-                false);
+            add({.run = run, .kind = Kind::Added, .measure = to->measure, .after = to->value()}, false);
           } else if (to == nullptr) {
-            add({.run = run,
-                 .kind = Kind::Vanished,
-                 .measure = from->measure,
-                 .before = median(from->values)},
-                from->evidence != Evidence::OneTiming);
+            add({.run = run, .kind = Kind::Vanished, .measure = from->measure, .before = from->value()},
+                from->evidence != Evidence::OneTiming && !from->ratio);
           } else {
             if (cores_were_moved(*from, *to))
               context_.warn(

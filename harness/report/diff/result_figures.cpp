@@ -95,12 +95,13 @@ std::vector<MeasuredFigure> figures_of(const Json& object, std::span<const Measu
   return figures;
 }
 
+bool is_positive(const Json& value) { return value.is_number() && value.get<double>() > 0; }
+
 MeasuredFigure repeated_speed(const Json& run) {
   const Json& speeds = list(run, "repetitions");
   MeasuredFigure figure{"events_per_second", Better::More, Evidence::Repetitions,
                         speeds.get<std::vector<double>>()};
   const Json& references = list(run, "reference_speeds");
-  const auto is_positive = [](const Json& value) { return value.is_number() && value.get<double>() > 0; };
   if (std::all_of(speeds.begin(), speeds.end(), is_positive) &&
       std::all_of(references.begin(), references.end(), is_positive))
     figure.references = references.get<std::vector<double>>();
@@ -113,6 +114,22 @@ MeasuredFigure repeated_speed(const Json& run) {
       figure.loads_the_queue = true;
   }
   return figure;
+}
+
+// Beside the run's own speed, which is the last figure. Either of the two runs may load the queue.
+void add_relative_speed(std::vector<MeasuredFigure>& figures, const Json& run) {
+  MeasuredFigure figure = figures.back();
+  const Json& against = field(run, "relative_speed.against");
+  const Json& low = field(run, "relative_speed.low");
+  const Json& middle = field(run, "relative_speed.median");
+  const Json& high = field(run, "relative_speed.high");
+  if (figure.references.size() < kFewestReferenced || !against.is_string() ||
+      against == field(run, "policy") || !is_positive(low) || !is_positive(middle) || !is_positive(high))
+    return;
+  figure.measure = "relative_speed to " + against.get<std::string>();
+  figure.loads_the_queue = true;
+  figure.ratio = {middle.get<double>(), {{low.get<double>(), high.get<double>()}}};
+  figures.push_back(std::move(figure));
 }
 
 std::vector<MeasuredFigure> figures_of_run(const Json& run, bool has_virtual_clock) {
@@ -129,6 +146,7 @@ std::vector<MeasuredFigure> figures_of_run(const Json& run, bool has_virtual_clo
         (measure.unit == Unit::PerSecond || measure.unit == Unit::Nanoseconds) && !has_virtual_clock;
     if (measure.name == "events_per_second" && was_repeated) {
       figures.push_back(repeated_speed(run));
+      add_relative_speed(figures, run);
     } else {
       add_figure(figures, run, {measure.name, measure.better},
                  is_timed ? Evidence::OneTiming : Evidence::Repeatable);

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include <spillway/harness/experiment/measures.hpp>
+#include <spillway/harness/pipeline/estimate.hpp>
 #include <spillway/harness/report/model/report.hpp>
+#include <spillway/harness/support/statistics.hpp>
 
 namespace spillway {
 
@@ -23,6 +25,9 @@ enum class Evidence {
   OneTiming,    // timed once, so that a change proves nothing
 };
 
+// Repetitions that a speed needs to be judged by the reference loop.
+inline constexpr std::size_t kFewestReferenced = 4;
+
 struct MeasuredFigure {
   std::string measure;
   Better better = Better::More;
@@ -32,6 +37,9 @@ struct MeasuredFigure {
   std::vector<double> references{};
   std::optional<double> core_to_core_ns{};
   bool loads_the_queue = false;
+  std::optional<Estimate> ratio{};  // then that is the figure, and the values are only the run's own speeds
+
+  [[nodiscard]] double value() const { return ratio ? ratio->value : median(values); }
 };
 
 // A run, a bound, a replay or a size found for a target recall.

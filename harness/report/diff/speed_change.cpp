@@ -7,6 +7,7 @@
 
 #include <spillway/core/support/moments.hpp>
 #include <spillway/harness/report/diff/speed_change.hpp>
+#include <spillway/harness/support/statistics.hpp>
 
 namespace spillway {
 namespace {
@@ -28,27 +29,53 @@ BestSpeed best_of(std::span<const double> speeds) {
           logs.front() - logs.back()};
 }
 
-}  // namespace
-
-SpeedChange test_speed_change(const ReferencedSpeeds& before, const ReferencedSpeeds& after) {
-  // What differs from one process to the next, and so no repetition shows: at least, and on a restless
-  // machine.
+// What differs from one process to the next, and so no repetition shows. It is more on a restless machine.
+double unseen_error(const ReferencedSpeeds& before, const ReferencedSpeeds& after) {
   constexpr double kLeastError = 0.005;
   constexpr double kMostError = 0.025;
-  const BestSpeed from = best_of(before.speeds);
-  const BestSpeed to = best_of(after.speeds);
-  // A program may not follow the reference at all, or twice as far. Only what holds either way counts.
-  const double plain = to.mean - from.mean;
-  const double adjusted = plain - 2 * (best_of(after.references).mean - best_of(before.references).mean);
-  const double change = std::clamp(0.0, std::min(plain, adjusted), std::max(plain, adjusted));
-
   Moments machine;
   for (const std::span<const double> references : {before.references, after.references}) {
     for (const double reference : references) machine.add(std::log(reference));
   }
-  const double unseen = std::min(kLeastError + machine.deviation() / 2, kMostError);
-  const double error = std::sqrt(2 * unseen * unseen + (from.range * from.range + to.range * to.range) / 2);
-  return {std::expm1(change), std::erfc(std::abs(change) / error / std::numbers::sqrt2)};
+  return std::numbers::sqrt2 * std::min(kLeastError + machine.deviation() / 2, kMostError);
+}
+
+double two_sided_p(double change, double error) {
+  return std::erfc(std::abs(change) / error / std::numbers::sqrt2);
+}
+
+// The nearest to zero from one change to another.
+double least_between(double a, double b) { return std::clamp(0.0, std::min(a, b), std::max(a, b)); }
+
+double over_reference(const ReferencedSpeeds& run) {
+  return median({run.speeds.begin(), run.speeds.end()}) /
+         median({run.references.begin(), run.references.end()});
+}
+
+}  // namespace
+
+SpeedChange test_speed_change(const ReferencedSpeeds& before, const ReferencedSpeeds& after) {
+  const BestSpeed from = best_of(before.speeds);
+  const BestSpeed to = best_of(after.speeds);
+  // A program may not follow the reference at all, or thrice as far. Only what holds either way counts.
+  const double plain = to.mean - from.mean;
+  const double change =
+      least_between(plain, plain - 3 * (best_of(after.references).mean - best_of(before.references).mean));
+  const double error =
+      std::hypot(unseen_error(before, after), std::hypot(from.range, to.range) / std::numbers::sqrt2);
+  return {std::expm1(change), two_sided_p(change, error)};
+}
+
+SpeedChange test_ratio_change(const Estimate& from, const Estimate& to, const ReferencedSpeeds& before,
+                              const ReferencedSpeeds& after) {
+  // An interval spans the medians of eight blocks, whose range is about eight times the error of their mean.
+  const auto error_of = [](const Estimate& ratio) {
+    return ratio.ends ? std::log(ratio.ends->high / ratio.ends->low) / 8 : INFINITY;
+  };
+  const double change = std::log(to.value / from.value);
+  const double own = std::log(over_reference(after) / over_reference(before));
+  return {std::expm1(least_between(change, own)),
+          two_sided_p(change, std::hypot(unseen_error(before, after), error_of(from), error_of(to)))};
 }
 
 }  // namespace spillway

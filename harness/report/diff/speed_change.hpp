@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include <spillway/harness/pipeline/estimate.hpp>
+
 namespace spillway {
 
 // One run's repetitions, each with the speed of the reference loop beside it.
@@ -18,5 +20,10 @@ struct SpeedChange {
 // How a program's speed changed between two times at which the machine may have differed; docs/diff.md has
 // the method. Every value must be positive, and each side must have some.
 SpeedChange test_speed_change(const ReferencedSpeeds& before, const ReferencedSpeeds& after);
+
+// The same for a run's speed over another's in the same rounds. `relative`
+// is the part of the change that the run's own speed shows too.
+SpeedChange test_ratio_change(const Estimate& from, const Estimate& to, const ReferencedSpeeds& before,
+                              const ReferencedSpeeds& after);
 
 }  // namespace spillway

@@ -132,9 +132,25 @@ TEST_F(Diff, SpeedIsJudgedAgainstTheMachinesOwn) {
   // A slower machine explains the first, and would have been no help to a program that waits for the clock.
   EXPECT_THAT(verdicts(timed(100, 400), timed(65, 310)), ElementsAre("p: not significant"));
   EXPECT_THAT(verdicts(timed(100, 400), timed(100, 310)), ElementsAre("p: not significant"));
-  EXPECT_THAT(verdicts(timed(100, 400), timed(40, 310)), ElementsAre("p: worse!"));
+  EXPECT_THAT(verdicts(timed(100, 400), timed(30, 310)), ElementsAre("p: worse!"));
   EXPECT_THAT(verdicts(timed(100, 400), timed(60, 400, 170)), ElementsAre("p: not tested"));
   EXPECT_THAT(verdicts(timed(100, 400), timed(10, 400, 170)), ElementsAre("p: worse!"));
+}
+
+TEST_F(Diff, ARelativeSpeedShowsWhatTheMachineHides) {
+  const auto timed = [](double speed, double machine, double ratio) {
+    return result_with(fmt::format(
+        R"("runs": [{{"policy": "p", "repetitions": [{0}, {0}, {0}, {0}], "reference_speeds": [{1}, {1}, {1}, {1}],
+            "relative_speed": {{"against": "q", "low": {2}, "median": {3}, "high": {4}}}}}])",
+        speed, machine, 0.95 * ratio, ratio, 1.05 * ratio));
+  };
+  EXPECT_THAT(verdicts(timed(100, 400, 0.3), timed(70, 320, 0.255)),
+              ElementsAre("p: not significant", "p: worse!"));
+  EXPECT_THAT(verdicts(timed(100, 400, 0.3), timed(70, 320, 0.29)),
+              ElementsAre("p: not significant", "p: not significant"));
+  // It is the other policy that has gained, which fails no check.
+  EXPECT_THAT(verdicts(timed(100, 400, 0.3), timed(100.5, 400, 0.2)),
+              ElementsAre("p: not significant", "p: worse"));
 }
 
 TEST_F(Diff, LatencyIsJudgedOnlyOnTheVirtualClock) {
