@@ -17,7 +17,10 @@ constexpr std::uint64_t kTimedPerWarmUpEvent = 8;
 // A machine whose own speed drifts has other states than those that one benchmark meets. So an interval is at
 // least this many times as wide as that drift, each way: policies feel it nearly alike, and a queue far more.
 constexpr double kRatioPerDrift = 0.5;
+constexpr double kSpeedPerDrift = 3;
 constexpr double kLatencyPerDrift = 5;
+// A short benchmark may meet only one state, and so see no drift at all.
+constexpr double kLeastMargin = 0.047;
 // Before an interval counts as narrow: a block of one or two repetitions may agree with the others by luck.
 constexpr std::size_t kFewestRounds = 3 * kMaxBlocks;
 
@@ -92,15 +95,14 @@ struct ThroughputRuns {
   [[nodiscard]] Estimate against(const ThroughputRuns& first) const {
     std::vector<double> ratios(speeds.size());
     std::ranges::transform(speeds, first.speeds, ratios.begin(), std::divides<>{});
-    return this == &first ? Estimate{1, {{1, 1}}}
-                          : estimate_median(ratios).widened(kRatioPerDrift * unseen_drift());
+    return this == &first ? Estimate{1, {{1, 1}}} : estimate_median(ratios).widened(margin(kRatioPerDrift));
   }
 
-  [[nodiscard]] Estimate speed() const { return estimate_median(speeds).widened(unseen_drift()); }
+  [[nodiscard]] Estimate speed() const { return estimate_median(speeds).widened(margin(kSpeedPerDrift)); }
 
   // The longer a benchmark runs, the fewer states it misses.
-  [[nodiscard]] double unseen_drift() const {
-    return log_deviation(references) *
+  [[nodiscard]] double margin(double per_drift) const {
+    return std::max(per_drift * log_deviation(references), kLeastMargin) *
            std::sqrt(kFewestRounds / static_cast<double>(std::max(speeds.size(), kFewestRounds)));
   }
 

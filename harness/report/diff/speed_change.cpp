@@ -47,9 +47,11 @@ double two_sided_p(double change, double error) {
 // The nearest to zero from one change to another.
 double least_between(double a, double b) { return std::clamp(0.0, std::min(a, b), std::max(a, b)); }
 
-double over_reference(const ReferencedSpeeds& run) {
-  return median({run.speeds.begin(), run.speeds.end()}) /
-         median({run.references.begin(), run.references.end()});
+double log_median(std::span<const double> values) { return std::log(median({values.begin(), values.end()})); }
+
+// A program may not follow the reference at all, or thrice as far. Only what holds either way counts.
+double beyond_machine(double change, double reference_change) {
+  return least_between(change, change - 3 * reference_change);
 }
 
 }  // namespace
@@ -57,10 +59,11 @@ double over_reference(const ReferencedSpeeds& run) {
 SpeedChange test_speed_change(const ReferencedSpeeds& before, const ReferencedSpeeds& after) {
   const BestSpeed from = best_of(before.speeds);
   const BestSpeed to = best_of(after.speeds);
-  // A program may not follow the reference at all, or thrice as far. Only what holds either way counts.
-  const double plain = to.mean - from.mean;
-  const double change =
-      least_between(plain, plain - 3 * (best_of(after.references).mean - best_of(before.references).mean));
+  // A moment of calm may reach one side's fastest repetitions alone, so the medians must agree.
+  const double change = least_between(
+      beyond_machine(to.mean - from.mean, best_of(after.references).mean - best_of(before.references).mean),
+      beyond_machine(log_median(after.speeds) - log_median(before.speeds),
+                     log_median(after.references) - log_median(before.references)));
   const double error =
       std::hypot(unseen_error(before, after), std::hypot(from.range, to.range) / std::numbers::sqrt2);
   return {std::expm1(change), two_sided_p(change, error)};
@@ -73,7 +76,8 @@ SpeedChange test_ratio_change(const Estimate& from, const Estimate& to, const Re
     return ratio.ends ? std::log(ratio.ends->high / ratio.ends->low) / 8 : INFINITY;
   };
   const double change = std::log(to.value / from.value);
-  const double own = std::log(over_reference(after) / over_reference(before));
+  const double own = log_median(after.speeds) - log_median(before.speeds) -
+                     (log_median(after.references) - log_median(before.references));
   return {std::expm1(least_between(change, own)),
           two_sided_p(change, std::hypot(unseen_error(before, after), error_of(from), error_of(to)))};
 }
