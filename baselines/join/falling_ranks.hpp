@@ -71,7 +71,7 @@ class FallingRanks {
   // With none, its id is kNoSlot. Time must not go back between calls.
   const Player& lowest(Time now) {
     if (matches_[1].good_through < now || !changed_.empty())
-      (lifetime_ | steepest_) >> 31U == 0 ? bring_to<std::uint64_t>(now) : bring_to<Uint128>(now);
+      steepest_ <= narrow_slopes_ ? bring_to<std::uint64_t>(now) : bring_to<Uint128>(now);
     return players_[matches_[1].winner];
   }
 
@@ -149,8 +149,15 @@ class FallingRanks {
   static double difference(std::uint64_t a, std::uint64_t b) {
     return static_cast<double>(static_cast<std::int64_t>(a - b));
   }
+  // In three pieces, since the plain conversion is a call and its sign a branch.
   static double difference(Uint128 a, Uint128 b) {
-    return a < b ? -static_cast<double>(b - a) : static_cast<double>(a - b);
+    constexpr unsigned kBits = 43;
+    const auto piece = [&](unsigned at) {
+      return static_cast<std::int64_t>((a - b) >> at * kBits & ((Uint128{1} << kBits) - 1));
+    };
+    const std::int64_t top = piece(2) - (static_cast<std::int64_t>(a < b) << (128 - 2 * kBits));
+    return (static_cast<double>(top) * 0x1p43 + static_cast<double>(piece(1))) * 0x1p43 +
+           static_cast<double>(piece(0));
   }
 
   // How long two lines surely keep their order, which is 2^60 or more if they are parallel or have crossed.
@@ -183,6 +190,8 @@ class FallingRanks {
   }
 
   Age lifetime_;
+  // Up to this slope, every rank fits a signed word.
+  std::uint64_t narrow_slopes_ = INT64_MAX / std::max<Age>(lifetime_, 1);
   std::uint64_t steepest_ = 0;   // at least
   std::vector<Player> players_;  // by seat
   std::vector<Match> matches_;   // a binary tree from 1, whose leaves are the seats

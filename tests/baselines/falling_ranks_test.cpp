@@ -47,7 +47,7 @@ void check_against_a_scan(const Scale& scale) {
 
 TEST(FallingRanks, BreaksTiesAsAScanDoes) { check_against_a_scan({-500, 120, 5}); }
 TEST(FallingRanks, AgreesWithAScanAtTheTopOfOneWord) {
-  check_against_a_scan({kEarliest, INT32_MAX, INT32_MAX});
+  check_against_a_scan({kEarliest, INT32_MAX, UINT32_MAX});
 }
 TEST(FallingRanks, AgreesWithAScanOnWideRanks) { check_against_a_scan({0, Age{1} << 58U, UINT64_MAX}); }
 TEST(FallingRanks, TellsApartSlopesThatDoublesCannot) {
