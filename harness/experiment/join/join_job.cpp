@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <spillway/harness/experiment/join/exact_stretches.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
 #include <spillway/harness/trace/zoned_windows.hpp>
@@ -55,6 +56,37 @@ std::vector<std::size_t> costs_of(const JoinJob& job) {
   return costs;
 }
 
+void find_exact(JoinJob& job, bool has_weights, bool has_completeness, const Context& context) {
+  if (const std::optional<ExactJoin> counted = count_exact_in_stretches(job, context)) {
+    job.exact = *counted;
+    return;
+  }
+  const Trace& trace = job.trace;
+  // An aggregate visits each pair in any case.
+  if ((has_weights || has_completeness) && !job.query && trace.events.size() <= offline::kMaxEvents &&
+      offline::has_many_pairs(run_exact_join(job, context).results, trace.events.size())) {
+    if (has_weights)
+      job.importance_of.emplace(trace.events, job.interval, job.counted_from, job.counted_weights,
+                                offline::PairWorth::Smaller);
+    if (has_completeness)
+      job.completeness_of.emplace(trace.events, job.interval, job.counted_from,
+                                  trace.numbers(role::kCompleteness), offline::PairWorth::Mean);
+  }
+  ExactRecord record;
+  const RunOutcome exact = run_exact_join(job, context, {.worth = true, .record = &record});
+  job.exact = {.results = exact.results,
+               .peak_memory = exact.peak_memory,
+               .mean_memory = exact.mean_memory,
+               .peak_tuples = exact.peak_tuples,
+               .footprint = exact.footprint,
+               .unmatched = exact.unmatched};
+  if (has_weights) job.exact.importance = exact.importance;
+  if (has_completeness) job.exact.complete_results = exact.complete_results;
+  job.first_partners = std::move(record.first_partners);
+  job.is_unmatched = std::move(record.is_unmatched);
+  job.cells = std::move(record.cells);
+}
+
 }  // namespace
 
 Trace obtain_trace(const JoinSpec& spec, Context& context, const TableWatcher& watcher) {
@@ -91,29 +123,7 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
   if (job.rules.limits_bytes()) job.costs = costs_of(job);
 
   context.begin("running the exact join", 1);
-  // An aggregate visits each pair in any case.
-  if ((has_weights || has_completeness) && !job.query && trace.events.size() <= offline::kMaxEvents &&
-      offline::has_many_pairs(run_exact_join(job, context).results, trace.events.size())) {
-    if (has_weights)
-      job.importance_of.emplace(trace.events, job.interval, job.counted_from, job.counted_weights,
-                                offline::PairWorth::Smaller);
-    if (has_completeness)
-      job.completeness_of.emplace(trace.events, job.interval, job.counted_from,
-                                  trace.numbers(role::kCompleteness), offline::PairWorth::Mean);
-  }
-  ExactRecord record;
-  const RunOutcome exact = run_exact_join(job, context, {.worth = true, .record = &record});
-  job.exact = {.results = exact.results,
-               .peak_memory = exact.peak_memory,
-               .mean_memory = exact.mean_memory,
-               .peak_tuples = exact.peak_tuples,
-               .footprint = exact.footprint,
-               .unmatched = exact.unmatched};
-  if (has_weights) job.exact.importance = exact.importance;
-  if (has_completeness) job.exact.complete_results = exact.complete_results;
-  job.first_partners = std::move(record.first_partners);
-  job.is_unmatched = std::move(record.is_unmatched);
-  job.cells = std::move(record.cells);
+  find_exact(job, has_weights, has_completeness, context);
 
   job.memories = sizes_in_tuples(spec.memories, job.exact.peak_of(job.rules));
   if (std::ranges::any_of(job.policies,

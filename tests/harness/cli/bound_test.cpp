@@ -85,6 +85,19 @@ TEST_F(Bound, ATimeLimitCountsFromTheStartAndCoversSizing) {
   EXPECT_LE(cut["sizing"][2]["at_least"].number(), whole["sizing"][2]["memory"].number());
 }
 
+TEST_F(Bound, ThreadsThatShareTheExactJoinCountAsOneDoes) {
+  for (const char* between : {"-300,200", "50,400", "0,0"}) {
+    const std::string call = fmt::format(
+        "compare join --workload zipf:events=600001:domain=100 --between {} --policies fifo --memory 1 "
+        "--no-bound --threads ",
+        between);
+    const Field one = json(call + "1")["exact"];
+    const Field two = json(call + "2")["exact"];
+    for (const char* name : {"results", "peak_memory", "mean_memory"})
+      EXPECT_EQ(one[name].number(), two[name].number()) << between << name;
+  }
+}
+
 TEST_F(Bound, OneHotKeyIsWeighedAsItsPairsAre) {
   ASSERT_EQ(shell("awk 'BEGIN { print \"time,side,key,w,c\"; for (i = 0; i < 1500; ++i) "
                   "print i \",\" (i * i % 7 < 3 ? \"left\" : \"right\") \",k,\" i * 37 % 101 \",\" i % 5 / 4 "
