@@ -46,8 +46,8 @@ class BasicLife : public JoinHooks {
     const bool is_below_rival =
         pool != Pool::Both || Uint128{rank} * frequencies_.total(rival) <
                                   Uint128{groups_[rival].floor(now)} * frequencies_.total(side);
-    return (static_cast<unsigned>(rank < groups_[side].floor(now)) & static_cast<unsigned>(is_below_rival)) !=
-           0;
+    const bool is_below_own = rank < groups_[side].floor(now);
+    return (static_cast<unsigned>(is_below_own) & static_cast<unsigned>(is_below_rival)) != 0;
   }
 
   template <class Held>

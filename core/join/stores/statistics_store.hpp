@@ -53,8 +53,7 @@ class StatisticsStore : private HeldGroups<Statistics> {
 
   Found find_located(Entry* entry, std::uint32_t number) {
     arrival_ = entry;
-    // An entry's groups have one key. This is zero if there is none or it is this one, with no branch on
-    // which.
+    // An entry's groups have one key. The minimum is zero, with no branch, if it is absent or this one.
     const KeySlot there = any_of(entry->groups);
     if ((std::min(there, groups_[there].number ^ number) | has_twins_) == 0) [[likely]]
       return &entry->groups;

@@ -124,8 +124,7 @@ class SweptKeys {
   static_assert(std::is_trivially_copyable_v<Key>, "a key outlasts its tuples, so it must own nothing");
   static constexpr std::uint32_t kFree = 0;
   static constexpr std::size_t kFewestCells = 256;
-  static constexpr std::size_t kFirstLevelCells = std::size_t{1}
-                                                  << 12U;  // about what the nearest cache holds
+  static constexpr std::size_t kFirstLevelCells = 4096;  // about what the nearest cache holds
   static constexpr std::size_t kCachedCells = std::size_t{1} << 16U;
   static constexpr std::size_t kMaxCells = std::size_t{1} << 31U;
   static constexpr std::size_t kLongestByChance = 256;
