@@ -42,6 +42,14 @@ class TextColumn {
     return word & kMasks[size < 7 ? size : 7];
   }
 
+  // Whether every text has 1 to 7 bytes.
+  [[nodiscard]] bool has_only_prefixes() const {
+    unsigned found = 0;
+    for (std::size_t row = 0; row < size(); ++row)
+      found |= offsets_[row + 1] - offsets_[row] - 1 >= 7 ? 1U : 0U;
+    return found == 0;
+  }
+
   void clear() { offsets_.resize(1); }
 
   void push_back(std::string_view text) {

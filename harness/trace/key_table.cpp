@@ -2,26 +2,11 @@
 #include <array>
 #include <bit>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <spillway/harness/support/csv_text.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/trace/key_table.hpp>
 
 namespace spillway {
-
-std::uint64_t hash_key(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
-
-std::uint64_t salted_hash(std::string_view text, const Salt& salt) {
-  return XXH3_64bits_withSeed(text.data(), text.size(), salt.value());
-}
-
-[[gnu::flatten]] void hash_keys(const TextColumn& texts, std::vector<std::uint64_t>& hashes) {
-  hashes.resize(texts.size());
-  for (std::size_t row = 0; row < hashes.size(); ++row)
-    hashes[row] = XXH3_64bits(texts[row].data(), texts[row].size());
-}
 
 std::string format_key(std::string_view key) {
   std::string text(key);

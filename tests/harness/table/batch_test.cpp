@@ -4,12 +4,31 @@
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/formats/open_table.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/trace/key_table.hpp>
 #include <spillway/tests/support/scratch.hpp>
 
 namespace spillway::testing {
 namespace {
 
 using ::testing::ElementsAre;
+
+TEST(TextColumn, IsHashedAsEachTextAloneWouldBe) {
+  Random random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::uint64_t shortest = trial % 4 == 0 ? 0 : 1;
+    const std::uint64_t lengths = 1 + random.below(10);
+    TextColumn column;
+    for (std::uint64_t rows = random.below(70); rows > 0; --rows) {
+      std::string text(shortest + random.below(lengths), ' ');
+      for (char& byte : text) byte = static_cast<char>(random.next());
+      column.push_back(text);
+    }
+    std::vector<std::uint64_t> hashes;
+    hash_keys(column, hashes);
+    ASSERT_EQ(hashes.size(), column.size());
+    for (std::size_t row = 0; row < column.size(); ++row) ASSERT_EQ(hashes[row], hash_key(column[row]));
+  }
+}
 
 TEST(TextColumn, HoldsTextsOfEveryLengthFromAnywhere) {
   Random random(1);
