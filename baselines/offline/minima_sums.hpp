@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,9 +11,8 @@
 namespace spillway::offline {
 
 // Sums min(cap, weight) over any range of some weights, without visiting them. It is a wavelet matrix
-// (Claude, Navarro and Ordóñez, 2015) on the weights' ranks, whose levels also keep sums. Those are in a
-// tree, since a difference of running sums would lose small weights that follow a huge one.
-template <class Weight, class Sum>
+// (Claude, Navarro and Ordóñez, 2015) on the weights' ranks, whose levels also keep running sums.
+template <std::integral Weight, class Sum>
 class MinimaSums {
  public:
   explicit MinimaSums(std::span<const Weight> weights) : distinct_(weights.begin(), weights.end()) {
@@ -23,14 +23,12 @@ class MinimaSums {
     for (const Weight weight : weights) ranks.push_back(rank_of(weight));
     const std::size_t strides = ranks.size() / kStride;
     for (auto bit = static_cast<unsigned>(std::bit_width(distinct_.size())); bit-- > 0;) {
-      Level& level = levels_.emplace_back(Level{ranks, bit, {0}, std::vector<Sum>(2 * strides)});
+      Level& level = levels_.emplace_back(Level{ranks, bit, {0}, {0}});
       for (std::size_t stride = 0; stride < strides; ++stride) {
         const std::size_t first = stride * kStride;
         level.counts.push_back(level.counts.back() + count_lows(level, first, first + kStride));
-        level.sums[strides + stride] = add_lows(level, first, first + kStride);
+        level.sums.push_back(level.sums.back() + add_lows(level, first, first + kStride));
       }
-      for (std::size_t node = strides; node-- > 1;)
-        level.sums[node] = level.sums[2 * node] + level.sums[2 * node + 1];
       level.lows = lows_before(level, ranks.size());
       std::ranges::stable_partition(ranks, [&](std::uint32_t rank) { return (rank >> bit & 1U) == 0; });
     }
@@ -49,7 +47,7 @@ class MinimaSums {
         end = through;
         continue;
       }
-      sum += sum_of_lows(level, first, end);
+      sum += sum_before(level, end) - sum_before(level, first);
       capped -= through - before;
       first += level.lows - before;
       end += level.lows - through;
@@ -65,7 +63,7 @@ class MinimaSums {
     std::vector<std::uint32_t> ranks;
     unsigned bit;
     std::vector<std::size_t> counts;  // of the lows before each stride
-    std::vector<Sum> sums;            // of the lows: a binary tree from 1, whose leaves are the strides
+    std::vector<Sum> sums;            // and of their weights
     std::size_t lows = 0;
   };
 
@@ -90,17 +88,8 @@ class MinimaSums {
     return sum;
   }
 
-  [[nodiscard]] Sum sum_of_lows(const Level& level, std::size_t first, std::size_t end) const {
-    std::size_t from = (first + kStride - 1) / kStride;
-    std::size_t until = end / kStride;
-    if (from >= until) return add_lows(level, first, end);
-    Sum sum = add_lows(level, first, from * kStride) + add_lows(level, until * kStride, end);
-    const std::size_t strides = level.sums.size() / 2;
-    for (from += strides, until += strides; from < until; from /= 2, until /= 2) {
-      if (from % 2 == 1) sum += level.sums[from++];
-      if (until % 2 == 1) sum += level.sums[--until];
-    }
-    return sum;
+  [[nodiscard]] Sum sum_before(const Level& level, std::size_t at) const {
+    return level.sums[at / kStride] + add_lows(level, at - at % kStride, at);
   }
 
   std::vector<Weight> distinct_;

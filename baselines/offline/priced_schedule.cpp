@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include <spillway/baselines/offline/priced_schedule.hpp>
@@ -101,7 +100,8 @@ class PricedScheduler::Walk {
     chain.next_partner += static_cast<Place>(std::ranges::upper_bound(ahead, position) - ahead.begin());
   }
 
-  void plan(std::uint32_t id, Position position) {
+  // Returns its rank until it plans again.
+  double plan(std::uint32_t id, Position position) {
     constexpr Place kMaxPlans = 32;
     Chain& chain = chains_[id];
     const Candidate& tuple = piece_.candidates[chain.oldest];
@@ -113,8 +113,8 @@ class PricedScheduler::Walk {
       best = std::max(best, double{chain.mean_gain} * met.size() - price_to(met.end - 1));
     }
     chain.best_exit = chain.next_partner + std::min(ahead, stride) - 1;
-    by_plan_.push(id, best + price_before_[position - piece_.first]);
     wait(id);
+    return best + price_before_[position - piece_.first];
   }
 
   std::uint32_t lowest(Position position) {
@@ -137,7 +137,7 @@ class PricedScheduler::Walk {
       const auto& [place, position, partners] = piece_.candidates[entrant.candidate];
       chain.mean_gain = static_cast<float>(static_cast<double>(problem_.gain(place, partners)) *
                                            per_byte(place) / partners.size());
-      return plan(entrant.chain, position);
+      return by_plan_.push(entrant.chain, plan(entrant.chain, position));
     }
     if (!chain.is_waiting) wait(entrant.chain);
     by_surplus_.push(entrant.chain, surplus(chain));
@@ -148,10 +148,13 @@ class PricedScheduler::Walk {
     chain.is_waiting = false;
     if (chain.oldest == chain.end) return;
     if (plans(chain)) {
+      const Place end = piece_.candidates[chain.oldest].partners.end;
+      chain.next_partner = chain.best_exit + 1;
+      if (chain.next_partner < end && piece_.position_at[chain.next_partner] == position)
+        catch_up(chain, position);
+      if (chain.next_partner < end) return by_plan_.update(id, plan(id, position));
       by_plan_.erase(id);
-      catch_up(chain, position);
-      return chain.next_partner < piece_.candidates[chain.oldest].partners.end ? plan(id, position)
-                                                                               : drop_oldest(chain);
+      return drop_oldest(chain);
     }
     while (chain.oldest < chain.end && piece_.position_at[chain.next_partner] == position) {
       ++chain.next_partner;
@@ -219,19 +222,18 @@ class PricedScheduler::Walk {
 PricedScheduler::PricedScheduler(const Problem& problem, const Piece& piece, Chains chains)
     : problem_(problem),
       piece_(piece),
-      plans_(chains == Chains::PerTuple && has_many_pairs(problem.pairs, problem.events.size())),
-      by_arrival_(piece.candidates.size()) {
+      plans_(chains == Chains::PerTuple && has_many_pairs(problem.pairs, problem.events.size())) {
   const auto candidates = piece.candidates;
-  std::vector<std::uint32_t> next(std::size_t{piece.steps()} + 1);
-  for (const Candidate& candidate : candidates) ++next[candidate.position - piece.first + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<std::uint32_t> chain_of(candidates.size());
   for (std::uint32_t at = 0; at < candidates.size(); ++at) {
     const Candidate& candidate = candidates[at];
     if (at == 0 || !share_a_chain(candidates[at - 1], candidate, chains)) ++chains_;
-    by_arrival_[next[candidate.position - piece.first]++] = {at, chains_ - 1};
+    chain_of[at] = chains_ - 1;
     longest_stay_ =
         std::max(longest_stay_, piece.position_at[candidate.partners.end - 1] - candidate.position);
   }
+  by_arrival_.reserve(candidates.size());
+  for (const std::uint32_t at : in_order_of_arrival(piece)) by_arrival_.push_back({at, chain_of[at]});
 }
 
 Solution PricedScheduler::schedule(std::span<const double> price_before) const {

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include <spillway/baselines/offline/minima_sums.hpp>
 #include <spillway/baselines/offline/problem.hpp>
 
 namespace spillway::offline {
@@ -22,9 +20,9 @@ class StayWorth {
 
  private:
   Problem problem_;
+  PairWorth pair_worth_;
   std::vector<double> weight_at_;  // by place
-  std::optional<MinimaSums<double, long double>> minima_;
-  std::vector<long double> weight_before_;  // otherwise
+  std::vector<Place> by_weight_;   // from the lightest up, where a pair is worth its smaller weight
 };
 
 }  // namespace spillway::offline

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include <spillway/baselines/offline/best_exits.hpp>
+#include <spillway/baselines/offline/stay_worth.hpp>
 #include <spillway/core/support/random.hpp>
 #include <spillway/tests/support/any_scenario.hpp>
 #include <spillway/tests/support/solved.hpp>
@@ -38,13 +39,19 @@ TEST(MinimaSums, EqualsAPlainSum) {
   }
 }
 
-TEST(MinimaSums, KeepsSmallWeightsThatFollowHugeOnes) {
-  std::vector<double> weights{1e100, 1e50, 1e30};
-  for (int at = 0; at < 400; ++at) weights.push_back(1 + at % 4);
-  const MinimaSums<double, long double> sums(weights);
-  EXPECT_EQ(sums(4, 3, 403), 100 * (1 + 2 + 3 + 4));
-  EXPECT_EQ(sums(1e100, 3, 403), 100 * (1 + 2 + 3 + 4));
-  EXPECT_EQ(sums(3, 0, 403), 3 * 3 + 100 * (1 + 2 + 3 + 3));
+// Three huge tuples of one side come first, and meet nothing. Then one of weight 3 meets 400 small ones.
+TEST(StayWorth, KeepsSmallWeightsThatFollowHugeOnes) {
+  std::vector<TraceEvent> events(3, {0, 0, Side::Right});
+  std::vector<double> weights{1e100, 1e50, 1e30, 3};
+  events.push_back({100, 0, Side::Left});
+  for (int at = 0; at < 400; ++at) {
+    events.push_back({101, 0, Side::Right});
+    weights.push_back(1 + at % 4);
+  }
+  const std::vector<std::uint32_t> never_shed(events.size(), UINT32_MAX);
+  const auto worth = [&](PairWorth rule) { return StayWorth(events, {-5, 5}, 0, weights, rule)(never_shed); };
+  EXPECT_EQ(worth(PairWorth::Smaller), 100 * (1 + 2 + 3 + 3));
+  EXPECT_EQ(worth(PairWorth::Mean), (400 * 3 + 100 * (1 + 2 + 3 + 4)) / 2);
 }
 
 TEST(BestExits, EqualsAScanOfThePartners) {
