@@ -10,6 +10,8 @@
 namespace spillway {
 namespace {
 
+constexpr std::size_t kFewestSamples = 2;  // that have a spread
+
 // One seed's, on a trace whose counts stand for `scale` times as many.
 Scores score_outcome(const RunOutcome& outcome, const JoinJob& job, double scale) {
   const ExactJoin& exact = job.exact;
@@ -135,12 +137,26 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
   std::vector<std::vector<Bound>> bounds;
   std::vector<OptimumSolver> solvers;
   RunSetup setup{.partitions = spec.partitions, .seed = spec.join.seed};
+  // Under a time limit the runs get a third of what is left, if searches follow them.
+  const offline::StopRule runs_stop =
+      spec.bound.stop.with_share(spec.finds_bounds || !spec.target_recalls.empty() ? 1.0 / 3 : 1);
+  std::size_t samples_run = 0;
   for (JoinJob& job : jobs) {
+    if (samples_run >= kFewestSamples && runs_stop.is_overdue()) break;
+    ++samples_run;
     job.memories = total.memories;
     for (std::size_t& memory : job.memories) memory = rounded(static_cast<double>(memory) * sample.share);
     // Each sample has a seed of its own.
     add_runs(job, setup, sample.is_partial() ? 1 : spec.seeds, total.memories, totals, context);
     ++setup.seed;
+  }
+  if (samples_run < jobs.size()) {
+    context.note(
+        message("`time-limit` left time for {} of the {} samples of the keys", samples_run, jobs.size()));
+    while (jobs.size() > samples_run) jobs.pop_back();
+    Comparison fewer = estimate_exact(jobs, spec);
+    fewer.memories = total.memories;
+    total = std::move(fewer);
   }
   // Under a time limit the samples get equal parts of what the runs have left, and sizing as much as them
   // all.

@@ -44,7 +44,7 @@ std::vector<JoinJob> sample_jobs(const JoinSpec& join, Context& context) {
 Comparison estimate_exact(std::span<const JoinJob> jobs, const CompareSpec& spec) {
   const JoinSpec& join = spec.join;
   const KeySample& sample = join.trace.sample;
-  Sampling sampling{sample.share, sample.samples};
+  Sampling sampling{sample.share, jobs.size()};
   Moments mean_memory;
   Moments importance;
   Moments complete_results;

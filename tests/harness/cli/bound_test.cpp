@@ -85,6 +85,19 @@ TEST_F(Bound, ATimeLimitCountsFromTheStartAndCoversSizing) {
   EXPECT_LE(cut["sizing"][2]["at_least"].number(), whole["sizing"][2]["memory"].number());
 }
 
+TEST_F(Bound, ATimeLimitTakesFewerSamplesOfTheKeys) {
+  ASSERT_EQ(run("generate zipf --events 4000 --domain 300 >t.csv").status, 0);
+  const std::string flags = " --window 50 --memory 24 --policies fifo --sample-keys 50% --format json ";
+  const Outcome late =
+      shell("(sleep 1; cat t.csv) | spillway compare join - --time-limit 1ms" + flags + "--seeds 6");
+  EXPECT_THAT(late.err, HasSubstr("time for 2 of the 6 samples"));
+  const Field cut = Field::parse(late.out);
+  const Field two = Field::parse(run("compare join t.csv" + flags + "--seeds 2").out);
+  EXPECT_EQ(cut["sample"]["seeds"].number(), 2);
+  EXPECT_EQ(cut["exact"]["results"].number(), two["exact"]["results"].number());
+  EXPECT_EQ(cut["runs"][0]["recall"].number(), two["runs"][0]["recall"].number());
+}
+
 TEST_F(Bound, ThreadsThatShareTheExactJoinCountAsOneDoes) {
   for (const char* between : {"-300,200", "50,400", "0,0"}) {
     const std::string call = fmt::format(
