@@ -36,7 +36,7 @@ class FallingRanks {
 
   // No line may be older than the lifetime.
   [[nodiscard]] Uint128 rank(const Line& line, Time now) const {
-    return Uint128{line.slope} * (lifetime_ - elapsed(line.start, now));
+    return rank_as<Uint128>(line, now, lifetime_);
   }
   [[nodiscard]] std::uint64_t capped_rank(const Line& line, Time now) const {
     return static_cast<std::uint64_t>(std::min<Uint128>(rank(line, now), UINT64_MAX));
@@ -92,6 +92,11 @@ class FallingRanks {
     Seat winner = kAbsent;
   };
 
+  template <class Rank>
+  static Rank rank_as(const Line& line, Time now, Age lifetime) {
+    return Rank{line.slope} * (lifetime - elapsed(line.start, now));
+  }
+
   // Nothing is played yet, since some lines may be past their lifetime and about to go.
   void note_change(Seat seat) {
     if (!std::exchange(players_[seat].is_changed, true)) append(changed_, seat);
@@ -124,7 +129,7 @@ class FallingRanks {
     Match* const matches = matches_.data();
     const Player* const players = players_.data();
     const auto rank_of = [now, lifetime = lifetime_](const Line& line) {
-      return Rank{line.slope} * (lifetime - elapsed(line.start, now));
+      return rank_as<Rank>(line, now, lifetime);
     };
     Seat winner = matches[at].winner;
     Time good_through = matches[at].good_through;

@@ -5,14 +5,13 @@
 #include <utility>
 
 #include <spillway/harness/pipeline/close_cores.hpp>
+#include <spillway/harness/pipeline/schedule.hpp>
 
 namespace spillway {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point then) {
-  return std::chrono::duration<double>(Clock::now() - then).count();
+double seconds_since(std::int64_t then) {
+  return static_cast<double>(now_ns() - then) / kNanosecondsPerSecond;
 }
 
 }  // namespace
@@ -26,7 +25,7 @@ double CloseCores::wait() {
   constexpr double kMostFactor = 3;
   constexpr double kSurelyCloseNs = 100;
   if (!least_ns_) return 0;
-  const Clock::time_point began = Clock::now();
+  const std::int64_t began = now_ns();
   const double bar = std::max(kMostFactor * *least_ns_, kSurelyCloseNs);
   const double seen = look([&](double ns) { return ns <= bar; });
   if (seen > bar || seen < *least_ns_) least_ns_ = seen;
@@ -34,7 +33,7 @@ double CloseCores::wait() {
 }
 
 double CloseCores::look(const std::function<bool(double)>& is_done) const {
-  const Clock::time_point began = Clock::now();
+  const std::int64_t began = now_ns();
   for (double least = INFINITY;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     least = std::min(least, probe_().value_or(0));
     if (is_done(least) || seconds_since(began) >= patience_) return least;

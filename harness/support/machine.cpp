@@ -4,7 +4,9 @@
 #include <fstream>
 #include <optional>
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
 #include <sys/resource.h>
 
 #include <spillway/harness/support/machine.hpp>
@@ -71,6 +73,11 @@ std::size_t available_memory() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   return bytes;
+}
+
+std::size_t usable_threads() {
+  return std::min(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+                  tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
 std::int64_t thread_cpu_ns() {

@@ -12,6 +12,9 @@ std::size_t available_memory();
 // The least that any cgroup of a process, or any above it, has left below its limit.
 std::size_t room_in_cgroups(const std::string& membership, const std::string& mount);
 
+// How many threads a parallel loop gets here, under `threads` too.
+std::size_t usable_threads();
+
 // CPU time used by the calling thread.
 std::int64_t thread_cpu_ns();
 

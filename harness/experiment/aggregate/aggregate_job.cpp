@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include <oneapi/tbb/task_arena.h>
-
 #include <spillway/harness/experiment/aggregate/aggregate_job.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/machine.hpp>
@@ -30,7 +28,7 @@ void require_room_for_answers(const Query& query) {
     }
     last = reading.time;
   }
-  const double bytes = answers * sizeof(Answer) * 2 * (tbb::this_task_arena::max_concurrency() + 1);
+  const double bytes = answers * sizeof(Answer) * 2 * static_cast<double>(usable_threads() + 1);
   if (bytes > static_cast<double>(available_memory())) {
     refuse(
         "about {:.3g} answers would take {}, which is not free; lengthen `every`, or use fewer groups or "

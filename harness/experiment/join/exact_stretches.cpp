@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <vector>
 
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <spillway/harness/experiment/join/exact_stretches.hpp>
 #include <spillway/harness/policies/built_in.hpp>
+#include <spillway/harness/support/machine.hpp>
 
 namespace spillway {
 namespace {
@@ -22,9 +22,7 @@ std::vector<Stretch> cut_into_stretches(const JoinJob& job) {
   constexpr std::size_t kFewestEvents = std::size_t{1} << 18U;
   const std::span<const TraceEvent> events = job.trace.events;
   const Age reach = std::max(job.interval.reach(Side::Left), job.interval.reach(Side::Right));
-  const std::size_t count =
-      std::min(events.size() / kFewestEvents,
-               tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+  const std::size_t count = std::min(events.size() / kFewestEvents, usable_threads());
   std::vector<Stretch> stretches;
   for (std::size_t at = 0; at < count; ++at) {
     const std::size_t first = events.size() * at / count;

@@ -5,11 +5,11 @@
 #include <map>
 
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <spillway/harness/experiment/join/run_join.hpp>
 #include <spillway/harness/experiment/join/sizing.hpp>
 #include <spillway/harness/policies/built_in.hpp>
+#include <spillway/harness/support/machine.hpp>
 #include <spillway/harness/support/statistics.hpp>
 
 namespace spillway {
@@ -216,8 +216,8 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const O
   std::atomic<std::size_t> rows_left = rows.size();
   const auto size_row = [&](std::size_t row) {
     // Rows that wait for a thread get as much of a time limit as those before them.
-    const offline::StopRule stop = spec.bound.stop.with_share(tbb::this_task_arena::max_concurrency() /
-                                                              static_cast<double>(rows_left--));
+    const offline::StopRule stop =
+        spec.bound.stop.with_share(static_cast<double>(usable_threads()) / static_cast<double>(rows_left--));
     const Sizer sizer(jobs, scale, spec, stop, context);
     if (row < policies.size()) {
       // The exact join ignores its limit, so no size says anything of it.

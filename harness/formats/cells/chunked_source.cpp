@@ -2,12 +2,12 @@
 #include <atomic>
 #include <exception>
 
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
 #include <spillway/harness/formats/cells/chunked_source.hpp>
+#include <spillway/harness/support/machine.hpp>
 
 namespace spillway {
 namespace {
@@ -38,9 +38,7 @@ std::shared_ptr<const ColumnBatch> ChunkedSource::next(Deadline deadline) {
 
 void ChunkedSource::drain(const BatchConsumer& consumer) {
   constexpr std::size_t kMaxThreads = BatchConsumer::kSlots / kChunksPerThread;
-  const std::size_t threads =
-      std::min({kMaxThreads, static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
-                tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)});
+  const std::size_t threads = std::min(kMaxThreads, usable_threads());
   if (is_live_ || threads == 1) return BatchSource::drain(consumer);
   const std::size_t chunks = kChunksPerThread * threads;
   consumer.is_heavy ? drain_on_this_thread(consumer, chunks) : drain_on_any_thread(consumer, chunks);
