@@ -68,6 +68,14 @@ PhaseMeasures run_paced(const BenchmarkCase& bench_case, std::uint64_t laps, dou
   return measures;
 }
 
+std::vector<double> ratios_of(std::span<const double> dividends, std::span<const double> divisors) {
+  std::vector<double> ratios(dividends.size());
+  std::ranges::transform(dividends, divisors, ratios.begin(), [](double dividend, double divisor) {
+    return divisor > 0 ? dividend / divisor : 1;
+  });
+  return ratios;
+}
+
 // One case's throughput, while its repetitions come in.
 struct ThroughputRuns {
   std::uint64_t laps = 0;
@@ -93,9 +101,8 @@ struct ThroughputRuns {
   }
 
   [[nodiscard]] Estimate against(const ThroughputRuns& first) const {
-    std::vector<double> ratios(speeds.size());
-    std::ranges::transform(speeds, first.speeds, ratios.begin(), std::divides<>{});
-    return this == &first ? Estimate{1, {{1, 1}}} : estimate_median(ratios).widened(margin(kRatioPerDrift));
+    if (this == &first) return {1, {{1, 1}}};
+    return estimate_median(ratios_of(speeds, first.speeds)).widened(margin(kRatioPerDrift));
   }
 
   [[nodiscard]] Estimate speed() const { return estimate_median(speeds).widened(margin(kSpeedPerDrift)); }
@@ -120,6 +127,7 @@ struct ThroughputRuns {
             threads[order[order.size() / 2]],
             speed(),
             against(first),
+            median(ratios_of(first.ns_per_event, ns_per_event)),
             core_to_core_ns.empty() ? std::nullopt : std::optional(median(core_to_core_ns)),
             longest_stall_ns};
   }

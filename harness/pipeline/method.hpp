@@ -49,6 +49,7 @@ struct Throughput {
   std::vector<ThreadProfile> threads{};     // in the median repetition
   Estimate speed{};                         // the median again
   Estimate relative{};                      // from the ratios within rounds
+  double relative_in_workers = 1;           // the same by ns_per_event, which no slow source holds back
   std::optional<double> core_to_core_ns{};  // the repetitions' median
   double longest_stall_ns = 0;              // that a thread was off its CPU in one repetition
   std::optional<bool> is_precise{};         // if a precision was asked for

@@ -57,6 +57,14 @@ bool cores_were_moved(const MeasuredFigure& before, const MeasuredFigure& after)
          std::abs(std::log(after.value() / before.value())) <= moved;
 }
 
+// Then the two speeds, and their reference loops, are those of different cores.
+bool bottleneck_moved(const MeasuredFigure& before, const MeasuredFigure& after) {
+  constexpr double kMostFactor = 1.6;  // between a core with a busy neighbour and one without
+  return !before.ratio && !before.references.empty() && !after.references.empty() &&
+         before.waits_for_source != after.waits_for_source &&
+         std::abs(std::log(after.value() / before.value())) <= std::log(kMostFactor);
+}
+
 // `timed` is how many speeds are tested in all.
 Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, const MeasuredFigure& after,
                        std::size_t timed) {
@@ -69,7 +77,7 @@ Change compare_figures(const RunIdentity& run, const MeasuredFigure& before, con
     change.kind = (to > from) == (before.better == Better::More) ? Kind::Better : Kind::Worse;
 
   if (before.evidence != after.evidence || before.evidence == Evidence::OneTiming ||
-      cores_were_moved(before, after)) {
+      cores_were_moved(before, after) || bottleneck_moved(before, after)) {
     if (change.kind != Kind::Same) change.kind = Kind::NotTested;
   } else if (std::min(before.references.size(), after.references.size()) >= kFewestReferenced) {
     const ReferencedSpeeds old_speeds{before.values, before.references};
@@ -131,6 +139,10 @@ class Differ {
               context_.warn(
                   message("the cores were not as close in both results, so speeds that load the queue are "
                           "not tested; `feed` direct has no queue"));
+            if (bottleneck_moved(*from, *to))
+              context_.warn(
+                  message("a speed that the source limits in only one of the results is not tested; `feed` "
+                          "direct has no source"));
             judge(compare_figures(run, *from, *to, timed_));
           }
         });

@@ -107,6 +107,7 @@ MeasuredFigure repeated_speed(const Json& run) {
     figure.references = references.get<std::vector<double>>();
   if (const Json& exchange = field(run, "noise.core_to_core_ns"); is_positive(exchange))
     figure.core_to_core_ns = exchange.get<double>();
+  figure.waits_for_source = field(run, "bottleneck") == "source";
   for (const Json& thread : list(run, "threads")) {
     const Json& busy = field(thread, "busy_ns");
     const Json& blocked = field(thread, "blocked_ns");
@@ -128,7 +129,9 @@ void add_relative_speed(std::vector<MeasuredFigure>& figures, const Json& run) {
     return;
   figure.measure = "relative_speed to " + against.get<std::string>();
   figure.loads_the_queue = true;
-  figure.ratio = {middle.get<double>(), {{low.get<double>(), high.get<double>()}}};
+  const Json& in_workers = field(run, "relative_speed.in_workers");
+  figure.ratio = {{middle.get<double>(), {{low.get<double>(), high.get<double>()}}},
+                  (is_positive(in_workers) ? in_workers : middle).get<double>()};
   figures.push_back(std::move(figure));
 }
 

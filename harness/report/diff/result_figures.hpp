@@ -7,6 +7,7 @@
 
 #include <spillway/harness/experiment/measures.hpp>
 #include <spillway/harness/pipeline/estimate.hpp>
+#include <spillway/harness/report/diff/speed_change.hpp>
 #include <spillway/harness/report/model/report.hpp>
 #include <spillway/harness/support/statistics.hpp>
 
@@ -37,9 +38,10 @@ struct MeasuredFigure {
   std::vector<double> references{};
   std::optional<double> core_to_core_ns{};
   bool loads_the_queue = false;
-  std::optional<Estimate> ratio{};  // then that is the figure, and the values are only the run's own speeds
+  bool waits_for_source = false;
+  std::optional<SpeedRatio> ratio{};  // then that is the figure, and the values are only the run's own speeds
 
-  [[nodiscard]] double value() const { return ratio ? ratio->value : median(values); }
+  [[nodiscard]] double value() const { return ratio ? ratio->whole.value : median(values); }
 };
 
 // A run, a bound, a replay or a size found for a target recall.

@@ -69,17 +69,20 @@ SpeedChange test_speed_change(const ReferencedSpeeds& before, const ReferencedSp
   return {std::expm1(change), two_sided_p(change, error)};
 }
 
-SpeedChange test_ratio_change(const Estimate& from, const Estimate& to, const ReferencedSpeeds& before,
+SpeedChange test_ratio_change(const SpeedRatio& from, const SpeedRatio& to, const ReferencedSpeeds& before,
                               const ReferencedSpeeds& after) {
   // An interval spans the medians of eight blocks, whose range is about eight times the error of their mean.
   const auto error_of = [](const Estimate& ratio) {
     return ratio.ends ? std::log(ratio.ends->high / ratio.ends->low) / 8 : INFINITY;
   };
-  const double change = std::log(to.value / from.value);
+  // A busy neighbour of the source's core holds back only the faster policy, and so moves the ratio.
+  const double change =
+      least_between(std::log(to.whole.value / from.whole.value), std::log(to.in_workers / from.in_workers));
   const double own = log_median(after.speeds) - log_median(before.speeds) -
                      (log_median(after.references) - log_median(before.references));
-  return {std::expm1(least_between(change, own)),
-          two_sided_p(change, std::hypot(unseen_error(before, after), error_of(from), error_of(to)))};
+  return {
+      std::expm1(least_between(change, own)),
+      two_sided_p(change, std::hypot(unseen_error(before, after), error_of(from.whole), error_of(to.whole)))};
 }
 
 }  // namespace spillway

@@ -36,6 +36,7 @@ Json with_timing(Json fields, const BenchRun& run) {
   fields["speed_interval"] = ends_json(peak.speed);
   (fields["relative_speed"] = {{"against", run.against}, {"median", peak.relative.value}})
       .update(ends_json(peak.relative));
+  fields["relative_speed"]["in_workers"] = peak.relative_in_workers;
   fields["precision_reached"] = peak.is_precise ? Json(*peak.is_precise) : Json();
   fields["reference_speeds"] = peak.references;
   for (std::size_t at = 0; at < kPercentiles.size(); ++at) {

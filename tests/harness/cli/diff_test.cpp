@@ -153,6 +153,20 @@ TEST_F(Diff, ARelativeSpeedShowsWhatTheMachineHides) {
               ElementsAre("p: not significant", "p: worse"));
 }
 
+TEST_F(Diff, ASourceThatHoldsAPolicyBackIsNoChange) {
+  const auto timed = [](double speed, const char* bottleneck, double ratio, double in_workers) {
+    return result_with(fmt::format(
+        R"("runs": [{{"policy": "p", "repetitions": [{0}, {0}, {0}, {0}], "reference_speeds": [4, 4, 4, 4],
+            "bottleneck": "{1}",
+            "relative_speed": {{"against": "q", "low": {2}, "median": {2}, "high": {2}, "in_workers": {3}}}}}])",
+        speed, bottleneck, ratio, in_workers));
+  };
+  const std::string before = timed(100, "worker", 0.27, 0.27);
+  EXPECT_THAT(verdicts(before, timed(80, "source", 0.32, 0.27)),
+              ElementsAre("p: not tested", "p: not significant"));
+  EXPECT_THAT(verdicts(before, timed(50, "source", 0.2, 0.2)), ElementsAre("p: worse!", "p: worse!"));
+}
+
 TEST_F(Diff, LatencyIsJudgedOnlyOnTheVirtualClock) {
   const auto overload = [](const std::string& clock, int p99) {
     return result_with(fmt::format(
