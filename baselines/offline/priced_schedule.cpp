@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <deque>
+#include <unordered_map>
 #include <utility>
 
 #include <spillway/baselines/offline/priced_schedule.hpp>
@@ -22,6 +24,7 @@ class PricedScheduler::Walk {
         piece_(scheduler.piece_),
         price_before_(price_before),
         plans_(scheduler.plans_),
+        slides_(scheduler.slides_),
         chains_(scheduler.chains_),
         first_waiting_(std::bit_ceil(std::size_t{scheduler.longest_stay_} + 1), kNone),
         solution_{0, Stays(piece_.candidates.size())} {}
@@ -182,12 +185,28 @@ class PricedScheduler::Walk {
     }
   }
 
+  // A key's chain may pass its best exit at every partner. Where each partner brings one result, its exits
+  // are a sliding maximum, which takes each in only once.
+  void slide_to_best_exit(Chain& chain, Place end) {
+    std::deque<Place>& exits = unbeaten_exits_[&chain];
+    while (!exits.empty() && exits.front() < chain.next_partner) exits.pop_front();
+    for (Place partner = exits.empty() ? chain.next_partner : exits.back() + 1; partner < end; ++partner) {
+      while (!exits.empty() && partner - exits.back() >= price_to(partner) - price_to(exits.back()))
+        exits.pop_back();
+      exits.push_back(partner);
+    }
+    chain.best_exit = exits.front();
+    chain.searched_end = end;
+  }
+
   // The oldest tuple's, less the price up to now.
-  double surplus(Chain& chain) const {
+  double surplus(Chain& chain) {
     const Candidate& oldest = piece_.candidates[chain.oldest];
     if (chain.best_exit < chain.next_partner || chain.searched_end == 0) {
       chain.best_exit = chain.next_partner;
       chain.searched_end = chain.next_partner + 1;
+      if (slides_ && oldest.partners.end - chain.next_partner > kManyPartners)
+        slide_to_best_exit(chain, oldest.partners.end);
     }
     const double scale = per_byte(oldest.place);
     const auto gain_through = [&](Place first, Place last) {
@@ -210,10 +229,12 @@ class PricedScheduler::Walk {
   const Piece& piece_;
   std::span<const double> price_before_;
   bool plans_;
+  bool slides_;
   std::vector<Chain> chains_;
   std::vector<std::uint32_t> first_waiting_;  // a ring, by position
   IndexedHeap<double> by_surplus_;
-  IndexedHeap<double> by_plan_;  // those that plan
+  IndexedHeap<double> by_plan_;                                         // those that plan
+  std::unordered_map<const Chain*, std::deque<Place>> unbeaten_exits_;  // by any later one
   std::size_t held_ = 0;
   std::vector<int> held_by_key_;
   Solution solution_;
@@ -222,7 +243,8 @@ class PricedScheduler::Walk {
 PricedScheduler::PricedScheduler(const Problem& problem, const Piece& piece, Chains chains)
     : problem_(problem),
       piece_(piece),
-      plans_(chains == Chains::PerTuple && has_many_pairs(problem.pairs, problem.events.size())) {
+      plans_(chains == Chains::PerTuple && problem.has_many_pairs),
+      slides_(chains == Chains::PerKey) {
   const auto candidates = piece.candidates;
   std::vector<std::uint32_t> chain_of(candidates.size());
   for (std::uint32_t at = 0; at < candidates.size(); ++at) {

@@ -28,6 +28,7 @@ class PricedScheduler {
   const Problem& problem_;
   Piece piece_;
   bool plans_;
+  bool slides_;
   std::vector<Entrant> by_arrival_;
   std::uint32_t chains_ = 0;
   std::uint32_t longest_stay_ = 0;

@@ -190,13 +190,18 @@ Problem make_problem(std::span<const TraceEvent> events, Interval interval, Step
 
   // The pairs are counted before any is weighed, since how that is done depends on how many there are.
   problem.same_step_gain = link_all(problem, starts, time_at);
-  problem.pairs = problem.same_step_gain;
-  for (const PlaceRange partners : problem.partners) problem.pairs += partners.size();
+  auto pairs = static_cast<double>(problem.same_step_gain);
+  double visits = 0;  // if a schedule looked at all of a tuple's partners whenever one came
+  for (const PlaceRange partners : problem.partners) {
+    pairs += partners.size();
+    visits += static_cast<double>(partners.size()) * partners.size();
+  }
+  problem.has_many_pairs =
+      std::max(pairs, visits / (4 * kManyPartners)) > static_cast<double>(kManyPartners * events.size());
   if (weights.empty()) return problem;
   problem.weights = weights;
   round_weights(problem, useful_weights(problem, starts));
-  if (pair_worth == PairWorth::Smaller && has_many_pairs(problem.pairs, events.size()))
-    problem.minima.emplace(problem.weight_at);
+  if (pair_worth == PairWorth::Smaller && problem.has_many_pairs) problem.minima.emplace(problem.weight_at);
   if (problem.same_step_gain > 0) problem.same_step_gain = link_all(problem, starts, time_at);
   return problem;
 }

@@ -47,10 +47,6 @@ inline constexpr std::uint32_t kNoEvent = UINT32_MAX;
 // Past this many partners to a tuple, visiting each costs more than the methods that visit none.
 inline constexpr std::uint32_t kManyPartners = 128;
 
-constexpr bool has_many_pairs(std::uint64_t pairs, std::size_t events) {
-  return pairs / kManyPartners > events;
-}
-
 // What else sets a join apart. The sizes must outlive the problem.
 struct Variant {
   Match match = Match::All;
@@ -78,7 +74,7 @@ struct Problem {
   // By place: with the least share of its key's bytes that it can bear.
   std::vector<std::size_t> least_size_at{};
   std::optional<MinimaSums<std::uint32_t, Gain>> minima{};  // of `weight_at`, where there are many pairs
-  std::uint64_t pairs = 0;                                  // that count, in the exact join
+  bool has_many_pairs = false;  // for each event, or for the tuples of a few hot keys
   double gains_per_weight = 1;
   Gain same_step_gain = 0;  // pairs within a step cost no memory
 

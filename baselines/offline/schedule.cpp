@@ -137,7 +137,7 @@ double replay(const Problem& problem, std::span<const std::uint32_t> schedule, c
   constexpr std::size_t kMaxSlices = 16;
   const auto events = problem.events;
   if (events.empty()) return 0;
-  if (problem.is_weighted() && has_many_pairs(problem.pairs, events.size()))
+  if (problem.is_weighted() && problem.has_many_pairs)
     return static_cast<double>(replay_by_stays(problem, schedule, limits));
   // A slice of under four windows would spend too much of its time catching up.
   // Under Match::First, what is held may depend on any earlier match.

@@ -26,6 +26,12 @@ class RangeSums {
     for (std::size_t at = nodes_.size() / 2 + place; at > 0; at /= 2) nodes_[at] += {weight, 1};
   }
 
+  // The nodes near the leaves are too many for any cache.
+  void prefetch(Place place) const {
+    for (unsigned level = 0; level < 6; ++level)
+      __builtin_prefetch(&nodes_[(nodes_.size() / 2 + place - 1) >> level]);
+  }
+
   Sum operator()(PlaceRange range) const {
     Sum sum;
     // The node at 0 is empty, and spares a branch that is hard to predict.
@@ -67,7 +73,14 @@ long double StayWorth::operator()(std::span<const std::uint32_t> shed_before) co
     if (pair_worth_ == PairWorth::Mean) sums.add(place, weight_at_[place]);
   }
   long double worth = 0;
-  for (const Place place : by_weight_) {
+  for (std::size_t at = 0; at < by_weight_.size(); ++at) {
+    const auto ahead = [&](std::size_t count) {
+      return by_weight_[std::min(at + count, by_weight_.size() - 1)];
+    };
+    __builtin_prefetch(&met[ahead(8)]);
+    __builtin_prefetch(&weight_at_[ahead(8)]);
+    for (const Place soon : {ahead(4), met[ahead(4)].first, met[ahead(4)].end}) sums.prefetch(soon);
+    const Place place = by_weight_[at];
     const long double own = weight_at_[place];
     const auto [weight, count] = sums(met[place]);
     if (pair_worth_ == PairWorth::Mean) {

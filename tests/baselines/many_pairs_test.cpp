@@ -118,11 +118,19 @@ TEST(ManyPairs, AreBracketedCloselyAndTheScheduleIsWorthItsLowerEnd) {
   for (const bool scores_integrity : {false, true}) {
     Scenario scenario = hot_scenario(scores_integrity);
     scenario.config.step = scores_integrity ? StepRule::Tick : StepRule::Tuple;
-    ASSERT_TRUE(has_many_pairs(problem_of(scenario).pairs, scenario.events.size()));
+    ASSERT_TRUE(problem_of(scenario).has_many_pairs);
     const Optimum bracket = solved(scenario, {.stop = {.gap = 0.03, .rounds = 200}});
     EXPECT_EQ(bracket.lower, worth_of_schedule(scenario, bracket.schedule));
     EXPECT_GE(bracket.lower, 0.97 * bracket.upper);
   }
+}
+
+TEST(ManyPairs, OfAHotKeyWithoutWeightsAreBracketedClosely) {
+  Scenario scenario = hot_scenario(false);
+  scenario.weights.clear();
+  const Optimum bracket = solved(scenario, {.method = Method::Price, .stop = {.gap = 0.01}});
+  EXPECT_EQ(bracket.lower, worth_of_schedule(scenario, bracket.schedule));
+  EXPECT_GE(bracket.lower, 0.99 * bracket.upper);
 }
 
 TEST(EqualStays, MakeAsManyResultsAsFlow) {

@@ -62,9 +62,10 @@ void find_exact(JoinJob& job, bool has_weights, bool has_completeness, const Con
     return;
   }
   const Trace& trace = job.trace;
+  constexpr std::uint64_t kPairsWorthATree = 32;  // for each event
   // An aggregate visits each pair in any case.
   if ((has_weights || has_completeness) && !job.query && trace.events.size() <= offline::kMaxEvents &&
-      offline::has_many_pairs(run_exact_join(job, context).results, trace.events.size())) {
+      run_exact_join(job, context).results / kPairsWorthATree > trace.events.size()) {
     if (has_weights)
       job.importance_of.emplace(trace.events, job.interval, job.counted_from, job.counted_weights,
                                 offline::PairWorth::Smaller);
