@@ -26,6 +26,12 @@ class IndexedHeap {
   [[nodiscard]] const Rank& rank(std::uint32_t id) const { return entries_[positions_[id]].rank; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(entries_, positions_); }
 
+  // For the ids below this.
+  void reserve(std::size_t ids) {
+    entries_.reserve(ids);
+    positions_.reserve(ids);
+  }
+
   void push(std::uint32_t id, const Rank& rank) {
     grown_to(positions_, id);
     grown_to(entries_, size_);

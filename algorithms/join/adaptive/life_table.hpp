@@ -1,11 +1,11 @@
-// The results per window that a tuple makes at each age: a multiple of its key's rate, and a part that is its
-// own whatever the key, as when a reply follows a request. Both are fitted by expectation-maximisation.
+// A rate at each age, from the results and the exposure that were seen there.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <utility>
 
 namespace spillway::adaptive {
@@ -13,137 +13,147 @@ namespace spillway::adaptive {
 // Ages are shares of a lifetime. Bins are narrow at first, since a window is often far longer than the usual
 // wait.
 inline constexpr std::size_t kBins = 32;
-inline float position_of(float age) { return std::min(std::sqrt(age) * kBins, kBins - 1e-3F); }
-inline std::size_t bin_of(float age) { return static_cast<std::size_t>(static_cast<int>(position_of(age))); }
+using ByBin = std::array<float, kBins>;
 constexpr float start_of(std::size_t bin) { return static_cast<float>(bin * bin) / (kBins * kBins); }
+constexpr float width_of(std::size_t bin) { return static_cast<float>(2 * bin + 1) / (kBins * kBins); }
 
-// Results over exposure, drawn towards a prior by as much as `weight` results would.
-inline float shrunk(float results, float exposure, float prior, float weight) {
-  const float likely = std::max(prior, results / (exposure + 1e-12F));
-  if (likely <= 0) return 0;
-  const float prior_exposure = weight / likely;
-  return (results + prior * prior_exposure) / (exposure + prior_exposure);
-}
+struct BinnedAge {
+  explicit BinnedAge(float age) : share(age) {
+    const float position = std::min(std::sqrt(age) * kBins, kBins - 1e-3F);
+    const int whole = static_cast<int>(position);
+    bin = static_cast<unsigned>(whole);
+    part = position - static_cast<float>(whole);
+    into_bin = age - static_cast<float>(whole * whole) / (kBins * kBins);
+  }
+
+  float share;
+  std::size_t bin;
+  float part;  // of the bin
+  float into_bin;
+};
+
+// What an age is ranked against. All are shares of the lifetime.
+struct Stay {
+  float ripe = 0;      // no result comes sooner
+  float handicap = 0;  // is added to every stay's length
+  // The exposure of a whole lifetime if a result ends the stay, and otherwise zero.
+  float ending_exposure = 0;
+};
 
 class LifeTable {
  public:
-  LifeTable() { fit(1, 0); }
-
-  [[nodiscard]] float rate(std::size_t bin, float key_rate) const {
-    return by_key_.rates[bin] * key_rate + own_.rates[bin];
+  [[nodiscard]] const ByBin& rates() const { return rates_; }
+  // The rate summed over the ages before this one.
+  [[nodiscard]] float before(const BinnedAge& age) const {
+    return before_[age.bin] + age.into_bin * rates_[age.bin];
+  }
+  // The most results per time that a tuple can expect from this age on, however long it then stays.
+  [[nodiscard]] float best_rate(const BinnedAge& age) const {
+    return best_[age.bin] + age.part * (best_[age.bin + 1] - best_[age.bin]);
   }
 
-  // The best rate that a tuple can expect from now on, however long it then stays.
-  [[nodiscard]] float best_rate(float age, float key_rate) const {
-    const float position = position_of(age);
-    const int bin = static_cast<int>(position);
-    const auto at = [&](int edge) {
-      const Best& best = best_[static_cast<std::size_t>(edge)];
-      return best.by_key * key_rate + best.own;
-    };
-    return at(bin) + (position - static_cast<float>(bin)) * (at(bin + 1) - at(bin));
-  }
-
-  // A tuple was followed from one age to another.
-  void add_exposure(float from, float until, float lifetime, float key_rate) {
-    for (const auto& [age, weight] : {std::pair{from, lifetime}, std::pair{until, -lifetime}}) {
-      const std::size_t bin = bin_of(age);
-      const float rest_of_bin = start_of(bin + 1) - age;
-      by_key_.add_from(bin, rest_of_bin, weight * key_rate);
-      own_.add_from(bin, rest_of_bin, weight);
+  // Adding a long stretch takes no loop: only its ends are noted, until the next fit.
+  void add_exposure(const BinnedAge& from, const BinnedAge& until, float per_lifetime) {
+    for (const auto& [age, weight] : {std::pair{&from, per_lifetime}, std::pair{&until, -per_lifetime}}) {
+      edges_[age->bin].before += static_cast<double>(weight) * age->into_bin;
+      edges_[age->bin].opened += weight;
     }
   }
+  void add_results(std::size_t bin, float results) { results_[bin] += results; }
 
-  void add_result(std::size_t bin, float key_rate) {
-    const float own_part = (own_.rates[bin] + kTiny) / (rate(bin, key_rate) + kTiny);
-    by_key_.results[bin] += 1 - own_part;
-    own_.results[bin] += own_part;
+  // The rates are `shape` times a level, drawn towards `prior` by as much as this exposure would. Each half
+  // of the ages, then each half of those, departs from that as far as its results are sure.
+  void fit(const ByBin& shape, float prior, float prior_exposure) {
+    spread_edges();
+    std::array<float, 2 * kBins> results{};  // these three are binary trees from 1
+    std::array<float, 2 * kBins> exposure{};
+    std::array<float, 2 * kBins> level{};
+    for (std::size_t bin = 0; bin < kBins; ++bin) {
+      results[kBins + bin] = results_[bin];
+      exposure[kBins + bin] = exposure_[bin] * shape[bin] + kTiny;
+    }
+    for (std::size_t node = kBins; --node > 0;) {
+      results[node] = results[2 * node] + results[2 * node + 1];
+      exposure[node] = exposure[2 * node] + exposure[2 * node + 1];
+    }
+    level[1] = (results[1] + prior * prior_exposure) / (exposure[1] + prior_exposure);
+    for (std::size_t node = 2; node < 2 * kBins; ++node) {
+      const float part = exposure[node] / exposure[node / 2];
+      const float expected = results[node / 2] * part;
+      const float excess = results[node] - expected;
+      const float surprise = excess * excess / (expected * (1 - part) + 0.25F);  // in variances
+      const float belief = surprise * surprise / (surprise * surprise + 4);
+      level[node] = level[node / 2] * (1 + belief * excess / (expected + kPriorResults));
+    }
+    for (std::size_t bin = 0; bin < kBins; ++bin)
+      rates_[bin] = std::max(level[kBins + bin] * shape[bin], kTiny);
   }
 
-  // `lifetime` is in windows, and no result comes before the age `ripe`.
-  void fit(float lifetime, float ripe) {
-    by_key_.fit(1, ripe);
-    own_.fit(0, ripe);
-    for (std::size_t from = 0; from < kBins; ++from)
-      best_[from] = {by_key_.best_from(from, 0), own_.best_from(from, lifetime)};
-    best_[kBins] = best_[kBins - 1];
+  // For a table that gives only the shape of a rate.
+  void scale_to_mean_of_one() {
+    const float mean =
+        (std::inner_product(rates_.begin(), rates_.end(), exposure_.begin(), 0.0F) + kTiny * rates_[0]) /
+        (std::accumulate(exposure_.begin(), exposure_.end(), 0.0F) + kTiny);
+    for (float& rate : rates_) rate /= mean;
+  }
+
+  void plan_stays(const Stay& stay) {
+    // Of a tuple that reaches each bin: what it gains there, how long it stays, and its chance of going on.
+    ByBin gains{};
+    ByBin times{};
+    ByBin going_on{};
+    for (std::size_t bin = 0; bin < kBins; ++bin) {
+      const float gain = rates_[bin] * std::clamp(start_of(bin + 1) - stay.ripe, 0.0F, width_of(bin));
+      const float ending = std::min(gain * stay.ending_exposure, kSurelyEnded);
+      before_[bin + 1] = before_[bin] + rates_[bin] * width_of(bin);
+      gains[bin] = gain / (1 + ending / 2);
+      times[bin] = width_of(bin) / (1 + ending / 2);
+      going_on[bin] = 1 / (1 + ending + ending * ending / 2);
+    }
+    // By the last bin of a stay, which is lengthened at its start.
+    ByBin gain{};
+    ByBin time{};
+    for (std::size_t from = kBins; from-- > 0;) {
+      ByBin rate{};
+      for (std::size_t last = from; last < kBins; ++last) {
+        gain[last] = gains[from] + going_on[from] * gain[last];
+        time[last] = times[from] + going_on[from] * time[last];
+        rate[last] = gain[last] / (time[last] + stay.handicap);
+      }
+      best_[from] = std::ranges::max(rate);
+    }
   }
 
   void fade(float factor) {
-    for (Part* part : {&by_key_, &own_}) {
-      for (std::size_t bin = 0; bin < kBins; ++bin) {
-        part->results[bin] = part->results[bin] < kTiny ? 0 : part->results[bin] * factor;
-        part->exposure[bin] = part->exposure[bin] < kTiny ? 0 : part->exposure[bin] * factor;
-      }
-    }
+    for (float& results : results_) results = results * factor + kTiny * kTiny;
+    for (float& exposure : exposure_) exposure = exposure * factor + kTiny * kTiny;
   }
 
  private:
-  static constexpr float kTiny = 1e-12F;
-  static constexpr float kPriorResults = 16;
+  static constexpr float kTiny = 1e-9F;
+  static constexpr float kPriorResults = 4;
+  static constexpr float kSurelyEnded = 64;
 
-  struct Part {
-    std::array<float, kBins> results{};
-    std::array<float, kBins> exposure{};
-    std::array<float, kBins> rates{};
-
-    // Exposure that is not yet spread over the bins, so that adding a long stretch takes no loop.
-    struct Edge {
-      double within = 0;
-      double beyond = 0;
-    };
-    std::array<Edge, kBins> edges{};
-
-    void add_from(std::size_t bin, float rest_of_bin, float weight) {
-      edges[bin].within += static_cast<double>(weight) * rest_of_bin;
-      edges[bin].beyond += weight;
-    }
-
-    void fit(float prior, float ripe) {
-      double open = 0;
-      for (std::size_t bin = 0; bin < kBins; ++bin) {
-        exposure[bin] +=
-            static_cast<float>(std::max(edges[bin].within + open * (start_of(bin + 1) - start_of(bin)), 0.0));
-        open += std::exchange(edges[bin], {}).beyond;
-      }
-      const std::size_t first = bin_of(ripe);
-      float all_results = 0;
-      float all_exposure = 0;
-      for (std::size_t bin = first; bin < kBins; ++bin) {
-        all_results += results[bin];
-        all_exposure += exposure[bin];
-      }
-      const float mean = (all_results + std::max(prior, 0.1F)) / (all_exposure + 1);
-      for (std::size_t bin = 0; bin < kBins; ++bin)
-        rates[bin] = bin < first ? 0 : shrunk(results[bin], exposure[bin], mean, kPriorResults);
-    }
-
-    // A tuple that has had its own result moves to another table, so later ages count by the chance of
-    // reaching them. With a lifetime of zero, all count alike.
-    [[nodiscard]] float best_from(std::size_t from, float lifetime) const {
-      float gain = 0;
-      float time = 0;
-      float waiting = 1;
-      float best = 0;
-      for (std::size_t bin = from; bin < kBins && waiting > kTiny; ++bin) {
-        const float width = start_of(bin + 1) - start_of(bin);
-        gain += waiting * width * rates[bin];
-        time += waiting * width;
-        best = std::max(best, gain / time);
-        waiting /= 1 + rates[bin] * width * lifetime;
-      }
-      return best;
-    }
+  struct Edge {
+    double before = 0;
+    double opened = 0;
   };
 
-  struct Best {
-    float by_key = 0;
-    float own = 0;
-  };
+  void spread_edges() {
+    double open = 0;
+    for (std::size_t bin = 0; bin < kBins; ++bin) {
+      const Edge edge = std::exchange(edges_[bin], {});
+      open += edge.opened;
+      exposure_[bin] += static_cast<float>(std::max(open * width_of(bin) - edge.before, 0.0));
+    }
+  }
 
-  Part by_key_;
-  Part own_;
-  std::array<Best, kBins + 1> best_{};
+  ByBin results_{};
+  ByBin exposure_{};
+  ByBin rates_{};
+  std::array<float, kBins + 1> before_{};
+  std::array<float, kBins + 1> best_{};
+  std::array<Edge, kBins> edges_{};
 };
 
 }  // namespace spillway::adaptive

@@ -12,15 +12,15 @@
 #include <vector>
 
 #include <spillway/core/join/model.hpp>
-#include <spillway/core/support/bytes.hpp>
 
 namespace spillway::adaptive {
 
 class PeriodFinder {
  public:
-  PeriodFinder() { sightings_.reserve(kSightings); }
+  static constexpr std::size_t kBytes = std::size_t{24} << 10U;
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(sightings_); }
+  // Frees its memory until it is next used.
+  void release() { sightings_ = std::vector<Sighting>(); }
 
   // A period, now and then.
   std::optional<Age> add(std::uint64_t hash, Side side, Time time) {
@@ -32,7 +32,6 @@ class PeriodFinder {
   }
 
  private:
-  static constexpr std::size_t kSightings = 2048;
   static constexpr std::size_t kBins = 512;
   static constexpr std::size_t kMaxRepeats = 64;
   // Each round watches a quarter as many keys as the one before, and so sees four times as far.
@@ -44,8 +43,10 @@ class PeriodFinder {
     std::uint32_t series;  // its key, and in the lowest bit its side
   };
 #pragma pack(pop)
+  static constexpr std::size_t kSightings = kBytes / sizeof(Sighting);
 
   [[gnu::noinline]] std::optional<Age> watch(std::uint64_t hash, Side side, Time time) {
+    sightings_.reserve(kSightings);
     const unsigned thinning = 2 * (rounds_ % kReaches);
     if (((hash >> 8U) + rounds_) % (1U << thinning) == 0) {
       sightings_.push_back(

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <spillway/algorithms/join/adaptive/period_finder.hpp>
@@ -17,9 +18,9 @@ namespace spillway::adaptive {
 
 class Timetable {
  public:
-  explicit Timetable(Age window) : window_(window), counts_(kCells) {}
+  explicit Timetable(Age window) : window_(window) {}
 
-  [[nodiscard]] std::size_t bytes() const { return finder_.bytes() + bytes_of(counts_); }
+  [[nodiscard]] std::size_t bytes() const { return std::max(PeriodFinder::kBytes, kCells); }
   [[nodiscard]] bool helps() const {
     return period_ > 0 && has_turned_ && std::max(trust_[Side::Left], trust_[Side::Right]) > kEnoughTrust;
   }
@@ -27,7 +28,8 @@ class Timetable {
   void add(std::uint64_t hash, Side side, Time time) {
     if (period_ > 0) count(hash, side, time);
     if (period_ > 0 && (helps() || lessons_[Side::Left] + lessons_[Side::Right] < kLessonsOnTrial)) return;
-    period_ = 0;
+    // It needs either its counts or the finder's sightings, and never has both.
+    if (std::exchange(period_, 0) > 0) counts_ = std::vector<std::uint8_t>();
     if (const std::optional<Age> period = finder_.add(hash, side, time)) adopt(*period, time);
   }
 
@@ -52,11 +54,17 @@ class Timetable {
     [[nodiscard]] std::size_t cell() const { return first_ + slot_; }
     // The rate in this slot, as a multiple of the key's mean rate; and the timetable's part of that.
     [[nodiscard]] float factor() const { return plain_ + timetabled(); }
-    [[nodiscard]] float timetabled() const { return per_count_ * static_cast<float>(table_.counts_[cell()]); }
+    [[nodiscard]] float timetabled() const {
+      const unsigned count = table_.counts_[cell()];
+      // What has come in the present slot is no longer to be expected.
+      const unsigned come = is_present_ && (count & kHasCome) != 0 ? std::min(count, kEveryPeriod) : 0;
+      return per_count_ * static_cast<float>(count - come);
+    }
 
     void next() {
       phase_ += time_left();
       ++slot_;
+      is_present_ = false;
       if (phase_ == table_.period_) phase_ = slot_ = 0;
     }
 
@@ -67,6 +75,7 @@ class Timetable {
     Age slot_;
     float per_count_;
     float plain_;
+    bool is_present_ = true;
   };
 
  private:
@@ -76,7 +85,9 @@ class Timetable {
   static constexpr Age kMaxSlots = 1024;
   static constexpr unsigned kOne = 32;  // what an arrival counts
   static constexpr unsigned kKeptOfEight = 6;
-  static constexpr float kEnoughTrust = 0.25F;
+  static constexpr unsigned kEveryPeriod = kOne * 8 / (8 - kKeptOfEight);  // what one in each comes to
+  static constexpr unsigned kHasCome = 1;  // a count's lowest bit: in this period
+  static constexpr float kEnoughTrust = 0.5F;
   static constexpr float kMaxTrust = 0.95F;
   static constexpr float kLessonsOnTrial = 4096;
 
@@ -86,7 +97,8 @@ class Timetable {
     slot_ = std::max<Age>(std::min(window_ / kSlotsPerWindow, period / kLeastSlots),
                           (period - 1) / kMaxSlots + 1);
     slots_ = (period - 1) / slot_ + 1;
-    std::ranges::fill(counts_, 0);
+    finder_.release();
+    counts_.resize(kCells);
     trust_ = {{0.5F, 0.5F}};
     lessons_ = {};
     has_turned_ = false;
@@ -96,14 +108,15 @@ class Timetable {
   [[gnu::noinline]] void count(std::uint64_t hash, Side side, Time time) {
     if (elapsed(period_began_, time) >= period_) turn_period(time);
     const Cursor cursor(*this, hash, side, time);
-    if (has_turned_) {
+    std::uint8_t& cell = counts_[cursor.cell()];
+    // A clump of arrivals would seem to foretell itself, so only its first teaches.
+    if (has_turned_ && (cell & kHasCome) == 0) {
       float& trust = trust_[side];
       lessons_[side] = std::min(lessons_[side] + 1, kLessonsOnTrial);
       trust = std::clamp(trust + (cursor.timetabled() / cursor.factor() - trust) * 4 / (lessons_[side] + 16),
                          0.01F, kMaxTrust);
     }
-    std::uint8_t& cell = counts_[cursor.cell()];
-    cell = static_cast<std::uint8_t>(std::min(cell + kOne, 255U));
+    cell = static_cast<std::uint8_t>(std::min(cell + kOne, 255U) | kHasCome);
     ++unfaded_;
   }
 
@@ -112,7 +125,8 @@ class Timetable {
     has_turned_ = true;
     // Fading passes over every cell, so short periods share one.
     if (unfaded_ < kCells / 256) return;
-    for (std::uint8_t& cell : counts_) cell = static_cast<std::uint8_t>(cell * kKeptOfEight / 8);
+    for (std::uint8_t& cell : counts_)
+      cell = static_cast<std::uint8_t>((cell * kKeptOfEight / 8) & ~kHasCome);
     unfaded_ = 0;
   }
 
