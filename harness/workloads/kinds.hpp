@@ -11,6 +11,9 @@ Workload zipf_workload();
 Workload drift_workload();
 Workload lag_workload();
 Workload bursty_workload();
+Workload rare_workload();
+Workload sessions_workload();
+Workload regime_workload();
 Workload stations_workload();
 
 inline constexpr WorkloadParameter kEventsParameter{"events", "1M", "events in all, counting both sides"};

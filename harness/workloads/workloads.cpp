@@ -13,8 +13,9 @@
 namespace spillway {
 
 std::span<const Workload> all_workloads() {
-  static const std::array kWorkloads{zipf_workload(), drift_workload(), lag_workload(), bursty_workload(),
-                                     stations_workload()};
+  static const std::array kWorkloads{zipf_workload(),     drift_workload(),    lag_workload(),
+                                     bursty_workload(),   stations_workload(), rare_workload(),
+                                     sessions_workload(), regime_workload()};
   return kWorkloads;
 }
 

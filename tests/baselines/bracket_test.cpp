@@ -75,6 +75,7 @@ std::string in_miniature(std::string_view workload) {
   if (workload == "drift") text += ":period=200";
   if (workload == "bursty") text += ":period=200:length=20";
   if (workload == "lag") text += ":delay=50";
+  if (workload == "rare") text += ":domain=20:repeating=30%:delay=50";
   return text;
 }
 

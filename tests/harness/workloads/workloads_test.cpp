@@ -261,5 +261,43 @@ TEST(Bursty, HasOneFastBurstOnOneKeyInEachPeriod) {
   EXPECT_EQ(hot_keys.size(), 10U);
 }
 
+TEST(Rare, MatchesItsRepeatingKeysFarMoreThanTheRest) {
+  const Events events = events_of("rare:events=100k:domain=10:repeating=10%:matched=50%:stray=2%:delay=20");
+  PerSide<double> repeating;
+  PerSide<double> others;
+  for (const GeneratedEvent& event : events) ++(event.key <= 10 ? repeating : others)[event.side];
+  EXPECT_NEAR(repeating[Side::Left] / (repeating[Side::Left] + others[Side::Left]), 0.1, 0.005);
+  EXPECT_NEAR(repeating[Side::Right] / repeating[Side::Left], 0.5, 0.026);
+  EXPECT_NEAR(others[Side::Right] / others[Side::Left], 0.02, 0.0025);
+  EXPECT_EQ(static_cast<double>(count_keys(events, Side::Left).size()), others[Side::Left] + 10);
+}
+
+TEST(Sessions, GiveOneKeyInNThatManyEvents) {
+  std::map<std::uint64_t, std::vector<Time>> times;
+  for (const GeneratedEvent& event : events_of("sessions:events=100k:gap=5:longest=8"))
+    times[event.key].push_back(event.time);
+  double long_ones = 0;
+  double gaps = 0;
+  double time = 0;
+  for (const auto& [key, own] : times) {
+    ASSERT_LE(own.size(), 8U);
+    long_ones += own.size() >= 4 ? 1 : 0;
+    gaps += static_cast<double>(own.size() - 1);
+    time += static_cast<double>(own.back() - own.front());
+  }
+  EXPECT_NEAR(long_ones / static_cast<double>(times.size()), 0.25, 0.012);
+  EXPECT_NEAR(time / gaps, 5, 0.1);
+}
+
+TEST(Regime, TurnsFromSkewedKeysToRepliesHalfway) {
+  for (const GeneratedEvent& event : events_of("regime:events=4000:domain=50:delay=7")) {
+    if (event.time < 1000) {
+      ASSERT_LE(event.key, 50U);
+    } else {
+      ASSERT_EQ(static_cast<Time>(event.key), 51 + event.time - (event.side == Side::Right ? 7 : 0));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace spillway
