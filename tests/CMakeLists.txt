@@ -19,7 +19,7 @@ function(spillway_tests name folders)
 endfunction()
 
 spillway_tests(core core Boost::headers)
-spillway_tests(algorithms algorithms spillway_policies)
+spillway_tests(algorithms algorithms spillway_policies spillway_query)
 spillway_tests(baselines baselines spillway_offline spillway_policies spillway_input nlohmann_json::nlohmann_json TBB::tbb)
 spillway_tests(api api spillway::spillway)
 spillway_tests(input "harness;harness/support;harness/table;harness/formats;harness/trace;harness/workloads;harness/query"

@@ -2,16 +2,17 @@
 // learns that from the past alone. The measure follows the hit density of Beckmann, Chen and Cidon's LHD
 // cache policy (NSDI 2018).
 //
-// Ranks change with time, so the heap's are a little stale. Each is refreshed whenever its tuple's age has
-// doubled, when it first matches, and before it is dropped.
+// Ranks change with time, so the heap's are a little stale. One is refreshed when its tuple first matches and
+// before it is dropped. It also falls due whenever the tuple's age has doubled, or a quarter of a window has
+// passed, and each event refreshes one that is due.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include <spillway/algorithms/join/adaptive/due_times.hpp>
 #include <spillway/algorithms/join/adaptive/first_match.hpp>
 #include <spillway/algorithms/join/adaptive/forecaster.hpp>
 #include <spillway/algorithms/join/adaptive/result_worth.hpp>
@@ -37,20 +38,21 @@ class Adaptive : public JoinHooks {
     const auto useful = config_.match == Match::First
                             ? adaptive::UsefulLife(arrival, held, forecaster_, config_.interval)
                             : adaptive::UsefulLife();
-    const adaptive::ClassTable::Row row = forecaster_.observe(arrival);
-    arrival_ = {worth_.of(arrival), row, false, useful};
+    const adaptive::Profile profile = forecaster_.observe(arrival);
+    arrival_ = {worth_.of(arrival), profile.of_class, false, useful};
+    due_.set_now(forecaster_.now());
     mark_partners(arrival, held);
-    refresh_one_that_is_due(held);
+    // With half of the memory free, there is time to catch up before any rank matters.
+    if (2 * held.size() >= size_when_full_) refresh_one_that_is_due(held);
     if (!config_.interval.waits(arrival.side)) return;
     if (config_.has_own_sizes())
       arrival_.worth /= static_cast<float>(config_.cost_of(arrival.attributes.size));
-    const adaptive::Profile profile{
-        forecaster_.signals(arrival.hash, arrival.side), arrival.hash, 0, row, arrival.side, false};
     arrival_rank_ = rank_of(arrival_, profile);
     if (useful.is_whole()) forecaster_.consider_following(profile);
   }
 
-  [[nodiscard]] bool refuses(const Arrival& arrival, Pool /*pool*/, const HeldTuples& /*held*/) {
+  [[nodiscard]] bool refuses(const Arrival& arrival, Pool /*pool*/, const HeldTuples& held) {
+    size_when_full_ = held.size();
     const Heap& heap = heap_of(arrival.side);
     return heap.empty() || arrival_rank_ <= heap.top().rank;
   }
@@ -58,17 +60,18 @@ class Adaptive : public JoinHooks {
   void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
     if (slot >= notes_.size()) make_room(slot);
     notes_[slot] = arrival_;
-    due_[slot] = next_due(0);
+    due_.set(slot, 0);
     heap_of(arrival.side).push(slot, arrival_rank_);
   }
 
   void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
     heap_of(held[slot].side).erase(slot);
-    due_[slot] += kLongAfter;
+    due_.put_off(slot);
   }
 
   Slot victim(Pool pool, const HeldTuples& held) {
     constexpr int kMaxRechecks = 8;
+    size_when_full_ = held.size() - 1;
     Heap& heap = heap_of(pool == Pool::Right ? Side::Right : Side::Left);
     for (int check = 0; check < kMaxRechecks; ++check) {
       const auto [stale, slot] = heap.top();
@@ -85,20 +88,16 @@ class Adaptive : public JoinHooks {
   }
 
   [[nodiscard]] std::size_t statistics_bytes() const {
-    return forecaster_.bytes() + bytes_of(notes_, due_) + heaps_[Side::Left].bytes() +
+    return forecaster_.bytes() + bytes_of(notes_) + due_.bytes() + heaps_[Side::Left].bytes() +
            heaps_[Side::Right].bytes();
   }
 
  private:
   using Heap = IndexedHeap<float>;
-  using Due = std::uint32_t;  // a time in steps, which wraps round
-  static constexpr Due kLongAfter = 1U << 30U;
-  static constexpr double kStepsPerWindow = 256;
-  static constexpr std::size_t kScanned = 16;  // slots, at each event
 
   struct Note {
     float worth = 1;
-    adaptive::ClassTable::Row row = 0;
+    adaptive::ClassTable::Tag of_class = 0;
     bool has_matched = false;
     adaptive::UsefulLife useful;
   };
@@ -111,7 +110,6 @@ class Adaptive : public JoinHooks {
     notes_.reserve(slots);
     notes_.resize(slots);
     due_.reserve(slots);
-    due_.resize(slots, step());
     for (const Side side : kSides) heap_of(side).reserve(slots);
     // Under a limit in bytes, only now does it learn how many tuples fit.
     if (config_.limits_bytes()) forecaster_.resize(config_, slot);
@@ -120,8 +118,8 @@ class Adaptive : public JoinHooks {
   [[nodiscard]] adaptive::Profile profile_of(Slot slot, const HeldTuples& held) const {
     const std::uint64_t hash = held.hash(held[slot].key);
     const Side side = held[slot].side;
-    return {forecaster_.signals(hash, side), hash, held.age(slot), notes_[slot].row, side,
-            notes_[slot].has_matched};
+    return {forecaster_.signals(hash, side), hash, held.age(slot),
+            notes_[slot].of_class,           side, notes_[slot].has_matched};
   }
 
   [[nodiscard]] float rank_of(const Note& note, const adaptive::Profile& profile) const {
@@ -130,39 +128,25 @@ class Adaptive : public JoinHooks {
     return rank * note.useful.share_from(forecaster_.lifetime(profile.side).share_of(profile.age, 0));
   }
 
-  [[nodiscard]] Due step() const {
-    return static_cast<Due>(static_cast<std::int64_t>(forecaster_.now() * kStepsPerWindow));
-  }
-
-  [[nodiscard]] Due next_due(Age age) const {
-    const double longest = kStepsPerWindow / (forecaster_.follows_timetable() ? 16 : 4);
-    return step() + 1 + static_cast<Due>(std::min(static_cast<double>(age) * steps_per_time_, longest));
-  }
-
   [[gnu::noinline]] void refresh(Slot slot, const adaptive::Profile& profile) {
-    // Moving in the heap costs more than ranking, and a small change seldom matters.
+    // Sinking in the heap costs more than ranking, and a small change seldom matters.
     constexpr float kWorthMoving = 1.0F / 32;
     const float rank = rank_of(notes_[slot], profile);
     Heap& heap = heap_of(profile.side);
-    if (std::abs(rank - heap.rank(slot)) > kWorthMoving * rank) heap.update(slot, rank);
-    due_[slot] = next_due(profile.age);
-  }
-
-  // The next slot in turn that is due, if it is near.
-  Slot find_due(const HeldTuples& held) {
-    const Due now = step();
-    for (std::size_t left = std::min(kScanned, due_.size()); left > 0; --left) {
-      turn_ = turn_ + 1 < due_.size() ? turn_ + 1 : 0;
-      if (static_cast<std::int32_t>(now - due_[turn_]) < 0) continue;
-      if (held.holds(turn_)) return turn_;
-      due_[turn_] = now + kLongAfter;
+    if (rank < heap.rank(slot)) {
+      heap.lower(slot, rank);
+    } else if (rank - heap.rank(slot) > kWorthMoving * rank) {
+      heap.update(slot, rank);
     }
-    return kNoSlot;
+    const adaptive::Lifetime& life = forecaster_.lifetime(profile.side);
+    due_.set(slot, std::min(life.share_of(profile.age, 0) * life.in_windows,
+                            forecaster_.follows_timetable() ? 1.0F / 16 : 1.0F / 4));
   }
 
   void refresh_one_that_is_due(const HeldTuples& held) {
-    const Slot slot = find_due(held);
-    if (slot == kNoSlot) return;
+    const Slot slot = due_.next();
+    if (slot == adaptive::DueTimes::kNone) return;
+    if (!held.holds(slot)) return due_.put_off(slot);
     const adaptive::Profile profile = profile_of(slot, held);
     refresh(slot, profile);
     if (notes_[slot].useful.is_whole()) forecaster_.consider_following(profile);
@@ -186,15 +170,14 @@ class Adaptive : public JoinHooks {
   }
 
   JoinConfig config_;
-  double steps_per_time_ = kStepsPerWindow / static_cast<double>(std::max(config_.interval.window(), Age{1}));
   adaptive::Forecaster forecaster_;
   adaptive::ResultWorth worth_;
   PerSide<Heap> heaps_;      // a shared pool uses only the first
   std::vector<Note> notes_;  // by slot
-  std::vector<Due> due_;     // likewise, when its rank is next refreshed
+  adaptive::DueTimes due_;
   Note arrival_;
   float arrival_rank_ = 0;
-  Slot turn_ = kNoSlot;
+  std::size_t size_when_full_ = 0;
 };
 
 }  // namespace spillway

@@ -40,6 +40,9 @@ class IndexedHeap {
 
   void update(std::uint32_t id, const Rank& rank) { rise(sink_hole(positions_[id]), {rank, id}); }
 
+  // The same for a rank that has not risen, and quicker.
+  void lower(std::uint32_t id, const Rank& rank) { rise(positions_[id], {rank, id}); }
+
   void erase(std::uint32_t id) {
     const Entry last = entries_[--size_];
     if (last.id != id) rise(sink_hole(positions_[id]), last);

@@ -26,6 +26,8 @@ std::vector<JoinPolicyEntry> entries_of() {
 // Every built-in join policy, in the order in which results list them.
 std::span<const JoinPolicyEntry> join_policies();
 
+inline constexpr std::string_view kDefaultJoinPolicy = "adaptive";
+
 // Null if there is none of that name.
 const JoinPolicyEntry* find_join_policy(std::string_view name);
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/query/live_spec.hpp>
 
 namespace spillway {
@@ -81,7 +82,7 @@ ShedJoinSpec read_shed_join_spec(const Request& request) {
   if (spec.join.query)
     forbid(settings, {"outer"}, message("writes rows, and `function` writes answers in their place"));
   forbid(settings, {"tolerance"}, "scores against the exact answers, which a filter does not have");
-  spec.join.policies = {read_policy(settings, "adaptive")};
+  spec.join.policies = {read_policy(settings, std::string(kDefaultJoinPolicy))};
   return spec;
 }
 

@@ -5,9 +5,11 @@
 
 #include <gtest/gtest.h>
 
+#include <spillway/algorithms/join/adaptive/key_history.hpp>
 #include <spillway/algorithms/join/adaptive/period_finder.hpp>
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/policies/built_in.hpp>
+#include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
 namespace {
@@ -21,6 +23,8 @@ struct Stream {
   };
   std::vector<Row> rows;
   Interval interval;
+  JoinConfig config{};  // but for the interval and the memory
+  Time counted_from = 0;
 
   struct Outcome {
     double results = 0;
@@ -36,9 +40,14 @@ struct Stream {
     for (const Row& row : rows)
       events.push_back(
           {row.time, mix(row.key + 1), &row.attributes, static_cast<std::uint32_t>(row.key), row.side});
-    const auto join = find_join_policy(policy)->make({{interval, memory}});
+    config.interval = interval;
+    config.memory = memory;
+    const auto join = find_join_policy(policy)->make({config});
     JoinLog log{.wants_pairs = true};
     join->push(events, &log);
+    std::erase_if(log.pairs, [&](JoinLog::Pair pair) {
+      return std::max(rows[pair.left].time, rows[pair.right].time) < counted_from;
+    });
     Outcome outcome{.results = static_cast<double>(log.pairs.size()),
                     .statistics_bytes = join->statistics_bytes()};
     for (const auto [left, right] : log.pairs) {
@@ -47,7 +56,23 @@ struct Stream {
     }
     return outcome;
   }
+
+  double best_published(std::size_t memory) {
+    double best = 0;
+    for (const char* policy :
+         {"fifo", "drop-newest", "random", "prob", "prob-decayed", "life", "kang", "srivastava", "universe"})
+      best = std::max(best, run(policy, memory).results);
+    return best;
+  }
 };
+
+Stream generated(const std::string& workload, Interval interval) {
+  Stream stream{{}, interval};
+  generate(parse_named_options(workload), 1, [&](std::span<const GeneratedEvent> events) {
+    for (const GeneratedEvent& event : events) stream.rows.push_back({event.time, event.side, event.key});
+  });
+  return stream;
+}
 
 constexpr Time kLength = 40'000;
 
@@ -81,8 +106,14 @@ TEST(Adaptive, LearnsWhichClassesAreAnsweredAndIgnoresNoise) {
       requests(one_of_five, [](const Attributes& tuple) { return tuple.class_hash == 1 ? 100 : 0; });
   // Without the class, four in five of the tuples held would be waiting in vain.
   EXPECT_GT(telling.run("adaptive", 10).results, 0.75 * kLength / 10);
-  EXPECT_GT(requests(one_of_five, after_100).run("adaptive", 20).results,
-            0.97 * requests(plain, after_100).run("adaptive", 20).results);
+
+  Stream noisy = generated("rare:events=100k", {0, 20'000});
+  const double without = noisy.run("adaptive", 400).results;
+  Random random(1);
+  for (const std::uint64_t classes : {5U, 100'000U}) {
+    for (Stream::Row& row : noisy.rows) row.attributes.class_hash = 1 + random.below(classes);
+    EXPECT_EQ(noisy.run("adaptive", 400).results, without) << classes;
+  }
 }
 
 TEST(Adaptive, SeeksImportanceOrIntegrityWhereTuplesCarryIt) {
@@ -133,8 +164,95 @@ TEST(Adaptive, StaysNearTheBestPlainPolicyOnSteadyAndOnDriftingKeys) {
 TEST(Adaptive, KeepsItsStatisticsSmallWhateverTheKeysAndTheWindow) {
   Stream stream = requests([](Random& random) { return Attributes{.class_hash = random.next()}; }, after_100);
   stream.interval = {-kLatest, kLatest};
-  for (const std::size_t memory : {0U, 1U, 4097U})
-    EXPECT_LE(stream.run("adaptive", memory).statistics_bytes, 256 * 1024 + 64 * memory);
+  for (const Split split : {Split::Shared, Split::Even}) {
+    stream.config.split = split;
+    for (const std::size_t memory : {0U, 1U, 4097U, 20'000U, 25'000U})
+      EXPECT_LE(stream.run("adaptive", memory).statistics_bytes, 256 * 1024 + 64 * memory) << memory;
+  }
+}
+
+TEST(Adaptive, ShrinksItsStatisticsToFitABudget) {
+  Stream stream = generated("rare:events=60k:delay=1000:domain=300", {0, 5000});
+  stream.config.row_bytes = 50;
+  for (const std::size_t budget : {50'000U, 200'000U}) {
+    stream.config.budget = budget;
+    const Stream::Outcome outcome = stream.run("adaptive", kUnlimited);
+    EXPECT_LT(outcome.statistics_bytes, budget * 2 / 5);
+    EXPECT_GT(outcome.results, 1.5 * stream.run("fifo", kUnlimited).results) << budget;
+  }
+}
+
+TEST(Adaptive, IsNotFarBehindWhereMatchesAreRareOrComeInBursts) {
+  Stream rare = generated("rare:events=150k", {0, 20'000});
+  for (const std::size_t memory : {400U, 2000U})
+    EXPECT_GT(rare.run("adaptive", memory).results, 0.97 * rare.best_published(memory)) << memory;
+  Stream sessions = generated("sessions:events=100k", {-400, 400});
+  EXPECT_GT(sessions.run("adaptive", 100).results, 0.97 * sessions.best_published(100));
+}
+
+TEST(Adaptive, LearnsInAWindowFarLongerThanItCanHoldATuple) {
+  Stream stream = generated("drift:events=100k:period=10k", {-1'000'000'000'000, 1'000'000'000'000});
+  EXPECT_GT(stream.run("adaptive", 20).results, 2 * stream.run("fifo", 20).results);
+}
+
+TEST(Adaptive, TellsATuplesOwnReplyFromItsKeysOtherPartners) {
+  Stream stream = generated("lag:events=100k:delay=200:domain=100", {-399, 399});
+  EXPECT_GT(stream.run("adaptive", 80).results, stream.best_published(80));
+}
+
+// From the fifth window after a change to the tenth, against policies that never saw the old regime.
+TEST(Adaptive, RecoversWithinAFewWindowsOfAChange) {
+  constexpr Time kRegime = 30'000;
+  for (const Time change : {kRegime, 2 * kRegime}) {
+    Stream stream = generated("regime:events=180k:changes=2", {-999, 999});
+    std::erase_if(stream.rows, [&](const Stream::Row& row) { return row.time >= change + 10'000; });
+    stream.counted_from = change + 5000;
+    const double results = stream.run("adaptive", 100).results;
+    std::erase_if(stream.rows, [&](const Stream::Row& row) { return row.time < change; });
+    EXPECT_GT(results, 0.93 * stream.run("adaptive", 100).results) << change;
+    EXPECT_GT(results, 0.93 * stream.best_published(100)) << change;
+  }
+}
+
+// Each key's right tuples come in tens, and a left one takes the first. One slot a key makes every pair.
+TEST(Adaptive, HoldsOnlyTheTupleThatAFirstMatchWouldTake) {
+  Stream stream{{}, {-100, 0}, {.interval = {}, .match = Match::First}};
+  for (std::uint64_t key = 0; key < 2000; ++key) {
+    const auto start = static_cast<Time>(10 * key);
+    for (Time at = 0; at < 10; ++at) stream.rows.push_back({start + at, Side::Right, key});
+    stream.rows.push_back({start + 50, Side::Left, key});
+  }
+  EXPECT_GT(stream.run("adaptive", 8).results, 0.95 * 2000);
+}
+
+TEST(KeyHistory, ForgetsAKeyHoweverLongItRuns) {
+  adaptive::KeyHistory history;
+  history.resize(4096, 4096);
+  for (int at = 0; at < 1000; ++at) history.add(mix(1), Side::Right, 0);
+  for (int windows = 16; windows <= 4096; windows += 16) {
+    history.add(mix(2), Side::Right, windows);
+    history.age_records();
+  }
+  history.set_scales(4096, {});
+  // Eight half-lives of 512 windows, against a mean life of 739.
+  const adaptive::Spans rates = history.signals(mix(1), Side::Left).partners;
+  EXPECT_NEAR(rates[3], 1000.0 / 256 / 739, 0.0005);
+  EXPECT_LT(rates[1], 0.001);
+}
+
+TEST(KeyTally, KeepsTheSideThatIsWorthMoreThroughAFloodOfTheOther) {
+  adaptive::KeyTally tally;
+  tally.resize(16'384);
+  tally.set_worth({{0.01F, 1}});
+  for (std::uint64_t key = 0; key < 1000; ++key) {
+    for (std::uint64_t times = 0; times <= key % 3; ++times) tally.add(mix(key + 1), Side::Right);
+  }
+  for (std::uint64_t key = 1000; key < 200'000; ++key) tally.add(mix(key + 1), Side::Left);
+  int right = 0;
+  for (std::uint64_t key = 0; key < 1000; ++key)
+    right += tally.count(mix(key + 1), Side::Right) == key % 3 + 1 ? 1 : 0;
+  // One replacement in 256 is blind, which reaches a tenth of the 8,192 ways.
+  EXPECT_GT(right, 870);
 }
 
 TEST(PeriodFinder, FindsNoPeriodInChance) {

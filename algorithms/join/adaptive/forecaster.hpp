@@ -20,6 +20,7 @@ class Forecaster {
       : tick_passed_(config.step == StepRule::Tick ? 1 : 0.5F),
         allowance_(allowance_for(config, tuples)),
         learner_(config, allowance_.probes) {
+    learner_.set_memory(tuples);
     resize_history();
     if (allowance_.has_timetable) timetable_.emplace(std::max(config.interval.window(), Age{1}));
   }
@@ -41,6 +42,7 @@ class Forecaster {
   // It loses the probes and some keys, so small changes are let pass.
   void resize(const JoinConfig& config, std::size_t tuples) {
     constexpr std::size_t kSpareBytes = 2048;
+    learner_.set_memory(tuples);
     const Allowance wanted = allowance_for(config, tuples);
     if (allowance_.bytes() <= wanted.bytes() + kSpareBytes && 2 * allowance_.bytes() >= wanted.bytes())
       return;
@@ -49,17 +51,14 @@ class Forecaster {
     resize_history();
   }
 
-  // Returns the arrival's row among the classes.
-  ClassTable::Row observe(const Arrival& arrival) {
-    now_ = arrival.time;
-    if (arrival.attributes.class_hash != 0 && learner_.classes().is_empty()) [[unlikely]] {
-      learner_.learn_classes(allowance_.classes);
-      resize_history();
-    }
-    if (learner_.observe(arrival)) scale_history();
-    history_.add(arrival.hash, arrival.side, learner_.clock().now());
-    if (timetable_) timetable_->add(arrival.hash, arrival.side, now_);
-    return learner_.classes().row_of(arrival.attributes.class_hash, arrival.side);
+  // Returns the arrival's profile.
+  Profile observe(const Arrival& arrival) {
+    if (arrival.attributes.class_hash != 0 && !has_all_classes_) make_room_for_classes();
+    if (learner_.observe(arrival)) tend_history();
+    const Signals signals = history_.add(arrival.hash, arrival.side, learner_.clock().now());
+    if (timetable_) timetable_->add(arrival.hash, arrival.side, arrival.time);
+    return {signals,      arrival.hash, 0, ClassTable::tag_of(arrival.attributes.class_hash, arrival.side),
+            arrival.side, false};
   }
 
   [[nodiscard]] Signals signals(std::uint64_t hash, Side side) const { return history_.signals(hash, side); }
@@ -83,35 +82,44 @@ class Forecaster {
 
  private:
   [[nodiscard]] bool has_telling_class(const Profile& tuple) const {
-    return tuple.row != 0 && learner_.classes().helps();
+    return tuple.of_class != 0 && learner_.classes().helps();
   }
 
   [[gnu::noinline]] void resize_history() {
-    history_.resize(allowance_.recent_keys,
-                    allowance_.tally - std::min(learner_.classes().bytes(), allowance_.tally));
+    history_.resize(allowance_.recent_keys, allowance_.tally - (has_all_classes_ ? allowance_.classes : 0));
+  }
+
+  // Classes take nothing from the keys until a few rows have shown that they tell something.
+  [[gnu::noinline]] void make_room_for_classes() {
+    if (learner_.classes().is_empty()) learner_.resize_classes(allowance_.classes_on_trial);
+    if (!learner_.classes().helps()) return;
+    has_all_classes_ = true;
+    resize_history();
+    learner_.resize_classes(allowance_.classes_on_trial + allowance_.classes);
   }
 
   // A side's arrivals tell of the other side's partners, and of its own company.
-  [[gnu::noinline]] void scale_history() {
+  [[gnu::noinline]] void tend_history() {
     PerSide<Spans> worth;
     for (const Side side : kSides) {
       const Signals weights = learner_.model(side).weights() * learner_.lifetime(side).in_windows;
       worth[other(side)] += weights.partners;
       worth[side] += weights.own;
     }
+    history_.age_records();
     history_.set_scales(learner_.clock().now(), worth);
   }
 
   // How much better the tuple's best stay is by its class and the timetable. It goes through the rest of its
   // life by the timetable's slots, or else by the classes' columns.
   [[nodiscard, gnu::noinline]] float correction(const Profile& tuple, float age, float key_rate) const {
-    constexpr int kMaxStretches = 64;
+    constexpr int kMaxStretches = 24;
     const MatchModel& model = learner_.model(tuple.side);
     const Lifetime& life = learner_.lifetime(tuple.side);
-    ClassTable::ByColumn of_class{1, 1, 1, 1, 1, 1, 1, 1};
-    if (has_telling_class(tuple)) of_class = learner_.classes().factors(tuple.row);
+    ClassTable::ByColumn by_class{1, 1, 1, 1, 1, 1, 1, 1};
+    if (has_telling_class(tuple)) by_class = learner_.classes().factors(tuple.of_class);
     std::optional<Timetable::Cursor> slot;
-    if (timetable_ && timetable_->helps()) slot.emplace(*timetable_, tuple.hash, other(tuple.side), now_);
+    if (timetable_ && timetable_->helps()) slot.emplace(*timetable_, tuple.hash, other(tuple.side));
 
     const float now = std::min(age, 0.999F);
     BinnedAge from(std::max(now, life.ripe));
@@ -129,7 +137,7 @@ class Forecaster {
       const float after = model.gain_before(from, tuple.has_matched, key_rate);
       const float gain = after - std::exchange(before, after);
       plain += gain;
-      corrected += gain * of_class[column] * (slot ? slot->factor() : 1);
+      corrected += gain * by_class[column] * (slot ? slot->factor() : 1);
       const float per_time = 1 / (from.share - now + life.handicap);
       best_plain = std::max(best_plain, plain * per_time);
       best_corrected = std::max(best_corrected, corrected * per_time);
@@ -143,7 +151,7 @@ class Forecaster {
   Learner learner_;
   KeyHistory history_;
   std::optional<Timetable> timetable_;
-  Time now_ = 0;
+  bool has_all_classes_ = false;
 };
 
 }  // namespace spillway::adaptive

@@ -39,25 +39,45 @@ class KeyHistory {
     return static_cast<float>(ticks_since(bucket, way)) / kTicksPerWindow;
   }
 
-  void add(std::uint64_t hash, Side side, double now) {
+  // Returns the arrival's signals. All is read before anything is written, which a vector load would wait
+  // for.
+  Signals add(std::uint64_t hash, Side side, double now) {
     tick_ = static_cast<std::uint16_t>(static_cast<std::int64_t>(now * kTicksPerWindow));
-    const unsigned tallied = tally_.add(hash, side, lasting_worth_);
+    const Spans partners = rates(hash, other(side), 0);
     Bucket& bucket = buckets_[bucket_of(hash, buckets_.size())];
     std::size_t way = find_way(bucket.tags, tag_of(hash, side));
-    float recent = 1;
-    auto lasting = static_cast<float>(tallied + 1);
+    float recent = 0;
+    float lasting = 0;
     if (way < kWays) {
       const Spans faded = faded_counts(bucket, way, 0);
-      recent = faded[1] + 1;
-      lasting = faded[3] + 1;
+      recent = faded[1];
+      lasting = faded[3];
+      if (lasting < 2 * KeyTally::kMostCount) tally_.add(hash, side);
     } else {
       way = least_useful(bucket);
+      lasting = static_cast<float>(tally_.add(hash, side));
     }
     dither_ += 0x9e3779b9U;
     bucket.tags[way] = tag_of(hash, side);
     bucket.ticks[way] = tick_;
-    bucket.recent[way] = pack(recent);
-    bucket.lasting[way] = pack(lasting);
+    bucket.recent[way] = pack(recent + 1);
+    bucket.lasting[way] = pack(lasting + 1);
+    return {partners, Spans{recent, recent, lasting, lasting} * per_count_};
+  }
+
+  // Ticks wrap round, so old records are brought forward before they would seem new. It must be called at
+  // least once in 256 windows.
+  void age_records() {
+    constexpr int kHalfLife = static_cast<int>(kLasting * kTicksPerWindow);
+    if (static_cast<std::uint16_t>(tick_ - aged_at_) < kHalfLife / 2) return;
+    aged_at_ = tick_;
+    for (Bucket& bucket : buckets_) {
+      for (std::size_t way = 0; way < kWays; ++way) {
+        if (ticks_since(bucket, way) < 2 * kHalfLife) continue;
+        bucket.ticks[way] = static_cast<std::uint16_t>(bucket.ticks[way] + kHalfLife);
+        bucket.lasting[way] = pack(std::max(std::bit_cast<float>(bits_of(bucket.lasting[way])) / 2, 0.5F));
+      }
+    }
   }
 
   // `worth` is what a rate of one on each side adds to forecasts, and decides which keys are forgotten.
@@ -68,9 +88,22 @@ class KeyHistory {
     const float past = static_cast<float>(now) + kLeastPast;
     per_count_ = kLog2 / (kCounted * (1 - powers_of_two(-past / kCounted)));
     per_count_[0] *= kRecent / kHalfLives[0];
+    PerSide<float> recent;
+    PerSide<float> lasting;
+    float most = 0;
     for (const Side side : kSides) {
-      recent_worth_[side] = (worth[side][0] + worth[side][1]) * per_count_[1];
-      lasting_worth_[side] = (worth[side][2] + worth[side][3]) * per_count_[3];
+      recent[side] = (worth[side][0] + worth[side][1]) * per_count_[1];
+      lasting[side] = (worth[side][2] + worth[side][3]) * per_count_[3];
+      most = std::max({most, recent[side], lasting[side]});
+    }
+    tally_.set_worth(lasting);
+    const auto in_steps = [&](float value) {
+      const std::int32_t below = std::bit_cast<std::int32_t>(most) - std::bit_cast<std::int32_t>(value);
+      return static_cast<std::int16_t>(-std::min(below / ((1 << 23) / kStepsPerOctave), kMostSteps));
+    };
+    for (const Side side : kSides) {
+      recent_worth_[side] = in_steps(recent[side]);
+      lasting_worth_[side] = in_steps(lasting[side]);
     }
   }
 
@@ -85,6 +118,10 @@ class KeyHistory {
   // A count is the sixteen bits of a float that cover 2^-1 to 2^31, to a two-thousandth.
   static constexpr std::int32_t kLeastBits = std::bit_cast<std::int32_t>(0.5F);
   static constexpr unsigned kDroppedBits = 12;
+  static constexpr int kCountsPerOctave = 1 << (23 - kDroppedBits);
+  // Of the logarithms by which records are compared.
+  static constexpr int kStepsPerOctave = 128;
+  static constexpr int kMostSteps = 2040;
 
   struct alignas(64) Bucket {
     Ways tags{};   // the lowest bit is the side
@@ -123,30 +160,31 @@ class KeyHistory {
     return Spans{0, 0, 0, std::max(tallied, 0.0F)} * per_count_;
   }
 
+  // In logarithms, which a count's bits nearly are, by whichever of its two counts is worth more.
   [[nodiscard]] std::size_t least_useful(const Bucket& bucket) const {
-    const auto [recent_left, recent_right] = recent_worth_.values;
-    const auto [lasting_left, lasting_right] = lasting_worth_.values;
-    return least_way([&, recent = std::array{recent_left, recent_right},
-                      lasting = std::array{lasting_left, lasting_right}](std::size_t way) {
-      // Subtracting from a float's bits fades it nearly as it should.
-      const auto faded = [&](std::uint16_t count, float half_life) {
-        const auto ticks_per_half = static_cast<int>(half_life * kTicksPerWindow);
-        return std::bit_cast<float>(bits_of(count) - std::min(ticks_since(bucket, way), 16 * ticks_per_half) *
-                                                         ((1 << 23) / ticks_per_half));
-      };
-      const auto right = static_cast<float>(bucket.tags[way] & 1);
-      return faded(bucket.recent[way], kRecent) * (recent[0] * (1 - right) + recent[1] * right) +
-             faded(bucket.lasting[way], kLasting) * (lasting[0] * (1 - right) + lasting[1] * right);
-    });
+    constexpr int kRecentFading = kStepsPerOctave / static_cast<int>(kRecent * kTicksPerWindow);
+    constexpr int kLastingTicks = static_cast<int>(kLasting * kTicksPerWindow) / kStepsPerOctave;
+    constexpr int kMostTicks = kMostSteps / kRecentFading;
+    const auto all = [](const Ways& ways) { return std::bit_cast<UnsignedByWay>(ways); };
+    const UnsignedByWay ticks = tick_ - all(bucket.ticks);
+    const auto worth = [&](const Ways& counts, UnsignedByWay fading, const PerSide<std::int16_t>& of_one) {
+      return std::bit_cast<ByWay>(all(counts) / (kCountsPerOctave / kStepsPerOctave) - fading) +
+             ((all(bucket.tags) & 1) != 0 ? ByWay{} + of_one[Side::Right] : ByWay{} + of_one[Side::Left]);
+    };
+    const ByWay recent =
+        worth(bucket.recent, (ticks < kMostTicks ? ticks : kMostTicks) * kRecentFading, recent_worth_);
+    const ByWay lasting = worth(bucket.lasting, ticks / kLastingTicks, lasting_worth_);
+    return least_way(recent > lasting ? recent : lasting);
   }
 
   std::vector<Bucket> buckets_{Bucket{}};
   KeyTally tally_;
   Spans per_count_{};
-  PerSide<float> recent_worth_;
-  PerSide<float> lasting_worth_;
+  PerSide<std::int16_t> recent_worth_;  // of a count of one, in steps below the most
+  PerSide<std::int16_t> lasting_worth_;
   std::uint32_t dither_ = 0;
   std::uint16_t tick_ = 0;
+  std::uint16_t aged_at_ = 0;
 };
 
 }  // namespace spillway::adaptive

@@ -25,7 +25,7 @@ struct Profile {
   Signals signals;
   std::uint64_t hash;
   Age age;
-  ClassTable::Row row;
+  ClassTable::Tag of_class;
   Side side;
   bool has_matched;
 };
@@ -53,7 +53,8 @@ class Learner {
     sets_ = std::vector<ProbeSet>(std::max<std::size_t>(probe_bytes / sizeof(ProbeSet), 1));
     next_visit_ = 0;
   }
-  void learn_classes(std::size_t bytes) { classes_ = ClassTable(bytes); }
+  void set_memory(std::size_t tuples) { clock_.set_memory(tuples); }
+  void resize_classes(std::size_t bytes) { classes_.resize(bytes); }
 
   // Returns whether the models have changed.
   bool observe(const Arrival& arrival) {
@@ -87,7 +88,7 @@ class Learner {
     std::uint32_t tag = 0;
     float counted = 1;                // the age up to which its exposure is in the models
     std::uint32_t counted_event = 0;  // and when that was
-    ClassTable::Row row = 0;
+    ClassTable::Tag of_class = 0;
     Side side = Side::Left;
     bool has_matched = false;
   };
@@ -114,7 +115,9 @@ class Learner {
     auto* probe = std::ranges::find_if(probes, [&](const Probe& one) { return has_ended(one); });
     if (probe == probes.end()) {
       // Some give way early, so that the first tuples of a rush are not the only ones followed.
-      if (random_.unit() >= static_cast<double>(probes.size() * sets_.size()) * clock_.mean_gap()) return;
+      if (random_.unit() >=
+          static_cast<double>(probes.size() * sets_.size()) * std::max(clock_.mean_gap(), clock_.per_event()))
+        return;
       probe = &probes[random_.below(probes.size())];
     }
     visit(*probe);
@@ -123,7 +126,7 @@ class Learner {
               tag_of(tuple.hash, tuple.side),
               lifetimes_[tuple.side].share_of(tuple.age, 0),
               static_cast<std::uint32_t>(clock_.events()),
-              tuple.row,
+              tuple.of_class,
               tuple.side,
               tuple.has_matched};
   }
@@ -136,7 +139,7 @@ class Learner {
     count_exposure(probe, std::min(share, 0.9999F));
     const std::size_t bin = BinnedAge(probe.counted).bin;
     models_[probe.side].add_result(bin, probe.has_matched, probe.signals.unpacked());
-    if (probe.row != 0) classes_.add_result(probe.row, bin);
+    if (probe.of_class != 0) classes_.add_result(probe.of_class, probe.side, bin, probe.has_matched);
     ++fresh_results_;
     probe.has_matched = true;
     if (takes_first_ && probe.side == Side::Left) probe.counted = 1;
@@ -157,17 +160,17 @@ class Learner {
   // end.
   void count_exposure(Probe& probe, float age) {
     constexpr float kShortest = 1e-6F;  // so that rounding stays small beside the exposure
-    if (age < 1 && age < probe.counted + kShortest) return;
+    age = std::max(age, probe.counted + kShortest);
     const auto events = static_cast<std::uint32_t>(clock_.events());
-    const float per_lifetime = static_cast<float>((events - probe.counted_event) * clock_.per_event()) /
-                               std::max(age - probe.counted, kShortest);
+    const float per_lifetime =
+        static_cast<float>((events - probe.counted_event) * clock_.per_event()) / (age - probe.counted);
     const BinnedAge from(std::max(probe.counted, lifetimes_[probe.side].ripe));
     const BinnedAge until(std::min(age, 1.0F));
     probe.counted = until.share;
     probe.counted_event = events;
     if (until.share <= from.share) return;
     models_[probe.side].add_exposure(from, until, per_lifetime, probe.has_matched, probe.signals.unpacked());
-    if (probe.row != 0) expect_of_class(probe, from, until, per_lifetime);
+    if (probe.of_class != 0) expect_of_class(probe, from, until, per_lifetime);
   }
 
   [[gnu::noinline]] void expect_of_class(const Probe& probe, BinnedAge from, const BinnedAge& until,
@@ -184,7 +187,7 @@ class Learner {
       expected[column] = per_lifetime * std::max(gain_before(end) - gain_before(from), 0.0F);
       from = end;
     }
-    classes_.add_expected(probe.row, expected);
+    classes_.add_expected(probe.of_class, probe.side, expected, probe.has_matched);
   }
 
   // The models remember the last sixth of the results, since earlier ones were shared out by poorer fits; and

@@ -1,6 +1,7 @@
 // How long the tuples of one side live, and their ages as shares of that.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include <spillway/algorithms/join/adaptive/life_table.hpp>
@@ -16,7 +17,7 @@ struct Lifetime {
     in_windows = static_cast<float>(length / static_cast<double>(window));
     per_time = static_cast<float>(1 / length);
     tick = static_cast<float>(static_cast<double>(tick_length) / length);
-    ripe = share_of(interval.delay(side), 0);
+    ripe = std::min(share_of(interval.delay(side), 0), 0.999F);  // a float could round it to one
     // A dropped tuple never returns, so a brief peak must not push out one that pays for longer.
     constexpr float kHandicap = 0.1F;
     handicap = kHandicap / std::sqrt(in_windows);

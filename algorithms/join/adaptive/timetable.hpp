@@ -36,11 +36,11 @@ class Timetable {
   // Walks through the coming slots of one key and side.
   class Cursor {
    public:
-    Cursor(const Timetable& table, std::uint64_t hash, Side side, Time now)
+    Cursor(const Timetable& table, std::uint64_t hash, Side side)
         : table_(table),
           first_(scale_to(mix(hash + static_cast<std::uint64_t>(side)), kCells - table.slots_)),
-          phase_(elapsed(table.period_began_, now) % table.period_),
-          slot_(phase_ / table.slot_) {
+          phase_(table.phase_),
+          slot_(table.present_slot_) {
       const auto run = std::span(table.counts_).subspan(first_, table.slots_);
       const unsigned total = std::accumulate(run.begin(), run.end(), 0U);
       per_count_ =
@@ -107,7 +107,9 @@ class Timetable {
 
   [[gnu::noinline]] void count(std::uint64_t hash, Side side, Time time) {
     if (elapsed(period_began_, time) >= period_) turn_period(time);
-    const Cursor cursor(*this, hash, side, time);
+    phase_ = elapsed(period_began_, time);
+    present_slot_ = phase_ / slot_;
+    const Cursor cursor(*this, hash, side);
     std::uint8_t& cell = counts_[cursor.cell()];
     // A clump of arrivals would seem to foretell itself, so only its first teaches.
     if (has_turned_ && (cell & kHasCome) == 0) {
@@ -136,6 +138,8 @@ class Timetable {
   Age period_ = 0;
   Age slot_ = 1;
   Time period_began_ = 0;
+  Age phase_ = 0;  // at the last arrival
+  Age present_slot_ = 0;
   std::size_t slots_ = 1;
   bool has_turned_ = false;
   PerSide<float> trust_;

@@ -15,6 +15,9 @@ namespace spillway::adaptive {
 
 inline constexpr std::size_t kWays = 8;
 using Ways = std::array<std::uint16_t, kWays>;
+// A number for each way, all of which are worked on at once.
+using ByWay [[gnu::vector_size(sizeof(Ways))]] = std::int16_t;
+using UnsignedByWay [[gnu::vector_size(sizeof(Ways))]] = std::uint16_t;
 
 // By the low bits, since the high ones are the same for all keys of a partition.
 inline std::size_t bucket_of(std::uint64_t hash, std::size_t buckets) {
@@ -33,10 +36,9 @@ void resize_buckets(std::vector<Bucket>& buckets, std::size_t bytes) {
 // The first way whose masked bits are the tag, or kWays.
 inline std::size_t find_way(const Ways& ways, std::uint16_t tag, std::uint16_t mask = UINT16_MAX) {
 #ifdef __SSE2__
-  using Tags [[gnu::vector_size(16)]] = std::uint16_t;
   using Bytes [[gnu::vector_size(16)]] = char;
   const int equal =
-      __builtin_ia32_pmovmskb128(std::bit_cast<Bytes>((std::bit_cast<Tags>(ways) & mask) == tag));
+      __builtin_ia32_pmovmskb128(std::bit_cast<Bytes>((std::bit_cast<UnsignedByWay>(ways) & mask) == tag));
   return static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(equal) | 1U << 2 * kWays)) / 2;
 #else
   return static_cast<std::size_t>(
@@ -44,19 +46,16 @@ inline std::size_t find_way(const Ways& ways, std::uint16_t tag, std::uint16_t m
 #endif
 }
 
-// Ties go by `turn`. Positive floats order as their bits do, which leaves room for the way, and the loop
-// becomes vector code.
-template <class WorthOf>
-std::size_t least_way(WorthOf worth_of, std::uint32_t turn = 0) {
-  static constexpr std::array<std::uint32_t, kWays> kNumbers{0, 1, 2, 3, 4, 5, 6, 7};
-  std::int32_t least = INT32_MAX;
+// The way that is worth least. Worths must be within ±4,095, which leaves room for the way. Ties go by
+// `turn`.
+inline std::size_t least_way(ByWay worths, std::uint32_t turn = 0) {
+  const auto shuffle = static_cast<std::int16_t>(turn % kWays);
+  const ByWay ordered = worths * 8 + (ByWay{0, 1, 2, 3, 4, 5, 6, 7} ^ shuffle);
+  std::int16_t least = INT16_MAX;
 #pragma GCC unroll 1
-  for (std::size_t way = 0; way < kWays; ++way) {
-    const std::uint32_t bits =
-        (std::bit_cast<std::uint32_t>(worth_of(way)) & ~7U) | ((kNumbers[way] ^ turn) & 7U);
-    least = std::min(least, static_cast<std::int32_t>(bits));
-  }
-  return (static_cast<std::uint32_t>(least) ^ turn) % kWays;
+  for (const std::int16_t one : std::bit_cast<std::array<std::int16_t, kWays>>(ordered))
+    least = std::min(least, one);
+  return static_cast<std::size_t>((least ^ shuffle) & 7);
 }
 
 }  // namespace spillway::adaptive

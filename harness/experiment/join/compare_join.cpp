@@ -180,6 +180,7 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
                             run.fits ? run.worst_cell : std::nullopt});
     }
   }
+  note_if_default_was_beaten(total, first.policies, context);
   total.sizing = size_memory(jobs, solvers, 1 / sample.share, spec, context);
   if (total.sampling) warn_of_weak_samples(total, *total.sampling, first.trace.hottest_key_events, context);
   return total;

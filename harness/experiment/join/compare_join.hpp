@@ -48,6 +48,10 @@ struct Comparison {
 // each sample is run with its share of the memory, and its counts are scaled back up.
 Comparison compare_join(const CompareSpec& spec, Context& context);
 
+// By a built-in policy that does not see the future. `policies` are those of the runs.
+void note_if_default_was_beaten(const Comparison& comparison, std::span<const PolicyChoice> policies,
+                                Context& context);
+
 // Estimating a comparison from samples of the keys.
 // A job for each sample of the keys.
 std::vector<JoinJob> sample_jobs(const JoinSpec& join, Context& context);

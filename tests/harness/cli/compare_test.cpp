@@ -60,7 +60,7 @@ TEST_F(Compare, ResultsDoNotDependOnThreads) {
 }
 
 TEST_F(Compare, AWorkloadEqualsItsGeneratedFile) {
-  for (const std::string kind : {"zipf", "drift", "lag", "bursty"}) {
+  for (const std::string kind : {"zipf", "drift", "lag", "bursty", "rare", "sessions", "regime"}) {
     ASSERT_EQ(run("generate " + kind + " --events 2000 --seed 5 >t.csv").status, 0);
     const std::string rest = " --window 2000 --seed 5 --memory 9 --partitions 2 --no-bound";
     const auto generated =
@@ -178,6 +178,15 @@ TEST_F(Compare, APolicyIsHeldAgainstTheUpperEndOfABracket) {
   const double upper = result["bounds"][0]["upper"].number();
   ASSERT_LT(result["bounds"][0]["lower"].number(), upper);
   EXPECT_DOUBLE_EQ(result["runs"][0]["of_optimum"].number(), result["runs"][0]["results"].number() / upper);
+}
+
+TEST_F(Compare, SaysWhenASimplerPolicyBeatTheDefault) {
+  // Two keys want the one slot, and the first is answered, before anything can be learned.
+  write("t.csv", "time,side,key\n0,left,a\n1,left,b\n2,right,a\n");
+  const std::string call = "compare join t.csv --between 0,10 --memory 1,2 --no-bound --policies adaptive,";
+  EXPECT_THAT(run(call + "fifo,drop-newest").err,
+              HasSubstr("at a memory of 1, adaptive kept 100% less than drop-newest, by results"));
+  EXPECT_THAT(run(call + "fifo,prob-oracle,exact").err, ::testing::Not(HasSubstr("beat the default")));
 }
 
 }  // namespace
