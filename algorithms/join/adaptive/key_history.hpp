@@ -39,8 +39,7 @@ class KeyHistory {
     return static_cast<float>(ticks_since(bucket, way)) / kTicksPerWindow;
   }
 
-  // Returns the arrival's signals. All is read before anything is written, which a vector load would wait
-  // for.
+  // Returns the arrival's signals. It reads all first, since a vector load must wait for a narrower store.
   Signals add(std::uint64_t hash, Side side, double now) {
     tick_ = static_cast<std::uint16_t>(static_cast<std::int64_t>(now * kTicksPerWindow));
     const Spans partners = rates(hash, other(side), 0);

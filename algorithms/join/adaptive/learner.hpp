@@ -156,8 +156,7 @@ class Learner {
     count_exposure(probe, has_ended(probe) ? std::max(share, 1.0F) : std::min(share, 0.9999F));
   }
 
-  // The events since it was last counted are spread evenly over the ages up to `age`, which may be past its
-  // end.
+  // Spreads the events since it was last counted over the ages up to `age`, which may be past its end.
   void count_exposure(Probe& probe, float age) {
     constexpr float kShortest = 1e-6F;  // so that rounding stays small beside the exposure
     age = std::max(age, probe.counted + kShortest);

@@ -46,8 +46,7 @@ inline std::size_t find_way(const Ways& ways, std::uint16_t tag, std::uint16_t m
 #endif
 }
 
-// The way that is worth least. Worths must be within ±4,095, which leaves room for the way. Ties go by
-// `turn`.
+// Worths must be within ±4,095, which leaves room for the way. Ties go by `turn`.
 inline std::size_t least_way(ByWay worths, std::uint32_t turn = 0) {
   const auto shuffle = static_cast<std::int16_t>(turn % kWays);
   const ByWay ordered = worths * 8 + (ByWay{0, 1, 2, 3, 4, 5, 6, 7} ^ shuffle);

@@ -10,8 +10,6 @@
 namespace spillway {
 namespace {
 
-constexpr std::size_t kFewestSamples = 2;  // that have a spread
-
 // One seed's, on a trace whose counts stand for `scale` times as many.
 Scores score_outcome(const RunOutcome& outcome, const JoinJob& job, double scale) {
   const ExactJoin& exact = job.exact;
@@ -102,6 +100,27 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
   }
 }
 
+// Returns how many of the jobs there was time for.
+std::size_t run_samples(std::span<JoinJob> jobs, const CompareSpec& spec,
+                        std::span<const std::size_t> memories, std::span<RunTotals> totals,
+                        Context& context) {
+  constexpr std::size_t kFewestSamples = 2;  // that have a spread
+  const KeySample& sample = spec.join.trace.sample;
+  // Under a time limit the runs get a third of what is left, if searches follow them.
+  const bool has_searches = spec.finds_bounds || !spec.target_recalls.empty();
+  const offline::StopRule stop = spec.bound.stop.with_share(has_searches ? 1.0 / 3 : 1);
+  for (std::size_t at = 0; at < jobs.size(); ++at) {
+    if (at >= kFewestSamples && stop.is_overdue()) return at;
+    JoinJob& job = jobs[at];
+    job.memories.assign(memories.begin(), memories.end());
+    for (std::size_t& memory : job.memories) memory = rounded(static_cast<double>(memory) * sample.share);
+    // Each sample has a seed of its own.
+    add_runs(job, {.partitions = spec.partitions, .seed = spec.join.seed + at},
+             sample.is_partial() ? 1 : spec.seeds, memories, totals, context);
+  }
+  return jobs.size();
+}
+
 // None unless every sample has one at every size.
 std::vector<Bound> mean_bounds(std::span<const std::vector<Bound>> by_sample,
                                std::span<const std::size_t> memories, double scale) {
@@ -136,20 +155,7 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
   std::vector<RunTotals> totals(first.policies.size() * total.memories.size());
   std::vector<std::vector<Bound>> bounds;
   std::vector<OptimumSolver> solvers;
-  RunSetup setup{.partitions = spec.partitions, .seed = spec.join.seed};
-  // Under a time limit the runs get a third of what is left, if searches follow them.
-  const offline::StopRule runs_stop =
-      spec.bound.stop.with_share(spec.finds_bounds || !spec.target_recalls.empty() ? 1.0 / 3 : 1);
-  std::size_t samples_run = 0;
-  for (JoinJob& job : jobs) {
-    if (samples_run >= kFewestSamples && runs_stop.is_overdue()) break;
-    ++samples_run;
-    job.memories = total.memories;
-    for (std::size_t& memory : job.memories) memory = rounded(static_cast<double>(memory) * sample.share);
-    // Each sample has a seed of its own.
-    add_runs(job, setup, sample.is_partial() ? 1 : spec.seeds, total.memories, totals, context);
-    ++setup.seed;
-  }
+  const std::size_t samples_run = run_samples(jobs, spec, total.memories, totals, context);
   if (samples_run < jobs.size()) {
     context.note(
         message("`time-limit` left time for {} of the {} samples of the keys", samples_run, jobs.size()));
