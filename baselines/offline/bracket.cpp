@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <memory>
 
-#include <oneapi/tbb/parallel_invoke.h>
-
 #include <spillway/baselines/offline/bracket.hpp>
 #include <spillway/baselines/offline/lagrangian_bound.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/baselines/offline/priced_schedule.hpp>
 
 namespace spillway::offline {
@@ -20,8 +19,8 @@ Bracket bracket_by_price(const Problem& problem, const Piece& piece, Chains chai
 
   std::unique_ptr<LagrangianBound> bound;
   std::unique_ptr<PricedScheduler> scheduler;
-  tbb::parallel_invoke([&] { bound = std::make_unique<LagrangianBound>(problem, piece); },
-                       [&] { scheduler = std::make_unique<PricedScheduler>(problem, piece, chains); });
+  both_in_parallel([&] { bound = std::make_unique<LagrangianBound>(problem, piece); },
+                   [&] { scheduler = std::make_unique<PricedScheduler>(problem, piece, chains); });
 
   const auto is_close = [&] {
     return static_cast<double>(bracket.upper - bracket.best.gain) <=
@@ -46,7 +45,7 @@ Bracket bracket_by_price(const Problem& problem, const Piece& piece, Chains chai
     bound->prices_so_far(price_before);
     // A schedule is made by one thread, so the others go on meanwhile.
     Solution found;
-    tbb::parallel_invoke([&] { found = scheduler->schedule(price_before); }, run_stage);
+    both_in_parallel([&] { found = scheduler->schedule(price_before); }, run_stage);
     if (found.gain > bracket.best.gain) bracket.best = std::move(found);
   }
   return bracket;

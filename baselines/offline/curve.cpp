@@ -5,11 +5,9 @@
 #include <cmath>
 #include <deque>
 
-#include <oneapi/tbb/parallel_for_each.h>
-#include <oneapi/tbb/parallel_invoke.h>
-
 #include <spillway/baselines/offline/chain_network.hpp>
 #include <spillway/baselines/offline/curve.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/baselines/offline/shortest_paths.hpp>
 
 namespace spillway::offline {
@@ -65,10 +63,11 @@ Curve exact_curve(const Problem& problem, Split split, const std::deque<Pieces>&
       curve.by_memory.push_back({std::max(point.lower, before), std::max(point.upper, before)});
     };
     const auto add_slot = [&] {
-      tbb::parallel_for_each(growing[memory % pools.size()],
-                             [&](GrowingPiece& piece) { gain += piece.add_slot(problem, schedule); });
+      auto& pieces_of_pool = growing[memory % pools.size()];
+      for_many_in_parallel(pieces_of_pool.size(),
+                           [&](std::size_t at) { gain += pieces_of_pool[at].add_slot(problem, schedule); });
     };
-    tbb::parallel_invoke(replay_present, add_slot);
+    both_in_parallel(replay_present, add_slot);
     if (progress) progress(memory + 1, most_memory + 1);
   }
   return curve;

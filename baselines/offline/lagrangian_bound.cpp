@@ -4,10 +4,9 @@
 #include <functional>
 #include <numeric>
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <spillway/baselines/offline/best_exits.hpp>
 #include <spillway/baselines/offline/lagrangian_bound.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
 
 namespace spillway::offline {
 namespace {
@@ -150,7 +149,7 @@ void LagrangianBound::set_first_prices(const Problem& problem, const Piece& piec
   least_price_ = static_cast<float>(first_price * 1e-4);
 
   // A step that none of these candidates needs is free for good.
-  tbb::parallel_for(std::size_t{0}, blocks_.size(), [&](std::size_t index) { choose_stays(index); });
+  for_each_in_parallel(blocks_.size(), [&](std::size_t index) { choose_stays(index); });
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     const std::size_t first = index * block_steps_;
     const std::vector<std::int32_t>& staying = blocks_[index].staying;
@@ -161,8 +160,8 @@ void LagrangianBound::set_first_prices(const Problem& problem, const Piece& piec
 }
 
 Gain LagrangianBound::step() {
-  tbb::parallel_for(std::size_t{0}, blocks_.size(), [&](std::size_t index) { choose_stays(index); });
-  tbb::parallel_for(std::size_t{0}, blocks_.size(), [&](std::size_t index) { move_prices(index); });
+  for_each_in_parallel(blocks_.size(), [&](std::size_t index) { choose_stays(index); });
+  for_each_in_parallel(blocks_.size(), [&](std::size_t index) { move_prices(index); });
   ++rounds_;
   Int128 value = 0;
   for (const Block& block : blocks_) value += block.value;

@@ -2,11 +2,10 @@
 #include <atomic>
 #include <cmath>
 
-#include <oneapi/tbb/parallel_for_each.h>
-
 #include <spillway/baselines/offline/chain_network.hpp>
 #include <spillway/baselines/offline/equal_stays.hpp>
 #include <spillway/baselines/offline/optimum.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
 
 namespace spillway::offline {
 namespace {
@@ -103,11 +102,13 @@ Optimum solve(const Problem& problem, const Limits& limits, const SolveOptions& 
       settled += solution.gain;
       options.stop.check();
     };
-    tbb::parallel_for_each(division.by_flow, [&](const Piece& piece) {
+    for_many_in_parallel(division.by_flow.size(), [&](std::size_t at) {
+      const Piece& piece = division.by_flow[at];
       settle(piece, solve_by_flow(problem, piece, chains, options.algorithm));
     });
-    tbb::parallel_for_each(division.greedily,
-                           [&](const Piece& piece) { settle(piece, solve_equal_stays(piece)); });
+    for_many_in_parallel(division.greedily.size(), [&](std::size_t at) {
+      settle(division.greedily[at], solve_equal_stays(division.greedily[at]));
+    });
     upper += settled;
     if (division.by_price.empty()) continue;
 

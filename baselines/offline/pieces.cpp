@@ -1,11 +1,8 @@
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
-#include <oneapi/tbb/blocked_range.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/parallel_invoke.h>
-#include <oneapi/tbb/parallel_reduce.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/baselines/offline/pieces.hpp>
 
 namespace spillway::offline {
@@ -46,11 +43,9 @@ std::vector<Change> find_changes(const Problem& problem, Pool pool, std::size_t 
         std::ranges::lower_bound(problem.event_at, key_of(problem.event_at[place]), {}, key_of);
     return static_cast<Place>(start - problem.event_at.begin());
   };
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, changes.size()),
-                    [&](const tbb::blocked_range<std::size_t>& places) {
-                      mark_changes(problem, pool, memory,
-                                   {start_of_key_at(places.begin()), start_of_key_at(places.end())}, changes);
-                    });
+  for_ranges_in_parallel(changes.size(), [&](std::size_t first, std::size_t end) {
+    mark_changes(problem, pool, memory, {start_of_key_at(first), start_of_key_at(end)}, changes);
+  });
   return changes;
 }
 
@@ -71,9 +66,11 @@ std::vector<Position> find_positions(const Problem& problem, Pool pool, std::siz
   std::vector<Position> by_event;
   std::vector<Position> by_place;
   // On a long trace, first touching fresh memory is a good part of the work.
-  tbb::parallel_invoke([&] { changes = find_changes(problem, pool, memory); },
-                       [&] { by_event.resize(problem.events.size()); },
-                       [&] { by_place.resize(problem.events.size()); });
+  both_in_parallel([&] { changes = find_changes(problem, pool, memory); },
+                   [&] {
+                     by_event.resize(problem.events.size());
+                     by_place.resize(problem.events.size());
+                   });
   const std::vector<std::size_t> byte_changes = find_byte_changes(problem, pool, memory);
   std::size_t wanting = 0;
   Position position = 0;
@@ -93,8 +90,8 @@ std::vector<Position> find_positions(const Problem& problem, Pool pool, std::siz
     has_grown = (has_grown & !was_tight) | grows;
     for (std::size_t event = first; event < end; ++event) by_event[event] = position;
   }
-  tbb::parallel_for(std::size_t{0}, by_place.size(),
-                    [&](std::size_t place) { by_place[place] = by_event[problem.event_at[place]]; });
+  for_many_in_parallel(by_place.size(),
+                       [&](std::size_t place) { by_place[place] = by_event[problem.event_at[place]]; });
   return by_place;
 }
 
@@ -103,8 +100,10 @@ std::vector<Position> find_positions(const Problem& problem, Pool pool, std::siz
 Gain take_free_partners(const Problem& problem, Pool pool, std::size_t memory,
                         std::span<const Position> position_at, Schedule& schedule,
                         std::span<std::uint32_t> costly) {
-  const auto take = [&](const tbb::blocked_range<Place>& places, Gain gain) {
-    for (Place place = places.begin(); place < places.end(); ++place) {
+  std::atomic<Gain> sum = 0;
+  for_ranges_in_parallel(costly.size(), [&](std::size_t from, std::size_t to) {
+    Gain gain = 0;
+    for (auto place = static_cast<Place>(from); place < to; ++place) {
       if (!competes(problem, pool, memory, place)) continue;
       const auto [first, end] = problem.partners[place];
       costly[place] = end - first;
@@ -115,10 +114,9 @@ Gain take_free_partners(const Problem& problem, Pool pool, std::size_t memory,
       gain += problem.gain(place, {first, end - costly[place]});
       schedule[problem.event_at[place]] = problem.event_at[end - costly[place] - 1];
     }
-    return gain;
-  };
-  return tbb::parallel_reduce(tbb::blocked_range<Place>(0, static_cast<Place>(costly.size())), Gain{0}, take,
-                              std::plus<>{});
+    sum += gain;
+  });
+  return sum;
 }
 
 }  // namespace
@@ -143,7 +141,7 @@ Pieces::Pieces(const Problem& problem, Pool pool, std::size_t memory, Schedule& 
       if (costly[place] > 0) ++starting[position_at_[place]];
     }
   };
-  tbb::parallel_invoke(find_furthest, count_starting);
+  both_in_parallel(find_furthest, count_starting);
 
   std::vector<std::uint32_t>& piece_at = furthest;  // overwritten as it is read
   std::vector<std::size_t> next_candidate;          // by piece

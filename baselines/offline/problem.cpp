@@ -1,13 +1,10 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
 
-#include <oneapi/tbb/blocked_range.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/parallel_invoke.h>
-#include <oneapi/tbb/parallel_reduce.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/baselines/offline/problem.hpp>
 #include <spillway/core/support/wide.hpp>
 
@@ -148,8 +145,10 @@ void share_key_bytes(Problem& problem, PlaceRange key) {
 
 // Returns the gain made within steps.
 Gain link_all(Problem& problem, std::span<const Place> starts, std::span<const Time> time_at) {
-  const auto link_keys = [&](const tbb::blocked_range<std::size_t>& keys, Gain same_step) {
-    for (std::size_t key = keys.begin(); key < keys.end(); ++key) {
+  std::atomic<Gain> sum = 0;
+  for_ranges_in_parallel(starts.size() / 2, [&](std::size_t first, std::size_t end) {
+    Gain same_step = 0;
+    for (std::size_t key = first; key < end; ++key) {
       const PlaceRange left{starts[2 * key], starts[2 * key + 1]};
       const PlaceRange right{starts[2 * key + 1], starts[2 * key + 2]};
       same_step += problem.variant.match == Match::First
@@ -158,10 +157,9 @@ Gain link_all(Problem& problem, std::span<const Place> starts, std::span<const T
                              link(problem, time_at, Side::Right, right, left);
       if (problem.is_sized()) share_key_bytes(problem, {left.first, right.end});
     }
-    return same_step;
-  };
-  return tbb::parallel_reduce(tbb::blocked_range<std::size_t>(0, starts.size() / 2), Gain{0}, link_keys,
-                              std::plus<>{});
+    sum += same_step;
+  });
+  return sum;
 }
 
 }  // namespace
@@ -180,13 +178,13 @@ Problem make_problem(std::span<const TraceEvent> events, Interval interval, Step
   problem.event_at.resize(events.size());
   std::vector<Place> starts;
   std::vector<Time> time_at;
-  tbb::parallel_invoke([&] { starts = sort_by_group(problem); },
-                       [&] {
-                         problem.partners.resize(events.size());
-                         time_at.resize(events.size());
-                       });
-  tbb::parallel_for(std::size_t{0}, events.size(),
-                    [&](std::size_t place) { time_at[place] = events[problem.event_at[place]].time; });
+  both_in_parallel([&] { starts = sort_by_group(problem); },
+                   [&] {
+                     problem.partners.resize(events.size());
+                     time_at.resize(events.size());
+                   });
+  for_many_in_parallel(events.size(),
+                       [&](std::size_t place) { time_at[place] = events[problem.event_at[place]].time; });
 
   // The pairs are counted before any is weighed, since how that is done depends on how many there are.
   problem.same_step_gain = link_all(problem, starts, time_at);

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <oneapi/tbb/parallel_for.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/baselines/offline/schedule.hpp>
 #include <spillway/baselines/offline/stay_worth.hpp>
 #include <spillway/core/join/join.hpp>
@@ -147,7 +146,7 @@ double replay(const Problem& problem, std::span<const std::uint32_t> schedule, c
           : elapsed(events.front().time, events.back().time) / problem.interval.window();
   std::vector<long double> made(
       std::clamp<std::size_t>(std::min(events.size() / kMinSlice, windows / 4), 1, kMaxSlices));
-  tbb::parallel_for(std::size_t{0}, made.size(), [&](std::size_t slice) {
+  for_each_in_parallel(made.size(), [&](std::size_t slice) {
     made[slice] = replay_slice(problem, schedule, limits, slice * events.size() / made.size(),
                                (slice + 1) * events.size() / made.size());
   });

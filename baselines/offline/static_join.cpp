@@ -3,10 +3,8 @@
 #include <numeric>
 #include <stdexcept>
 
-#include <oneapi/tbb/blocked_range.h>
-#include <oneapi/tbb/parallel_for.h>
-
 #include <spillway/baselines/offline/max_plus.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/baselines/offline/static_join.hpp>
 #include <spillway/core/support/random.hpp>
 
@@ -97,14 +95,13 @@ void add_key(std::vector<std::int64_t>& best, std::size_t least, std::span<const
 
   const auto out = std::span(best).subspan(least);
   const std::size_t grain = std::max(kMaxPlusMargin, kWorkPerTask / gains.size());
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, out.size(), grain),
-                    [&](const tbb::blocked_range<std::size_t>& range) {
-                      // Only these amounts from the new key leave a possible amount for the others.
-                      const std::size_t fewest = range.begin() < known ? 0 : range.begin() - known + 1;
-                      max_plus(table + range.begin() - fewest,
-                               gains.subspan(fewest, std::min(gains.size(), range.end()) - fewest),
-                               out.subspan(range.begin(), range.size()));
-                    });
+  const auto fill = [&](std::size_t first, std::size_t end) {
+    // Only these amounts from the new key leave a possible amount for the others.
+    const std::size_t fewest = first < known ? 0 : first - known + 1;
+    max_plus(table + first - fewest, gains.subspan(fewest, std::min(gains.size(), end) - fewest),
+             out.subspan(first, end - first));
+  };
+  for_ranges_in_parallel(out.size(), fill, grain);
 }
 
 // Shorter than most + 1 if the keys have fewer tuples.
