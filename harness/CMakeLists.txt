@@ -17,7 +17,7 @@ spillway_library(spillway_pipeline pipeline
   PUBLIC spillway_support Boost::headers Threads::Threads PRIVATE PkgConfig::hwloc)
 spillway_library(spillway_query query PUBLIC spillway_input spillway_policies PRIVATE tomlplusplus::tomlplusplus)
 spillway_library(spillway_live live PUBLIC spillway_query PRIVATE absl::flat_hash_map)
-spillway_library(spillway_experiment experiment PUBLIC spillway_query spillway_offline spillway_pipeline PRIVATE TBB::tbb)
+spillway_library(spillway_experiment experiment PUBLIC spillway_query spillway_offline spillway_pipeline)
 spillway_library(spillway_front report sweep cli
   PUBLIC spillway_experiment nlohmann_json::nlohmann_json PRIVATE absl::strings CLI11::CLI11 spillway_live TBB::tbb)
 

@@ -1,5 +1,6 @@
 // A time to live per side, in event time. A tuple matches up to and including that age, and is then dropped.
-// When memory is full all the same, the oldest goes.
+// When memory is full all the same, the oldest goes. It is not a stream engine's state TTL, which counts
+// processing time and which Flink's interval join ignores; see docs/engines.md.
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
 #include <spillway/harness/cli/command.hpp>
+#include <spillway/harness/cli/deployment.hpp>
 #include <spillway/harness/query/overload_spec.hpp>
 #include <spillway/harness/report/render/reports.hpp>
 
@@ -6,7 +7,10 @@ namespace spillway {
 namespace {
 
 void run_compare_join(const Call& call) {
-  print(call, compare_report(compare_join(read_compare_spec(call), call.context)));
+  const Comparison comparison = compare_join(read_compare_spec(call), call.context);
+  Opening opening = join_opening(comparison);
+  add_shed_command(opening, call, comparison);
+  print(call, with_opening(compare_report(comparison, &as_flag), opening, &as_flag));
 }
 
 void run_compare_aggregate(const Call& call) {
@@ -14,7 +18,10 @@ void run_compare_aggregate(const Call& call) {
   if (lists_answers && read_format(call.settings) == Format::AsCsv)
     refuse("--answers cannot be written as CSV, whose one table holds the runs; use --format json or table");
   const AggregateJob job = prepare_aggregate(read_compare_aggregate_spec(call, call.context), call.context);
-  print(call, aggregate_report(job, compare_aggregate(job, call.context), lists_answers));
+  const AggregateComparison comparison = compare_aggregate(job, call.context);
+  Opening opening = job.spec.has_query_file ? Opening{} : aggregate_opening(comparison);
+  add_shed_command(opening, call, *job.trace);
+  print(call, with_opening(aggregate_report(job, comparison, lists_answers), opening, &as_flag));
 }
 
 // So that a CPU that is not there fails before the trace is loaded.

@@ -84,7 +84,7 @@ void write_stations(Output& output, const Options& parameters, std::uint64_t see
     output.write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", time_text, report.station,
                              report.latitude, report.longitude, report.year,
                              report.side == Side::Left ? "left" : "right",
-                             report.value ? fmt::to_string(*report.value) : "", report.true_value,
+                             report.value ? fmt::format("{}", *report.value) : "", report.true_value,
                              report.cloud, report.accuracy, report.confidence, report.completeness));
   });
 }

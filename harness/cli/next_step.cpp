@@ -1,18 +1,22 @@
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include <absl/strings/ascii.h>
 
 #include <spillway/harness/cli/next_step.hpp>
+#include <spillway/harness/cli/typed_flags.hpp>
+#include <spillway/harness/experiment/inspect/partner_delays.hpp>
+#include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/support/text.hpp>
+#include <spillway/harness/trace/side_names.hpp>
 
 namespace spillway {
 namespace {
 
-bool has_column(const TableProfile& table, std::string_view name) {
-  return std::ranges::any_of(table.columns,
-                             [&](const ColumnProfile& column) { return same_name(column.name, name); });
+const ColumnProfile* find_column(const TableProfile& table, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      table.columns, [&](const ColumnProfile& column) { return same_name(column.name, name); });
+  return found == table.columns.end() ? nullptr : &*found;
 }
 
 // A column in both tables is best, then one named like an identifier, then text.
@@ -22,8 +26,9 @@ std::string guess_key(const TableProfile& table, const TableProfile& opposite, c
   const auto merit = [&](const ColumnProfile& column) {
     const std::string name = absl::AsciiStrToLower(column.name);
     const std::string_view type = column.type();
-    const bool has_other_use = name == "time" || name == "side" || column.name == flags.text("time") ||
-                               column.name == flags.text("side") || type == "time" || type == "empty";
+    const bool has_other_use = name == "time" || name == "side" || same_name(name, flags.text("time")) ||
+                               same_name(name, flags.text("right-time")) ||
+                               same_name(name, flags.text("side")) || type == "time" || type == "empty";
     return std::tuple(!has_other_use, opposite_names.contains(folded_name(name)), name == "key",
                       name.ends_with("id") || name.ends_with("key"), type == "text");
   };
@@ -36,70 +41,114 @@ const ColumnProfile* guess_side_column(const TableProfile& table, const Options&
       flags.has("key") ? flags.list("key") : std::vector{guess_key(table, table, flags)};
   const auto found = std::ranges::find_if(table.columns, [&](const ColumnProfile& column) {
     return column.type() == "text" && column.texts + column.dates == table.rows &&
-           column.first_values.size() == 2 && std::ranges::find(key, column.name) == key.end() &&
-           split(joined(column.first_values, ","), ',') == column.first_values;
+           column.first_values.size() == 2 && std::ranges::find(key, column.name) == key.end();
   });
   return found != table.columns.end() && !flags.has("sides") ? &*found : nullptr;
 }
 
-// A round length that holds about a hundred rows.
-std::string guess_window(const TableProfile& table, bool needs_unit) {
-  const double seconds = table.seconds() * std::min(1.0, 100 / static_cast<double>(table.rows));
-  if (!needs_unit) {
-    const double units = seconds * 1e9 / static_cast<double>(table.unit);
-    return fmt::format("{:.0f}", std::pow(10, std::round(std::log10(std::clamp(units, 1.0, 1e15)))));
+// Empty where the column has the usual two names and nothing else.
+std::string guess_sides(const ColumnProfile& column, std::uint64_t rows) {
+  const std::vector<std::string>& values = column.first_values;
+  SideNames usual({});
+  TextColumn texts;
+  PerSide<std::string> names;
+  bool are_all_usual = column.present() == rows;
+  for (const std::string& value : values) {
+    texts.push_back(value);
+    const std::optional<Side> side = usual.side_of(texts, texts.size() - 1);
+    if (side) names[*side] = value;
+    are_all_usual = are_all_usual && side;
   }
-  for (const auto& [least, name] :
-       {std::pair{43'200.0, "1d"}, {1800.0, "1h"}, {300.0, "10m"}, {30.0, "1m"}, {0.3, "1s"}}) {
-    if (seconds >= least) return name;
-  }
-  return "10ms";
+  if (are_all_usual || values.size() < 2) return "";
+  if (names[Side::Left].empty() || names[Side::Right].empty()) names = {{values[0], values[1]}};
+  return joined(names.values, ",");
 }
+
+// A call of `compare join`, as it is put together.
+struct Proposal {
+  Request request;
+  std::vector<std::string> guessed{};
+
+  void guess(const std::string& name, const std::string& value) {
+    request.settings.add(name, value);
+    guessed.push_back(as_flag(name));
+  }
+
+  void complete_sides(const TableProfile& table) {
+    const Options& flags = request.settings;
+    if (request.operands.size() != 1) return;
+    const ColumnProfile* column = find_column(table, flags.text("side", "side"));
+    if (column == nullptr && !flags.has("side")) {
+      column = guess_side_column(table, flags);
+      if (column == nullptr) {
+        request.operands.push_back(request.operands[0]);
+        guessed.emplace_back("the second file");
+        return;
+      }
+      guess("side", column->name);
+    }
+    const std::string sides = column == nullptr || flags.has("sides") ? "" : guess_sides(*column, table.rows);
+    if (!sides.empty()) guess("sides", sides);
+  }
+
+  void complete_key(const TableProfile& left, const TableProfile& right) {
+    const Options& flags = request.settings;
+    if (flags.has("key")) return;
+    const std::string key = guess_key(left, right, flags);
+    guess("key", key);
+    if (!flags.has("right-key") && find_column(right, key) == nullptr)
+      guess("right-key", guess_key(right, left, flags));
+  }
+
+  // Returns why there is none, or nothing.
+  std::string complete_interval(const TableProfile& left, const TableProfile& right) {
+    if (std::ranges::any_of(request.operands,
+                            [](const std::string& path) { return path == "-" || may_pause(path); }))
+      return message(
+          "the delays between partners need a second reading; give a file, or `key` and `between`");
+    request.settings.remove("window");
+    request.settings.remove("between");
+    Request trial = request;
+    trial.settings.add("between", "0,0");
+    try {
+      const std::optional<ProposedInterval> interval =
+          propose_interval(read_join_spec(trial), std::max(left.rows, right.rows), left.unit != right.unit);
+      if (!interval) {
+        const bool drops_results = trial.settings.has("warm-up") || trial.settings.has("lateness");
+        return message(
+            "no interval was found in which rows with the same {} make results; check `key` and `side`{}",
+            in_quotes(request.settings.text("key", "key")),
+            drops_results ? message(", `warm-up` and `lateness`") : "");
+      }
+      guess("between", interval->between);
+      if (const auto read = interval->events_read)
+        guessed.back() += " from the first " + count_of(*read, "event");
+      return "";
+    } catch (const UserError& error) {
+      return "the join that was guessed cannot be read: " + printable(error.in_style(&as_flag));
+    }
+  }
+};
 
 }  // namespace
 
 NextStep suggest_comparison(const Call& call, const Inspection& inspection) {
-  const Options& flags = call.settings;
-  NextStep next{"spillway compare join", {}};
-  const auto add_flag = [&](const std::string& name, const std::string& value) {
-    const bool is_switch = name == "rows" || name == "skip-bad" || name == "no-header";
-    next.command += " --" + name + (is_switch ? "" : " " + shell_word(value));
-  };
-  const auto guess = [&](const std::string& name, const std::string& value) {
-    add_flag(name, value);
-    next.guessed.push_back("--" + name);
-  };
-
-  for (const std::string& operand : call.operands) next.command += " " + shell_word(operand);
-  const bool lacks_sides =
-      call.operands.size() == 1 && !flags.has("side") && !has_column(inspection.tables[0], "side");
-  const ColumnProfile* sides = lacks_sides ? guess_side_column(inspection.tables[0], flags) : nullptr;
-  if (sides != nullptr) {
-    guess("side", sides->name);
-    guess("sides", joined(sides->first_values, ","));
-  } else if (lacks_sides) {
-    next.command += " " + shell_word(call.operands[0]);
-    next.guessed.emplace_back("the second file");
-  }
-  for (const std::string& name : flags.names()) {
-    for (const std::string& value : name == "format" ? std::vector<std::string>{} : flags.all(name))
-      add_flag(name, value);
-  }
-  if (inspection.join) return next;
-
+  Proposal proposal{static_cast<const Request&>(call)};
   const TableProfile& left = inspection.tables.front();
   const TableProfile& right = inspection.tables.back();
-  if (!flags.has("key")) {
-    const std::string key = guess_key(left, right, flags);
-    guess("key", key);
-    if (!flags.has("right-key") && !has_column(right, key)) guess("right-key", guess_key(right, left, flags));
+  if (!inspection.join) {
+    proposal.complete_sides(left);
+    proposal.complete_key(left, right);
+    if ((left.times.empty() || right.times.empty()) && !call.settings.has("rows")) proposal.guess("rows", "");
   }
-  const bool has_times = !left.times.empty() && !right.times.empty();
-  if (!has_times && !flags.has("rows")) guess("rows", "");
-  guess("window", has_times
-                      ? guess_window(left, left.is_calendar || right.is_calendar || left.unit != right.unit)
-                      : "100");
-  return next;
+  if (!inspection.join || inspection.join->summary.exact.results == 0) {
+    if (std::string why_none = proposal.complete_interval(left, right); !why_none.empty())
+      return {"", {}, why_none};
+  }
+  std::string command = "spillway compare join";
+  for (const std::string& operand : proposal.request.operands) command += " " + shell_word(operand);
+  return {command + typed_flags(proposal.request.settings, plain_join_settings()) + " --target-recall 95%",
+          proposal.guessed};
 }
 
 }  // namespace spillway

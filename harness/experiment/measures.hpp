@@ -100,6 +100,8 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
     {"integrity", Unit::Share, Better::More, kEverywhere, "Integrity",
      "recall times the mean completeness of the results made", "Integrity (% of the exact results)"},
     {"integrity_of_optimum", Unit::Share, Better::More, kAsField},
+    {"recall_of_all", Unit::Share, Better::More, kEverywhere & ~(kWithSpread | kInDiff), "Recall of all",
+     "the share kept of the join of every row, late ones included", "Recall (% of the join of every row)"},
     {"events_per_second", Unit::PerSecond, Better::More, kInDiff, "Throughput", "", "Throughput (events per second)"},
     {"relative_speed.median", Unit::Amount, Better::More, 0, "Relative speed", "", "Speed (× the first policy's)"},
     {"latency_ns.p99", Unit::Nanoseconds, Better::Less, kInDiff, "p99 latency", "", "p99 latency"},

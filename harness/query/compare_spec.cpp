@@ -28,7 +28,8 @@ std::vector<SettingGroup> compare_join_settings() {
       {{"seeds", "N", "run each policy with N seeds, and give the mean and spread"},
        {"sample-keys", "1/N",
         "estimate from this share of the keys, in one sample per seed (default 5 seeds)"},
-       {"target-recall", "R[,R]", "also find the least memory that reaches each, such as 95%,99%"},
+       {"target-recall", "R[,R]",
+        "find the memory, and Flink's and Kafka Streams' settings, for each, such as 95%,99%"},
        {"no-bound", "", "leave out the optimum"}}};
   const Setting partitions{"partitions", "N", "split the keys by hash, and the memory evenly (default 1)"};
   return join_settings() + shedding_settings(kUsualMemories).with({partitions}) + comparison +

@@ -166,6 +166,7 @@ TraceSpec read_join_trace(const Request& request) {
   TraceSpec trace = read_trace_settings(settings);
   trace.sources = read_join_sources(request);
   trace.by_rows = settings.has("rows");
+  trace.keeps_arrivals = true;
   trace.sides = settings.list("sides");
   if (settings.has("sides") && (trace.sides.size() != 2 || trace.sides[0] == trace.sides[1]))
     refuse("`sides` takes two different values, the left and the right, as in `sides` JFK,LGA");

@@ -21,9 +21,8 @@ std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, Setting
       if (entry.name == "lateness")
         entry.help = "put rows up to D behind in order, and drop later ones (default 0)";
       if (entry.name == "threads") entry.help = "for reading a file (default: every core)";
-      for (const auto& [name, why] : kNotLive) {
-        if (entry.name == name) entry.help = fmt::format("refused here: it {}", why);
-      }
+      if (const std::string_view why = why_not_live(entry.name); !why.empty())
+        entry.help = fmt::format("refused here: it {}", why);
     }
   }
   shedding.settings.push_back(
@@ -59,6 +58,13 @@ std::size_t read_most_waiting(const Options& settings) {
 }
 
 }  // namespace
+
+std::string_view why_not_live(std::string_view name) {
+  for (const auto& [refused, why] : kNotLive) {
+    if (refused == name) return why;
+  }
+  return {};
+}
 
 std::vector<SettingGroup> shed_join_settings() {
   return for_live_use(join_settings(),

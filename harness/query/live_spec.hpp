@@ -22,6 +22,9 @@ struct ShedAggregateSpec {
   std::size_t most_waiting = 0;  // rows, for derived quality
 };
 
+// Why a setting of compare cannot work on a live stream, or nothing if it can.
+std::string_view why_not_live(std::string_view name);
+
 std::vector<SettingGroup> shed_join_settings();
 ShedJoinSpec read_shed_join_spec(const Request& request);
 

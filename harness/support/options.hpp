@@ -20,6 +20,8 @@ class Options {
 
   void add(const std::string& name, std::string value) { values_[name].push_back(std::move(value)); }
 
+  void remove(const std::string& name) { values_.erase(name); }
+
   [[nodiscard]] bool has(std::string_view name) const { return values_.contains(name); }
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::string label(std::string_view name) const;

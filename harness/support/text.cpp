@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <utf8proc.h>
 #include <xxhash.h>
 
@@ -95,7 +96,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string joined(std::span<const std::string> parts, std::string_view separator) {
-  return fmt::format("{}", fmt::join(parts, separator));
+  std::string text;
+  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
 }
 
 std::string printable(std::string_view text) {
@@ -181,10 +184,17 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
+double round_up_bytes(double bytes) {
+  double step = 1;
+  while (bytes > 1000 * step) step *= 10;
+  return std::ceil(bytes / step) * step;
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array kUnits{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
   std::size_t unit = 0;
-  for (; bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) bytes /= 1000;
+  bytes = round_up_bytes(bytes);
+  for (; bytes >= 1000 && unit + 1 < kUnits.size(); ++unit) bytes /= 1000;
   return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
 }
 

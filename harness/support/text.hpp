@@ -64,7 +64,9 @@ std::string group_thousands(std::string number);
 std::string with_commas(std::uint64_t count);
 // "1 row", "2 rows"
 std::string count_of(std::uint64_t count, std::string_view noun);
-// 1.5 MB
+// To three digits.
+double round_up_bytes(double bytes);
+// 1.5 MB. It rounds up, so that a size which is typed back in is never too small.
 std::string format_bytes(double bytes);
 // XXH3-128, in hexadecimal.
 std::string hex_digest(std::string_view bytes);

@@ -36,13 +36,13 @@ constexpr Int128 kLargest = Int128{1} << 95U;
          label, in_quotes(text));
 }
 
+}  // namespace
+
 Int128 divide(Int128 value, Int128 divisor, TimeAxis::Round round) {
   const Int128 quotient = value / divisor;
   const Int128 rest = value % divisor;
   return round == TimeAxis::Round::Up ? quotient + (rest > 0 ? 1 : 0) : quotient - (rest < 0 ? 1 : 0);
 }
-
-}  // namespace
 
 std::string format_fraction(Int128 value, std::int64_t unit) {
   const Int128 size = value < 0 ? -value : value;

@@ -45,6 +45,9 @@ struct TimeAxis {
   [[nodiscard]] std::string format_roughly(Time ticks) const;
 };
 
+// Requires a divisor above zero.
+Int128 divide(Int128 value, Int128 divisor, TimeAxis::Round round);
+
 // value / unit with all its decimals, where the unit is a power of ten.
 std::string format_fraction(Int128 value, std::int64_t unit);
 

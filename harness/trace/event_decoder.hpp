@@ -39,6 +39,9 @@ struct EventConsumer {
   void close(const TableSchema& /*schema*/) {}
 };
 
+// A consumer throws this to go on to the next source.
+struct ReadEnough {};
+
 // Turns the batches of a specification's sources into events on one time axis, one file after another.
 class EventDecoder {
  public:
@@ -50,19 +53,7 @@ class EventDecoder {
   void read_all(Consumer& consumer) {
     for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
       const InputCounts before = counts_;
-      const std::vector<InputFile> files = list_inputs(spec_.sources[source].path, context_);
-      context_.begin("reading " + spec_.sources[source].path, files.size());
-      for (const InputFile& file : files) {
-        TableReader& reader = open(spec_.sources[source], file);
-        consumer.open(source, reader.schema());
-        if constexpr (Consumer::kTakesOnlyBatches) {
-          read_batches(consumer);
-        } else {
-          read(consumer);
-        }
-        consumer.close(reader.schema());
-        context_.advance();
-      }
+      read_source(source, consumer);
       require_events(before);
     }
     require_filters_used();
@@ -118,6 +109,25 @@ class EventDecoder {
     std::shared_ptr<const DecodingPlan> plan;  // null if it is not
     EventColumns columns;
   };
+
+  template <class Consumer>
+  void read_source(std::size_t source, Consumer& consumer) try {
+    const std::vector<InputFile> files = list_inputs(spec_.sources[source].path, context_);
+    context_.begin("reading " + spec_.sources[source].path, files.size());
+    for (const InputFile& file : files) {
+      TableReader& reader = open(spec_.sources[source], file);
+      consumer.open(source, reader.schema());
+      if constexpr (Consumer::kTakesOnlyBatches) {
+        read_batches(consumer);
+      } else {
+        read(consumer);
+      }
+      consumer.close(reader.schema());
+      context_.advance();
+    }
+  } catch (const ReadEnough&) {
+    file_.reset();
+  }
 
   template <class Consumer>
   void read_batches(Consumer& consumer) {

@@ -1,12 +1,29 @@
 #include <algorithm>
 
 #include <spillway/core/reorderer.hpp>
+#include <spillway/harness/support/options.hpp>
 #include <spillway/harness/trace/event_decoder.hpp>
 #include <spillway/harness/trace/load_trace.hpp>
 #include <spillway/harness/trace/trace_builder.hpp>
 
 namespace spillway {
 namespace {
+
+std::vector<std::string> header_names(const ColumnSelector& selector, std::span<const std::string> header) {
+  std::vector<std::string> names = selector.columns;
+  for (std::string& name : names) {
+    if (std::ranges::find(header, name) != header.end()) continue;
+    const auto alike =
+        std::ranges::find_if(header, [&](const std::string& own) { return same_name(own, name); });
+    const std::uint64_t number = parse_count(name).value_or(0);
+    if (alike != header.end()) {
+      name = *alike;
+    } else if (number >= 1 && number <= header.size()) {
+      name = header[number - 1];
+    }
+  }
+  return names;
+}
 
 class Loader : public EventConsumer {
  public:
@@ -21,6 +38,11 @@ class Loader : public EventConsumer {
     decoder_.read_all(*this);
     Trace trace = builder_.finish(decoder_.axis(), decoder_.counts());
     trace.counts.peak_waiting = peak_waiting_;
+    trace.names = std::move(names_);
+    if (order_) {
+      const Int128 ticks = order_->lateness() * (trace.axis.is_whole ? 1 : unit_) / kBillion;
+      trace.lateness = static_cast<Age>(std::min<Int128>(ticks, kLatest));
+    }
     if (spec_.lateness) {
       context_.note(fmt::format("{} dropped {}; at the peak, {} waited to be put in order",
                                 spec_.lateness->origin, count_of(trace.counts.late, "late row"),
@@ -37,24 +59,36 @@ class Loader : public EventConsumer {
   void open(std::size_t source, const TableSchema& schema) {
     name_ = schema.name;
     moved_before_ = decoder_.counts().moved;
+    if (source == names_.size()) {
+      const Roles& roles = spec_.sources[source].roles;
+      names_.push_back({header_names(roles.selector(role::kTime), schema.columns),
+                        header_names(roles.selector(role::kKey), schema.columns)});
+      events_left_ = spec_.most_events;
+    }
     if (watcher_.open) watcher_.open(source, schema);
   }
 
   void begin_run(const FileClock& clock) {
-    builder_.begin_run(clock.unit());
+    builder_.begin_run(unit_ = clock.unit());
     if (spec_.lateness) order_.emplace(clock.length_of(*spec_.lateness));
   }
 
   void leave_whole_numbers() { builder_.leave_whole_numbers(); }
-  [[nodiscard]] bool takes_columns() const { return !order_ && !spec_.sample.is_partial(); }
+  [[nodiscard]] bool takes_columns() const {
+    return !order_ && !spec_.sample.is_partial() && spec_.most_events == UINT64_MAX;
+  }
   void prepare_columns(EventColumns& events) const { builder_.find_keys(events); }
   void take_columns(EventColumns& events) { builder_.add(events); }
 
   bool take(const RowEvent& event) {
+    if (!event.lacks_key && events_left_-- == 0) throw ReadEnough{};
     // The trace is sorted in the end, so only the places in the queue are needed.
     if (order_) {
       const Int128 time = event.stamp.in_billionths();
-      if (time < order_->watermark()) return false;
+      const bool is_late = time < order_->watermark();
+      if (spec_.keeps_arrivals)
+        builder_.add_arrival(event, event.lacks_key ? 0 : whole_bytes(event.number(size_, 0)), is_late);
+      if (is_late) return false;
       Waiting row;
       if (spec_.bytes_per_waiting_row > 0 && !event.lacks_key && !spec_.sample.is_partial()) {
         row = {builder_.waiting_bytes().size(),
@@ -100,6 +134,9 @@ class Loader : public EventConsumer {
   RoleSlot size_ = spec_.sources.at(0).roles.size_slot();
   std::size_t waiting_bytes_ = 0;
   std::size_t peak_waiting_ = 0;
+  std::vector<JoinColumns> names_;
+  std::uint64_t events_left_ = 0;
+  std::int64_t unit_ = 1;
   std::string name_;
   std::uint64_t moved_before_ = 0;
 };

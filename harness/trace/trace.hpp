@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <spillway/core/join/model.hpp>
@@ -20,6 +21,24 @@ struct TraceColumn {
   GrowingArray<std::uint32_t> ids{};
 };
 
+// A row as it came, whether or not it was in time.
+struct ArrivedRow {
+  Time time;
+  Time latest;  // of its file so far, itself included
+  std::size_t size;
+  std::uint32_t key;
+  Side side;
+  bool is_late;
+
+  [[nodiscard]] Age behind() const { return elapsed(time, latest); }
+};
+
+// As a file's header spells them.
+struct JoinColumns {
+  std::vector<std::string> time{};
+  std::vector<std::string> key{};
+};
+
 // An operator's input, in the order in which it is processed. It is read once and shared by all runs.
 struct Trace {
   GrowingArray<TraceEvent> events{};
@@ -31,6 +50,11 @@ struct Trace {
 
   // By event, under a lateness: the footprint of its file's rows that still waited when it was let go.
   GrowingArray<std::size_t> waiting_bytes{};
+  // For a join under a lateness: every row, file after file. `keys` has the late rows' too.
+  GrowingArray<ArrivedRow> arrivals{};
+  Age lateness = 0;
+  Age most_behind = 0;               // how far sorting had to move an event back in time
+  std::vector<JoinColumns> names{};  // by source
 
   // If partial, `events` has only the keys of these samples, while `counts` covers all.
   KeySample sample{};

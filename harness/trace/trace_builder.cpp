@@ -93,6 +93,13 @@ void TraceBuilder::add(std::span<const TraceEvent> events, const TextColumn& tex
     trace_.events.push_back({events[row].time, keys[row], events[row].side});
 }
 
+[[gnu::noinline]] void TraceBuilder::add_arrival(const RowEvent& event, std::size_t size, bool is_late) {
+  const Time latest = std::max(event.time, runs_.back().latest.value_or(kEarliest));
+  runs_.back().latest = latest;
+  if (event.lacks_key || (trace_.sample.is_partial() && !trace_.sample.any_keeps(event.key.hash))) return;
+  trace_.arrivals.push_back({event.time, latest, size, number_of(event.key.text), event.side(), is_late});
+}
+
 void TraceBuilder::check_order() {
   TraceEvent* const last_sorted = trace_.events.begin() + (sorted_ > 0 ? sorted_ - 1 : 0);
   sorted_ = static_cast<std::size_t>(std::is_sorted_until(last_sorted, trace_.events.end(), is_earlier) -
@@ -106,17 +113,37 @@ void TraceBuilder::check_order() {
     for (std::size_t at = run->first_event; at < end; ++at)
       trace_.events[at].time = whole_in_nanoseconds(trace_.events[at].time, run->unit);
   }
+  end = trace_.arrivals.size();
+  for (auto run = runs_.rbegin(); run != runs_.rend(); end = run++->first_arrival) {
+    if (const std::optional<Time> latest = run->latest)
+      run->latest = whole_in_nanoseconds(*latest, run->unit);
+    for (ArrivedRow& row : std::span(trace_.arrivals).first(end).subspan(run->first_arrival)) {
+      row.time = whole_in_nanoseconds(row.time, run->unit);
+      row.latest = whole_in_nanoseconds(row.latest, run->unit);
+    }
+  }
 }
 
 void TraceBuilder::end_batch(std::string_view name) {
   if (writing_keys_) writing_keys_.unlock();
-  std::size_t bytes = trace_.events.bytes();
+  std::size_t bytes = trace_.events.bytes() + trace_.arrivals.bytes();
   for (const TraceColumn& column : trace_.columns)
     bytes += column.numbers.bytes() + column.names.bytes() + column.ids.bytes();
   if (bytes + trace_.keys.bytes() > most_bytes_) {
     refuse("{}: after {} the trace takes {}, half of the memory that is free; read less with {}", name,
            count_of(trace_.events.size(), "event"), format_bytes(static_cast<double>(most_bytes_)),
            trace_.keys.size() > 1 ? message("`sample-keys` or `where`") : setting("where"));
+  }
+}
+
+void TraceBuilder::measure_disorder() {
+  std::size_t end = trace_.events.size();
+  for (auto run = runs_.rbegin(); run != runs_.rend(); end = run++->first_event) {
+    Time latest = kEarliest;
+    for (const TraceEvent& event : std::span(trace_.events).first(end).subspan(run->first_event)) {
+      latest = std::max(latest, event.time);
+      trace_.most_behind = std::max(trace_.most_behind, elapsed(event.time, latest));
+    }
   }
 }
 
@@ -152,6 +179,7 @@ Trace TraceBuilder::finish(const TimeAxis& axis, const InputCounts& counts) {
   trace_.axis = axis;
   trace_.counts = counts;
   check_order();
+  if (counts.moved > 0) measure_disorder();
   if (sorted_ < trace_.events.size()) {
     number_slots_.empty() && text_slots_.empty() && trace_.waiting_bytes.empty() ? sort_events()
                                                                                  : sort_events_and_columns();

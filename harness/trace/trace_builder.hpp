@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <span>
 #include <string_view>
@@ -20,7 +21,7 @@ class TraceBuilder {
   TraceBuilder(const Roles& roles, const KeySample& sample);
 
   // `unit` is the nanoseconds in one of the run's own numbers.
-  void begin_run(std::int64_t unit) { runs_.push_back({trace_.events.size(), unit}); }
+  void begin_run(std::int64_t unit) { runs_.push_back({trace_.events.size(), trace_.arrivals.size(), unit}); }
   // Turns the times so far into nanoseconds.
   void leave_whole_numbers();
 
@@ -34,6 +35,9 @@ class TraceBuilder {
     for (const std::size_t slot : text_slots_)
       trace_.columns[slot].ids.push_back(trace_.columns[slot].names.intern(event.text(slot)));
   }
+
+  // Notes a row's place in the order of arrival. One without a key only moves the clock.
+  void add_arrival(const RowEvent& event, std::size_t size, bool is_late);
 
   // Numbers the keys that are known already. Any thread may call it, beside the other calls.
   void find_keys(EventColumns& columns) const;
@@ -52,7 +56,9 @@ class TraceBuilder {
  private:
   struct Run {
     std::size_t first_event;
+    std::size_t first_arrival;
     std::int64_t unit;
+    std::optional<Time> latest{};
   };
 
   std::uint32_t number_of(std::string_view key) {
@@ -63,6 +69,7 @@ class TraceBuilder {
   }
 
   void check_order();
+  void measure_disorder();
   void sort_events();
   void sort_events_and_columns();
 

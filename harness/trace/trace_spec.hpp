@@ -29,6 +29,8 @@ struct TraceSpec {
   ReadOptions read{};
   // What a row takes beside its size while it waits to be put in order; 0 where bytes are not known.
   std::size_t bytes_per_waiting_row = 0;
+  bool keeps_arrivals = false;             // under a lateness
+  std::uint64_t most_events = UINT64_MAX;  // of each source; the rest is not read
 
   [[nodiscard]] bool has(const Role& role) const {
     return !sources.empty() && sources.front().roles.slot(role);

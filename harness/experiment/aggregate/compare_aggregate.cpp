@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <oneapi/tbb/parallel_for.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/aggregate/compare_aggregate.hpp>
 #include <spillway/harness/support/machine.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -96,7 +95,7 @@ AggregateComparison compare_aggregate(const AggregateJob& job, Context& context)
         network ? network->run(policy, load, seed) : NetworkOutcome{{run_alone(job, policy, load, seed)}};
     context.advance();
   };
-  tbb::parallel_for(std::size_t{0}, outcomes.size(), run, tbb::simple_partitioner());
+  for_each_in_parallel(outcomes.size(), run);
 
   std::span<const NetworkOutcome> rest = outcomes;
   for (const double load : loads) {

@@ -64,13 +64,18 @@ struct JoinRig {
                  : run_join(job, {&policy, level, timed.size(), spec.seed}, context, {.worth = true});
     const std::span<const RunOutcome> partitions = is_plain ? timed : std::span(&apart, 1);
     const auto sum = [&](auto field) {
-      double total = 0;
-      for (const RunOutcome& partition : partitions) total += static_cast<double>(partition.*field);
-      return total;
+      double all = 0;
+      for (const RunOutcome& partition : partitions) all += static_cast<double>(partition.*field);
+      return all;
     };
     Scores scores;
     scores.set("results", sum(&RunOutcome::results));
     scores.set("recall", share(sum(&RunOutcome::results), job.exact.results));
+    if (!job.trace.arrivals.empty()) {
+      scores.set("recall_of_all",
+                 share(is_plain ? rounded(sum(&RunOutcome::results)) : results_in(apart.of_all),
+                       job.exact.results_of_all));
+    }
     scores.set("peak_memory", sum(&RunOutcome::peak_memory));
     scores.set("mean_memory", sum(&RunOutcome::mean_memory));
     scores.set("statistics_bytes", sum(&RunOutcome::statistics_bytes));

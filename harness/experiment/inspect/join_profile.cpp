@@ -86,7 +86,9 @@ std::vector<DelayBin> count_delays(const JoinJob& job) {
 JoinProfile profile_join(const JoinJob& job) {
   std::vector<PerSide<std::uint64_t>> counts(job.trace.keys.size());
   for (const TraceEvent& event : job.trace.events) ++counts[event.key][event.side];
-  JoinProfile profile{.summary = job.summary(), .keys = counts.size(), .delays = count_delays(job)};
+  JoinProfile profile{.summary = job.summary(), .delays = count_delays(job)};
+  // A key may have had only late rows.
+  for (const auto& events : counts) profile.keys += events == PerSide<std::uint64_t>{} ? 0U : 1U;
   for (const Side side : kSides) profile.sides[side] = profile_side(job.trace, counts, side);
   profile.shared_keys = profile.sides[Side::Left].keys + profile.sides[Side::Right].keys - profile.keys;
   return profile;

@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include <oneapi/tbb/parallel_for.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
 #include <spillway/harness/experiment/join/sizing.hpp>
 #include <spillway/harness/policies/built_in.hpp>
@@ -15,23 +13,29 @@ namespace {
 struct ResultAges {
   PerSide<std::vector<Age>> sorted;  // without those of age 0, which every setting keeps
   std::uint64_t stride = 1;
+  std::size_t tenths;  // of the trace, that they are from
 
-  ResultAges(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers, std::uint64_t results) {
+  ResultAges(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers, std::uint64_t results,
+             std::size_t first_tenths)
+      : tenths(first_tenths) {
     constexpr std::uint64_t kMaxAges = 8'000'000;
     stride = results / kMaxAges + 1;
-    for (const OptimumSolver& solver : solvers) add(solver.problem());
-    for (const JoinJob& job : jobs.subspan(solvers.size())) add(problem_of(job));
+    for (std::size_t at = 0; at < jobs.size(); ++at) {
+      const std::size_t end = jobs[at].events_in(tenths);
+      at < solvers.size() ? add(solvers[at].problem(), end) : add(problem_of(jobs[at]), end);
+    }
     for (const Side side : kSides) std::ranges::sort(sorted[side]);
   }
 
-  void add(const offline::Problem& problem) {
+  void add(const offline::Problem& problem, std::size_t end) {
     std::uint64_t skip = 0;
     for (offline::Place place = 0; place < problem.event_at.size(); ++place) {
       const TraceEvent& tuple = problem.events[problem.event_at[place]];
       const offline::PlaceRange partners = problem.partners[place];
       for (; skip < partners.size(); skip += stride) {
-        const Age age = elapsed(tuple.time, problem.events[problem.event_at[partners.first + skip]].time);
-        if (age > 0) sorted[tuple.side].push_back(age);
+        const std::uint32_t partner = problem.event_at[partners.first + skip];
+        const Age age = elapsed(tuple.time, problem.events[partner].time);
+        if (age > 0 && partner < end) sorted[tuple.side].push_back(age);
       }
       skip -= partners.size();
     }
@@ -56,10 +60,12 @@ PolicyChoice ttl_of(const JoinJob& job, Age left, Age right) {
   return choice;
 }
 
-RunOutcome run_unlimited(std::span<const JoinJob> jobs, const PolicyChoice& ttl, const Context& context) {
+RunOutcome run_unlimited(std::span<const JoinJob> jobs, const PolicyChoice& ttl, std::size_t tenths,
+                         const Context& context) {
   RunOutcome total;
   for (const JoinJob& job : jobs) {
-    const RunOutcome outcome = run_join(job, {.policy = &ttl, .memory = kUnlimited}, context);
+    const RunOutcome outcome =
+        run_join(job, {.policy = &ttl, .memory = kUnlimited, .tenths = tenths}, context);
     total.results += outcome.results;
     total.peak_memory += job.rules.limit_on == LimitOn::Footprint ? outcome.footprint : outcome.peak_memory;
     total.mean_memory += outcome.mean_memory;
@@ -88,9 +94,9 @@ PolicyChoice least_peak(std::span<const JoinJob> jobs, const ResultAges& ages, s
       return points == 1 ? first : first + at * (last - first) / (points - 1);
     };
     std::vector<std::pair<std::size_t, double>> memory(points, {SIZE_MAX, 0});
-    tbb::parallel_for(std::size_t{0}, points, [&](std::size_t at) {
+    for_each_in_parallel(points, [&](std::size_t at) {
       if (!sizing_has_time(stop, context)) return;
-      const RunOutcome outcome = run_unlimited(jobs, ttl_at(point(at)), context);
+      const RunOutcome outcome = run_unlimited(jobs, ttl_at(point(at)), ages.tenths, context);
       memory[at] = {outcome.peak_memory, outcome.mean_memory};
     });
     const auto best = static_cast<std::size_t>(std::ranges::min_element(memory) - memory.begin());
@@ -111,7 +117,7 @@ BestTtl best_ttl(std::span<const JoinJob> jobs, const ResultAges& ages, std::uin
   // Where the ages are a sample, a setting may fall short. The search then allows less, and at last nothing.
   std::size_t allowed = (exact - needed) / ages.stride;
   for (PolicyChoice ttl = least_peak(jobs, ages, allowed, stop, context);;) {
-    const RunOutcome outcome = run_unlimited(jobs, ttl, context);
+    const RunOutcome outcome = run_unlimited(jobs, ttl, ages.tenths, context);
     if (outcome.results >= needed) return {ttl, (outcome.peak_memory + jobs.size() - 1) / jobs.size()};
     if (allowed == 0) {
       ttl = ttl_of(jobs.front(), interval.reach(Side::Left), interval.reach(Side::Right));
@@ -124,14 +130,15 @@ BestTtl best_ttl(std::span<const JoinJob> jobs, const ResultAges& ages, std::uin
 
 }  // namespace
 
-double results_for(double recall, double exact) { return std::ceil(recall * exact * (1 - 1e-14)); }
-
 std::vector<BestTtl> best_ttls(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers,
-                               std::span<const double> recalls, const offline::StopRule& stop,
-                               Context& context) {
+                               std::span<const double> recalls, std::size_t tenths,
+                               const offline::StopRule& stop, Context& context) {
   std::uint64_t exact = 0;
-  for (const JoinJob& job : jobs) exact += job.exact.results;
-  const ResultAges ages(jobs, solvers, exact);
+  const PolicyChoice all{"exact", &exact_join()};
+  for (const JoinJob& job : jobs)
+    exact += tenths == kTenths ? job.exact.results
+                               : run_join(job, {.policy = &all, .tenths = tenths}, context).results;
+  const ResultAges ages(jobs, solvers, exact, tenths);
   std::vector<BestTtl> best;
   for (const double recall : recalls) best.push_back(best_ttl(jobs, ages, exact, recall, stop, context));
   return best;

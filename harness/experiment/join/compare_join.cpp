@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include <oneapi/tbb/parallel_for.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/join/compare_join.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
@@ -17,6 +16,7 @@ Scores score_outcome(const RunOutcome& outcome, const JoinJob& job, double scale
   score_rules(job, outcome, scale, scores);
   scores.set("results", static_cast<double>(outcome.results) * scale);
   scores.set("recall", share(outcome.results, exact.results));
+  scores.set("recall_of_all", share(results_in(outcome.of_all), exact.results_of_all));
   scores.set("archive", static_cast<double>(outcome.archive) * scale);
   scores.set("mean_memory", outcome.mean_memory * scale);
   scores.set("ns_per_event", outcome.ns_per_event);
@@ -29,6 +29,7 @@ Scores score_outcome(const RunOutcome& outcome, const JoinJob& job, double scale
 struct RunTotals {
   Scores seeds{};
   Moments complete_results{};
+  Moments of_all{};
   std::uint64_t peak_memory = 0;
   std::uint64_t statistics_bytes = 0;
   std::uint64_t footprint = 0;
@@ -44,6 +45,7 @@ struct RunTotals {
     const auto all = static_cast<double>(exact.results);
     const double results = seeds["results"].value_or(0);
     scores.set("recall", share(results, all), seeds.spread("recall"));
+    scores.set("recall_of_all", share(of_all.mean(), exact.results_of_all), seeds.spread("recall_of_all"));
     set_share("of_optimum", results, seeds.spread("recall") * all, optimum.results.upper);
     scores.set("peak_memory", peak_memory);
     scores.set("statistics_bytes", statistics_bytes);
@@ -77,7 +79,7 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
     outcomes[at] = run_join(job, setup, context, {.archive = &last_partners, .worth = true});
     context.advance();
   };
-  tbb::parallel_for(std::size_t{0}, outcomes.size(), run, tbb::simple_partitioner());
+  for_each_in_parallel(outcomes.size(), run);
 
   for (std::size_t at = 0; at < outcomes.size(); ++at) {
     const RunOutcome& outcome = outcomes[at];
@@ -89,6 +91,7 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
       return cell ? cell->relative_error.value_or(0) : -1;
     };
     if (badness(outcome.cells.worst) > badness(total.worst_cell)) total.worst_cell = outcome.cells.worst;
+    total.of_all.add(static_cast<double>(results_in(outcome.of_all)) * scale);
     total.complete_results.add(outcome.complete_results * scale);
     total.statistics_bytes =
         std::max(total.statistics_bytes, rounded(static_cast<double>(outcome.statistics_bytes) * scale));
@@ -188,6 +191,7 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
   }
   note_if_default_was_beaten(total, first.policies, context);
   total.sizing = size_memory(jobs, solvers, 1 / sample.share, spec, context);
+  add_advice(total, jobs, context);
   if (total.sampling) warn_of_weak_samples(total, *total.sampling, first.trace.hottest_key_events, context);
   return total;
 }

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include <spillway/core/support/moments.hpp>
+#include <spillway/harness/experiment/engines/engine_model.hpp>
+#include <spillway/harness/experiment/join/late_rows.hpp>
 #include <spillway/harness/experiment/join/sizing.hpp>
 #include <spillway/harness/experiment/measures.hpp>
 #include <spillway/harness/support/context.hpp>
@@ -40,6 +42,13 @@ struct Comparison {
   std::vector<Sizing> sizing{};
   std::optional<Sampling> sampling{};
 
+  std::vector<Advice> advice{};          // for each target that can be reached, or else the best of the runs
+  std::vector<EngineSetting> engines{};  // for each target, or else for what that run keeps
+  EngineView engine_view{};
+  std::vector<LatenessCost> latenesses{};
+  std::vector<JoinColumns> names{};  // by source
+  Age most_behind = 0;               // as in Trace
+
   // Null if there is none.
   [[nodiscard]] const Bound* bound_at(std::size_t memory) const;
 };
@@ -47,6 +56,12 @@ struct Comparison {
 // Runs every policy at every size, and finds the bounds, all in parallel. With a partial sample of the keys,
 // each sample is run with its share of the memory, and its counts are scaled back up.
 Comparison compare_join(const CompareSpec& spec, Context& context);
+
+// What a run is judged by, which the default seeks: importance or integrity if the trace has them.
+MeasureName sought_measure(const ExactJoin& exact);
+
+// Fills in the advice, the engines' settings and the cost of each lateness.
+void add_advice(Comparison& comparison, std::span<const JoinJob> jobs, Context& context);
 
 // By a built-in policy that does not see the future. `policies` are those of the runs.
 void note_if_default_was_beaten(const Comparison& comparison, std::span<const PolicyChoice> policies,

@@ -9,17 +9,8 @@ namespace spillway {
 
 void note_if_default_was_beaten(const Comparison& comparison, std::span<const PolicyChoice> policies,
                                 Context& context) {
-  const ExactJoin& exact = comparison.join.exact;
-  // The default seeks whichever of these the trace has.
-  const std::string_view sought = exact.importance         ? "importance"
-                                  : exact.complete_results ? "integrity"
-                                                           : "results";
-  const auto score_of = [&](const ComparedRun& run) {
-    return (exact.importance         ? run.scores["importance"]
-            : exact.complete_results ? run.scores["integrity"]
-                                     : run.scores["results"])
-        .value_or(0);
-  };
+  const MeasureName sought = sought_measure(comparison.join.exact);
+  const auto score_of = [&](const ComparedRun& run) { return run.scores[sought].value_or(0); };
   const std::size_t sizes = comparison.memories.size();
   const auto run_of = [&](const PolicyChoice& policy, std::size_t size) -> const ComparedRun& {
     return comparison.runs[static_cast<std::size_t>(&policy - policies.data()) * sizes + size];
@@ -47,7 +38,7 @@ void note_if_default_was_beaten(const Comparison& comparison, std::span<const Po
       message("a simpler policy beat the default on this trace: where the gap is widest, at a memory of {}, "
               "{} kept {:.3g}% less than {}, by {}",
               with_commas(winner->memory), kDefaultJoinPolicy, std::ceil(1000 * (1 - least_share)) / 10,
-              winner->policy, sought));
+              winner->policy, sought.measure()->name));
 }
 
 }  // namespace spillway

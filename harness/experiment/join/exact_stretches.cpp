@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <oneapi/tbb/parallel_for.h>
-
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/join/exact_stretches.hpp>
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/support/machine.hpp>
@@ -61,8 +60,7 @@ std::optional<ExactJoin> count_exact_in_stretches(const JoinJob& job, const Cont
     return 4 * (one.first - one.replayed_from) > one.end - one.first;
   };
   if (stretches.size() < 2 || std::ranges::any_of(stretches, replays_much)) return std::nullopt;
-  tbb::parallel_for(std::size_t{0}, stretches.size(),
-                    [&](std::size_t at) { count(stretches[at], job, config, context); });
+  for_each_in_parallel(stretches.size(), [&](std::size_t at) { count(stretches[at], job, config, context); });
 
   JoinCounts all;
   for (const Stretch& stretch : stretches) {

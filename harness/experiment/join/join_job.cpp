@@ -2,6 +2,7 @@
 
 #include <spillway/harness/experiment/join/exact_stretches.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
+#include <spillway/harness/experiment/join/late_rows.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
 #include <spillway/harness/trace/zoned_windows.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
@@ -54,6 +55,14 @@ std::vector<std::size_t> costs_of(const JoinJob& job) {
   for (std::size_t at = 0; job.rules.row_bytes == 0 && at < costs.size(); ++at)
     costs[at] += job.attributes[at].size;
   return costs;
+}
+
+// Of the events that count. Those of one time stay together.
+void cut_into_tenths(JoinJob& job) {
+  const auto counted = std::span(job.trace.events).subspan(job.events_before(job.counted_from));
+  job.tenth_starts.fill(job.counted_from);
+  for (std::size_t tenth = 1; tenth < kTenths && !counted.empty(); ++tenth)
+    job.tenth_starts[tenth] = counted[counted.size() * tenth / kTenths].time;
 }
 
 void find_exact(JoinJob& job, bool has_weights, bool has_completeness, const Context& context) {
@@ -124,7 +133,9 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
   if (job.rules.limits_bytes()) job.costs = costs_of(job);
 
   context.begin("running the exact join", 1);
+  cut_into_tenths(job);
   find_exact(job, has_weights, has_completeness, context);
+  count_late_results(job, context);
 
   job.memories = sizes_in_tuples(spec.memories, job.exact.peak_of(job.rules));
   if (std::ranges::any_of(job.policies,

@@ -1,6 +1,8 @@
 // A join with its trace loaded and every setting resolved: what compare, bound and bench all start from.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +13,7 @@
 #include <spillway/baselines/offline/stay_worth.hpp>
 #include <spillway/core/join/batch_join.hpp>
 #include <spillway/harness/experiment/join/result_cells.hpp>
+#include <spillway/harness/experiment/tenths.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
 #include <spillway/harness/support/context.hpp>
 #include <spillway/harness/trace/load_trace.hpp>
@@ -24,6 +27,7 @@ struct RunSetup {
   std::size_t memory = 0;  // over all partitions
   std::size_t partitions = 1;
   std::uint64_t seed = 1;
+  std::size_t tenths = kTenths;  // of the trace, from its start
 };
 
 constexpr std::size_t partition_of(std::uint64_t hash, std::size_t partitions) {
@@ -39,12 +43,21 @@ struct ExactJoin {
   std::size_t peak_tuples = 0;
   std::size_t footprint = 0;  // where bytes are known
   std::uint64_t unmatched = 0;
+  // The results of the join of every row, late ones included, and how many of those this one makes.
+  std::uint64_t results_of_all = results;
+  std::uint64_t kept_of_all = results;
 
   // The least limit under which nothing need be shed.
   [[nodiscard]] std::size_t peak_of(const JoinRules& rules) const {
     return rules.limit_on == LimitOn::Footprint ? footprint : peak_memory;
   }
 };
+
+// Whether that share of the join of every row can be kept, with the late rows gone.
+inline bool late_rows_allow(const ExactJoin& exact, double recall) {
+  return results_for(recall, static_cast<double>(exact.results_of_all)) <=
+         static_cast<double>(exact.kept_of_all);
+}
 
 // What a result says of the join that it is about.
 struct JoinSummary {
@@ -58,6 +71,7 @@ struct JoinSummary {
   std::optional<ResultQuery> query{};
   double total = 0;  // of that aggregate
   std::size_t cells = 0;
+  bool has_lateness = false;
 };
 
 struct JoinJob {
@@ -68,12 +82,14 @@ struct JoinJob {
   Time counted_from = kEarliest;  // results made by earlier events are warm-up, and count nowhere
   JoinRules rules{};
   std::optional<ResultQuery> query{};
-  Windows windows{};  // of that
+  Windows windows{};                         // of that
+  std::array<Time, kTenths> tenth_starts{};  // the first is `counted_from`
 
   ExactJoin exact{};
   // What the exact join did, where runs are scored against that.
   std::vector<std::uint64_t> first_partners{};  // by event, under Match::First
   std::vector<bool> is_unmatched{};
+  std::vector<bool> had_late_partner{};  // by event, under Match::First: its true partner was dropped
   ResultCells cells{};
 
   std::vector<std::size_t> memories{};
@@ -86,6 +102,16 @@ struct JoinJob {
   std::optional<offline::StayWorth> importance_of{};
   std::optional<offline::StayWorth> completeness_of{};
   KeyCounts future{};  // filled only if a policy sees the future
+
+  // The events before that time.
+  [[nodiscard]] std::size_t events_before(Time time) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(trace.events, time, {}, &TraceEvent::time) -
+                                    trace.events.begin());
+  }
+  // The events up to the end of so many tenths.
+  [[nodiscard]] std::size_t events_in(std::size_t tenths) const {
+    return tenths < kTenths ? events_before(tenth_starts[tenths]) : trace.events.size();
+  }
 
   [[nodiscard]] JoinEvent event(std::size_t index) const {
     const TraceEvent& event = trace.events[index];
@@ -115,8 +141,17 @@ struct JoinJob {
   }
 
   [[nodiscard]] JoinSummary summary() const {
-    return {trace.counts, trace.axis, interval, step,        split,
-            exact,        rules,      query,    cells.total, cells.cells.size()};
+    return {trace.counts,
+            trace.axis,
+            interval,
+            step,
+            split,
+            exact,
+            rules,
+            query,
+            cells.total,
+            cells.cells.size(),
+            !trace.arrivals.empty()};
   }
 };
 

@@ -32,7 +32,9 @@ void explain_no_results(const JoinJob& job, Context& context) {
 
   std::string cause = message(
       "the sides share keys, but never within the interval; check `window` or `between`, and the units");
-  if (sides[Side::Left].events == 0 || sides[Side::Right].events == 0) {
+  if (job.exact.results_of_all > 0) {
+    cause = message("every pair has a row that came late; raise `lateness`");
+  } else if (sides[Side::Left].events == 0 || sides[Side::Right].events == 0) {
     cause = trace.sample.is_partial() ? message("one side has no events in the sample; raise `sample-keys`")
                                       : message("one side has no events; check `side` and `sides`");
   } else if (std::ranges::none_of(seen,

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <spillway/baselines/offline/archive_bound.hpp>
 #include <spillway/baselines/offline/curve.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/join/optimum_solver.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -182,7 +181,7 @@ std::vector<Bound> OptimumSolver::at_each(std::span<const std::size_t> memories,
   if (takes_turns) {
     for (std::size_t turn = 0; turn < found.size(); ++turn) find(turn);
   } else {
-    tbb::parallel_for(std::size_t{0}, found.size(), find, tbb::simple_partitioner());
+    for_each_in_parallel(found.size(), find);
   }
   for (const std::size_t index : skipped) found[index] = from_neighbours(memories[index], found);
   if (!skipped.empty())

@@ -14,6 +14,7 @@ class JoinRunner {
   JoinRunner(const JoinJob& job, const RunSetup& run, const Context& context, RunExtras extras)
       : job_(job),
         context_(context),
+        tenths_(run.tenths),
         partitions_(run.partitions),
         record_(extras.record),
         checks_pairs_(!job.first_partners.empty()),
@@ -36,12 +37,14 @@ class JoinRunner {
 
   RunOutcome run() {
     const auto& events = job_.trace.events;
-    const auto warm_up = static_cast<std::size_t>(
-        std::ranges::lower_bound(events, job_.counted_from, {}, &TraceEvent::time) - events.begin());
-    feed(0, warm_up);
+    feed(0, job_.events_in(0));
     outcome_.results = 0;
-    first_counted_ = warm_up;
-    feed(warm_up, events.size());
+    first_counted_ = job_.events_in(0);
+    for (std::size_t tenth = 0; tenth < tenths_; ++tenth) {
+      feed(job_.events_in(tenth), job_.events_in(tenth + 1));
+      outcome_.of_all[tenth] =
+          outcome_.results - outcome_.wrong_results - stand_ins_ - results_in(outcome_.of_all);
+    }
 
     for (Partition& partition : partitions_) {
       BatchJoin& join = *partition.join;
@@ -175,6 +178,7 @@ class JoinRunner {
         continue;
       }
       if (!made_first_.empty()) made_first_[left] = true;
+      if (!job_.had_late_partner.empty() && job_.had_late_partner[left]) ++stand_ins_;
       if (!is_valued_) continue;
       if (!job_.counted_weights.empty())
         importance_ += std::min(job_.counted_weights[left], job_.counted_weights[right]);
@@ -195,11 +199,13 @@ class JoinRunner {
 
   const JoinJob& job_;
   const Context& context_;
+  std::size_t tenths_;
   std::vector<Partition> partitions_;
   ExactRecord* record_;
   bool checks_pairs_;
   bool is_valued_;
   std::size_t first_counted_ = SIZE_MAX;
+  std::uint64_t stand_ins_ = 0;  // pairs that were made only since the true partner came late
   JoinLog log_;
   std::optional<CellAggregator> cells_;
   std::vector<bool> made_first_;            // by left event

@@ -12,6 +12,7 @@ namespace spillway {
 // With partitions, each memory figure is the sum of theirs.
 struct RunOutcome {
   std::uint64_t results = 0;  // of the exact join
+  ByTenth of_all{};           // those among them that the join of every row has too
   double importance = 0;
   // The sum over the results of their two tuples' mean completeness. Integrity is this over the exact
   // results.

@@ -11,6 +11,9 @@ Trace one_sample(const Trace& all, std::size_t sample) {
              .counts = all.counts,
              .roles = all.roles,
              .columns = std::vector<TraceColumn>(all.columns.size()),
+             .lateness = all.lateness,
+             .most_behind = all.most_behind,
+             .names = all.names,
              .sample = all.sample,
              .hottest_key_events = all.hottest_key_events};
   for (std::size_t at = 0; at < all.events.size(); ++at) {
@@ -24,6 +27,11 @@ Trace one_sample(const Trace& all, std::size_t sample) {
       if (!from.numbers.empty()) to.numbers.push_back(from.numbers[at]);
       if (!from.ids.empty()) to.ids.push_back(to.names.intern(from.names.text(from.ids[at])));
     }
+  }
+  for (ArrivedRow row : all.arrivals) {
+    if (!all.sample.keeps(all.keys.hash(row.key), sample)) continue;
+    row.key = part.keys.intern(all.keys.text(row.key));
+    part.arrivals.push_back(row);
   }
   return part;
 }
@@ -66,6 +74,11 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const CompareSpec& spec
   total.join.exact.peak_tuples = estimate(&ExactJoin::peak_tuples);
   total.join.exact.footprint = estimate(&ExactJoin::footprint);
   total.join.exact.unmatched = estimate(&ExactJoin::unmatched);
+  total.join.exact.results_of_all = estimate(&ExactJoin::results_of_all);
+  total.join.exact.kept_of_all = estimate(&ExactJoin::kept_of_all);
+  total.join.has_lateness = join.trace.lateness.has_value();
+  if (total.join.input.late == 0)
+    total.join.exact.results_of_all = total.join.exact.kept_of_all = total.join.exact.results;
   if (importance.count() > 0) total.join.exact.importance = importance.mean();
   if (complete_results.count() > 0) total.join.exact.complete_results = complete_results.mean();
   total.memories = sizes_in_tuples(join.memories, total.join.exact.peak_memory);

@@ -4,22 +4,14 @@
 #include <functional>
 #include <map>
 
-#include <oneapi/tbb/parallel_for.h>
-
-#include <spillway/harness/experiment/join/run_join.hpp>
-#include <spillway/harness/experiment/join/sizing.hpp>
+#include <spillway/baselines/offline/parallel.hpp>
+#include <spillway/harness/experiment/join/late_rows.hpp>
+#include <spillway/harness/experiment/join/size_trials.hpp>
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/support/machine.hpp>
-#include <spillway/harness/support/statistics.hpp>
 
 namespace spillway {
 namespace {
-
-// The first size that passes is from `least` to `most`.
-struct Bisection {
-  std::size_t least;
-  std::size_t most;
-};
 
 // A costly function of the memory, each of whose values is worked out once.
 template <class Value>
@@ -37,66 +29,86 @@ class ByMemory {
   std::map<std::size_t, Value> known_;
 };
 
+// Its sizes are in grains.
 class Sizer {
  public:
-  Sizer(std::span<const JoinJob> jobs, double scale, const CompareSpec& spec, offline::StopRule stop,
-        Context& context)
-      : jobs_(jobs), scale_(scale), spec_(spec), stop_(std::move(stop)), context_(context) {
-    for (const JoinJob& job : jobs) {
-      exact_ += static_cast<double>(job.exact.results);
-      events_ += job.trace.events.size() * seeds();
-      // Any side of any partition may be the one that needs the whole peak.
-      enough_ = std::max(enough_,
-                         job.exact.peak_of(job.rules) * spec.partitions * (job.split == Split::Even ? 2 : 1));
-    }
-    // Bytes are searched in grains, which take the place of tuples below.
-    constexpr std::size_t kGrains = 8192;
-    grain_ = rules().limits_bytes() ? enough_ / (kGrains * spec.partitions) + 1 : 1;
-    enough_ = in_grains(enough_);
+  // Under a time limit, the least sizes get half, and those to deploy the rest.
+  Sizer(const SizeTrials& trials, const ByTenth& all) : trials_(trials), advising_(trials), all_(all) {
+    trials_.stop = trials.stop.with_share(0.5);
   }
 
   [[nodiscard]] std::vector<Sizing> for_policy(const PolicyChoice& policy) const {
     ByMemory<double> results([&](std::size_t memory) { return results_of(policy, memory); });
-    const std::size_t enough = enough_for(policy);
+    const std::size_t enough = trials_.enough_for(policy);
     std::vector<Sizing> sizings;
-    for (const double target : spec_.target_recalls) {
+    std::vector<std::size_t> sizes;
+    for (const double target : targets()) {
       Sizing sizing{target, Sizing::Kind::Policy, policy.label, policy.entry->info.sees_future};
-      const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
+      const auto passes = [&](std::size_t memory) {
+        return results(memory) >= results_for(target, trials_.exact);
+      };
       std::size_t size = enough;
       if (passes(size)) {
-        std::size_t checked = size = bisect(0, enough, passes).most;
+        std::size_t checked = size = trials_.bisect(0, enough, passes).most;
         // More memory can mean fewer results, so a smaller size may pass although this one's neighbour fails.
-        while (checked > 0 && size - checked < sizes_to_check() && has_time()) {
+        while (checked > 0 && size - checked < sizes_to_check() && trials_.has_time()) {
           if (passes(--checked)) size = checked;
         }
         sizing.memory = scaled(size);
         sizing.checked_from = scaled(checked);
-        sizing.footprint = footprint_of(policy, size * grain_);
+        sizing.footprint = trials_.footprint_of(policy, size * trials_.grain);
       }
-      sizing.recall = results(size) / exact_;
+      sizing.recall = results(size) / trials_.exact;
       sizings.push_back(sizing);
+      sizes.push_back(size);
+    }
+    for (std::size_t at = 0; at < sizes.size() && !policy.entry->info.sees_future; ++at) {
+      if (sizings[at].memory)
+        sizings[at].advice =
+            advise_size(advising_, all_, targets()[at], policy, sizes[at] * trials_.grain, policy);
     }
     return sizings;
   }
 
-  [[nodiscard]] Sizing for_best_ttl(double target, const BestTtl& best) const {
-    const PolicyChoice& ttl = best.policy;
-    const std::size_t peak = in_grains(best.peak_memory);
-    // The peak suits one pool. Partitions and halves fill unevenly, and may need more between them.
-    ByMemory<double> results([&](std::size_t memory) { return results_of(ttl, memory); });
-    const auto passes = [&](std::size_t memory) { return results(memory) >= results_for(target, exact_); };
-    const std::size_t size = passes(peak) ? peak : bisect(peak, enough_, passes).most;
-    return {target,       Sizing::Kind::BestTtl,  ttl.label,    false,
-            scaled(size), results(size) / exact_, scaled(size), footprint_of(ttl, size * grain_)};
+  [[nodiscard]] std::vector<Sizing> for_best_ttl(std::span<const OptimumSolver> solvers) const {
+    const auto best_for = [&](std::span<const double> recalls, std::size_t tenths, const SizeTrials& trials) {
+      return best_ttls(trials.jobs, solvers, recalls, tenths, trials.stop, trials.context);
+    };
+    const std::vector<BestTtl> least = best_for(targets(), kTenths, trials_);
+    std::vector<double> in_time;
+    for (const double target : targets()) in_time.push_back(recall_in_time(trials_.jobs, target));
+    const std::vector<BestTtl> advised = in_time == targets() ? least : best_for(in_time, kTenths, advising_);
+    const std::vector<BestTtl> early =
+        advising_.stop.is_overdue() ? advised : best_for(in_time, kFirstHalf, advising_);
+    std::vector<Sizing> sizings;
+    for (std::size_t at = 0; at < least.size(); ++at) {
+      const double target = targets()[at];
+      const PolicyChoice& ttl = least[at].policy;
+      const std::size_t peak = trials_.in_grains(least[at].peak_memory);
+      // The peak suits one pool. Partitions and halves fill unevenly, and may need more between them.
+      ByMemory<double> results([&](std::size_t memory) { return results_of(ttl, memory); });
+      const auto passes = [&](std::size_t memory) {
+        return results(memory) >= results_for(target, trials_.exact);
+      };
+      const std::size_t size = passes(peak) ? peak : trials_.bisect(peak, trials_.enough, passes).most;
+      const std::size_t memory = size * trials_.grain;
+      sizings.push_back({target, Sizing::Kind::BestTtl, ttl.label, false, scaled(size),
+                         results(size) / trials_.exact, scaled(size), trials_.footprint_of(ttl, memory),
+                         advise_size(advising_, all_, target, advised[at].policy,
+                                     std::max(memory, advised[at].peak_memory), early[at].policy)});
+    }
+    return sizings;
   }
 
   [[nodiscard]] std::vector<Sizing> for_optimum(std::span<const OptimumSolver> solvers) const {
     constexpr double kQuickEffort = 0.05;
+    const SizeTrials& trials = advising_;  // there is nothing to deploy, so it has all the time
     const auto optimum_with = [&](double flow_effort) {
       return ByMemory<Range>([&, flow_effort](std::size_t memory) {
         Range sum;
         for (const OptimumSolver& solver : solvers) {
-          const Range range = solver.results_at(memory * grain_, flow_effort).value_or(Range{0, exact_});
+          const Range range =
+              solver.results_at(memory * trials.grain, flow_effort).value_or(Range{0, trials.exact});
           sum = {sum.lower + range.lower, sum.upper + range.upper};
         }
         return sum;
@@ -105,105 +117,53 @@ class Sizer {
     // Quick brackets narrow the search, so that the slow exact method is left with only a few sizes.
     std::array stages{optimum_with(kQuickEffort), optimum_with(1)};
     std::vector<Sizing> sizings;
-    for (const double target : spec_.target_recalls) {
-      const double needed = results_for(target, exact_);
+    for (const double target : targets()) {
+      const double needed = results_for(target, trials.exact);
       std::size_t least = 0;
-      std::size_t size = enough_;
-      double results = exact_;
+      std::size_t size = trials.enough;
+      double results = trials.exact;
       for (ByMemory<Range>& optimum : stages) {
         const std::size_t found =
-            bisect(least, size, [&](std::size_t memory) { return optimum(memory).lower >= needed; }).most;
+            trials.bisect(least, size, [&](std::size_t memory) { return optimum(memory).lower >= needed; })
+                .most;
         if (found < size) results = optimum(found).lower;
         size = found;
         least =
-            bisect(least, size, [&](std::size_t memory) { return optimum(memory).upper >= needed; }).least;
+            trials.bisect(least, size, [&](std::size_t memory) { return optimum(memory).upper >= needed; })
+                .least;
       }
-      sizings.push_back({target, Sizing::Kind::Optimum, "optimum", true, scaled(size), results / exact_,
-                         least == 0   ? 0
-                         : grain_ > 1 ? scaled(least - 1) + 1
-                                      : scaled(least)});
-      if (rules().limit_on == LimitOn::Footprint) sizings.back().footprint = scaled(size);
+      sizings.push_back({target, Sizing::Kind::Optimum, "optimum", true, scaled(size), results / trials.exact,
+                         least == 0         ? 0
+                         : trials.grain > 1 ? scaled(least - 1) + 1
+                                            : scaled(least)});
+      if (trials.rules().limit_on == LimitOn::Footprint) sizings.back().footprint = scaled(size);
     }
     return sizings;
   }
 
  private:
-  // `most` must pass, and still does. The two meet, after a size that does not, unless the time is spent.
-  [[nodiscard]] Bisection bisect(std::size_t least, std::size_t most,
-                                 const std::function<bool(std::size_t)>& passes) const {
-    while (least < most && has_time()) {
-      const std::size_t middle = least + (most - least) / 2;
-      if (passes(middle)) {
-        most = middle;
-      } else {
-        least = middle + 1;
-      }
-    }
-    return {least, most};
-  }
-
-  [[nodiscard]] bool has_time() const { return sizing_has_time(stop_, context_); }
-
-  // Each sample has a seed of its own already.
-  [[nodiscard]] std::size_t seeds() const { return scale_ > 1 ? 1 : spec_.seeds; }
-  [[nodiscard]] std::size_t scaled(std::size_t memory) const {
-    return rounded(static_cast<double>(memory * grain_) * scale_);
-  }
-  [[nodiscard]] const JoinRules& rules() const { return jobs_.front().rules; }
-  [[nodiscard]] std::size_t in_grains(std::size_t memory) const { return (memory + grain_ - 1) / grain_; }
-
-  // A budget must hold the policy's statistics too, which may themselves grow a little with it.
-  [[nodiscard]] std::size_t enough_for(const PolicyChoice& policy) const {
-    if (rules().limit_on != LimitOn::Footprint) return enough_;
-    return 2 * std::max(enough_, in_grains(footprint_of(policy, kUnlimited).value_or(0) * spec_.partitions));
-  }
-
-  [[nodiscard]] std::optional<std::size_t> footprint_of(const PolicyChoice& policy,
-                                                        std::size_t memory) const {
-    if (!rules().knows_bytes()) return std::nullopt;
-    std::size_t most = 0;
-    for (std::size_t run = 0; run < jobs_.size() * seeds(); ++run)
-      most = std::max(most, run_join(jobs_[run / seeds()],
-                                     {&policy, memory, spec_.partitions, spec_.join.seed + run}, context_)
-                                .footprint);
-    return rounded(static_cast<double>(most) * scale_);
-  }
+  [[nodiscard]] const std::vector<double>& targets() const { return trials_.spec.target_recalls; }
+  [[nodiscard]] std::size_t scaled(std::size_t size) const { return trials_.scaled(size * trials_.grain); }
 
   [[nodiscard]] std::size_t sizes_to_check() const {
     constexpr std::size_t kEventsToSpend = 5'000'000;
     constexpr std::size_t kMinSizes = 4;
-    return std::max(kMinSizes, kEventsToSpend / (events_ + 1));
+    return std::max(kMinSizes, kEventsToSpend / (trials_.events * trials_.seeds() + 1));
   }
 
-  [[nodiscard]] double results_of(const PolicyChoice& policy, std::size_t memory) const {
+  [[nodiscard]] double results_of(const PolicyChoice& policy, std::size_t size) const {
     std::uint64_t results = 0;
-    for (std::size_t run = 0; run < jobs_.size() * seeds(); ++run) {
-      results += run_join(jobs_[run / seeds()],
-                          {&policy, memory * grain_, spec_.partitions, spec_.join.seed + run}, context_)
-                     .results;
-    }
-    return static_cast<double>(results) / static_cast<double>(seeds());
+    for (std::size_t seed = 0; seed < trials_.seeds(); ++seed)
+      results += trials_.run(policy, size * trials_.grain, seed).results;
+    return static_cast<double>(results) / static_cast<double>(trials_.seeds());
   }
 
-  std::span<const JoinJob> jobs_;
-  double scale_;
-  const CompareSpec& spec_;
-  offline::StopRule stop_;
-  Context& context_;
-  double exact_ = 0;
-  std::size_t events_ = 0;
-  std::size_t enough_ = 0;
-  std::size_t grain_ = 1;
+  SizeTrials trials_;
+  SizeTrials advising_;
+  ByTenth all_;
 };
 
 }  // namespace
-
-bool sizing_has_time(const offline::StopRule& stop, Context& context) {
-  if (!stop.is_overdue()) return true;
-  context.note(
-      message("`time-limit` cut the sizing short: each size reaches its recall, but a smaller one may too"));
-  return false;
-}
 
 std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const OptimumSolver> solvers,
                                 double scale, const CompareSpec& spec, Context& context) {
@@ -213,24 +173,24 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const O
   const std::vector<PolicyChoice>& policies = jobs.front().policies;
   std::vector<std::vector<Sizing>> rows(policies.size() + 2);
   context.begin("sizing the memory", rows.size());
+  ByTenth all{};
+  for (const JoinJob& job : jobs) add_tenths(all, results_of_every_row(job, context));
   std::atomic<std::size_t> rows_left = rows.size();
-  const auto size_row = [&](std::size_t row) {
+  for_each_in_parallel(rows.size(), [&](std::size_t row) {
     // Rows that wait for a thread get as much of a time limit as those before them.
     const offline::StopRule stop =
         spec.bound.stop.with_share(static_cast<double>(usable_threads()) / static_cast<double>(rows_left--));
-    const Sizer sizer(jobs, scale, spec, stop, context);
+    const Sizer sizer({jobs, scale, spec, stop, context}, all);
     if (row < policies.size()) {
       // The exact join ignores its limit, so no size says anything of it.
       if (policies[row].entry != &exact_join()) rows[row] = sizer.for_policy(policies[row]);
     } else if (row == policies.size()) {
-      for (const BestTtl& best : best_ttls(jobs, solvers, spec.target_recalls, stop, context))
-        rows[row].push_back(sizer.for_best_ttl(spec.target_recalls[rows[row].size()], best));
+      rows[row] = sizer.for_best_ttl(solvers);
     } else if (!solvers.empty()) {
       rows[row] = sizer.for_optimum(solvers);
     }
     context.advance();
-  };
-  tbb::parallel_for(std::size_t{0}, rows.size(), size_row, tbb::simple_partitioner());
+  });
 
   std::vector<Sizing> sizings;
   for (std::size_t target = 0; target < spec.target_recalls.size(); ++target) {

@@ -175,6 +175,8 @@ void add_join_runs(const JoinJob& job, const RunSetup& setup, OverloadBench& ben
         const std::uint64_t made = std::reduce(results.begin(), results.end());
         scores.set("results", made);
         scores.set("recall", share(made, job.exact.results * measures.laps));
+        if (!job.trace.arrivals.empty() && job.rules.match == Match::All)
+          scores.set("recall_of_all", share(made, job.exact.results_of_all * measures.laps));
         runs.push_back({setup.policy->label, load, controller.label, std::move(measures), scores,
                         std::string(dropper->info.name), setup.memory});
         bench.context.advance();

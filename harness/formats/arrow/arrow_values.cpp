@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <iterator>
 
 #include <absl/time/civil_time.h>
 #include <fmt/format.h>
@@ -15,7 +14,7 @@
 namespace spillway {
 namespace {
 
-void append_number(auto number, std::string& text) { fmt::format_to(std::back_inserter(text), "{}", number); }
+void append_number(auto number, std::string& text) { text += fmt::format("{}", number); }
 
 void append_half(std::uint16_t bits, std::string& text) {
   const int exponent = (bits >> 10U) & 31;
@@ -56,13 +55,13 @@ void append_hex(std::string_view bytes, bool is_uuid, std::string& text) {
   if (!is_uuid) text += "\\x";
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     if (is_uuid && at >= 4 && at <= 10 && at % 2 == 0) text += '-';
-    fmt::format_to(std::back_inserter(text), "{:02x}", static_cast<unsigned char>(bytes[at]));
+    const auto byte = static_cast<unsigned char>(bytes[at]);
+    for (const unsigned digit : {byte / 16U, byte % 16U}) text += "0123456789abcdef"[digit];
   }
 }
 
 void append_time(const ArrowType& type, std::int64_t count, std::string& text) {
   Int128 time = Int128{count} * type.unit;
-  const auto out = std::back_inserter(text);
   if (type.kind == ArrowKind::Duration && time < 0) {
     text += '-';
     time = -time;
@@ -71,14 +70,14 @@ void append_time(const ArrowType& type, std::int64_t count, std::string& text) {
   const auto seconds = static_cast<std::int64_t>((time - fraction) / kBillion);
   const absl::CivilSecond civil = absl::CivilSecond(1970) + seconds;
   if (type.kind == ArrowKind::Date || type.kind == ArrowKind::Timestamp)
-    fmt::format_to(out, "{:04}-{:02}-{:02}", civil.year(), civil.month(), civil.day());
+    text += fmt::format("{:04}-{:02}-{:02}", civil.year(), civil.month(), civil.day());
   if (type.kind == ArrowKind::Date) return;
   if (type.kind == ArrowKind::Timestamp) text += ' ';
-  type.kind == ArrowKind::Duration
-      ? fmt::format_to(out, "{}", seconds)
-      : fmt::format_to(out, "{:02}:{:02}:{:02}", civil.hour(), civil.minute(), civil.second());
+  text += type.kind == ArrowKind::Duration
+              ? std::to_string(seconds)
+              : fmt::format("{:02}:{:02}:{:02}", civil.hour(), civil.minute(), civil.second());
   if (fraction != 0) {
-    fmt::format_to(out, ".{:09}", fraction);
+    text += fmt::format(".{:09}", fraction);
     text.erase(text.find_last_not_of('0') + 1);
   }
   if (type.has_zone) text += 'Z';

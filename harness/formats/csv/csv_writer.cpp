@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <spillway/harness/formats/text_writer.hpp>
 #include <spillway/harness/support/csv_text.hpp>
@@ -52,7 +52,7 @@ class CsvWriter final : public TextWriter {
   }
 
   [[nodiscard]] std::string format_number(double number) const override {
-    std::string text = fmt::to_string(number);
+    std::string text = fmt::format("{}", number);
     if (style_.has_decimal_comma) std::ranges::replace(text, '.', ',');
     return text;
   }

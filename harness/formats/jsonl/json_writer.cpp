@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <spillway/harness/formats/text_writer.hpp>
 
@@ -95,7 +95,7 @@ class JsonWriter final : public TextWriter {
     end_row();
   }
 
-  [[nodiscard]] std::string format_number(double number) const override { return fmt::to_string(number); }
+  [[nodiscard]] std::string format_number(double number) const override { return fmt::format("{}", number); }
 
  private:
   void add_members(std::string_view object, std::string_view prefix) {

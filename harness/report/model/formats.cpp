@@ -55,6 +55,9 @@ std::string as_csv(const Report& report) {
   std::vector<std::string> columns;
   std::vector<Cells> rows;
   for (const Json& object : report.json->at(report.csv_of)) flatten(object, "", columns, rows.emplace_back());
+  // The released columns keep their places, though only a later row may have them.
+  std::ranges::stable_partition(columns,
+                                [](const std::string& name) { return !name.starts_with("advised_"); });
   std::string text = joined(columns, ",") + '\n';
   for (Cells& row : rows) {
     std::vector<std::string> cells;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -6,6 +7,17 @@
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
+namespace {
+
+std::string percent_beside(double share_kept, double target, bool of_the_rest) {
+  const std::string typed = format_target(target);
+  const std::size_t decimals = typed.find('.') == std::string::npos ? 1 : typed.size() - typed.find('.') - 2;
+  const double steps = 100 * std::pow(10.0, static_cast<double>(decimals));
+  const double kept = std::floor(share_kept * steps * (1 + 1e-14));
+  return fmt::format("{:.{}f}%", 100 * (of_the_rest ? steps - kept : kept) / steps, decimals);
+}
+
+}  // namespace
 
 Table::Table(std::vector<std::string> heading, std::size_t text_columns) : text_columns_(text_columns) {
   add(std::move(heading));
@@ -42,6 +54,12 @@ std::string percent(std::optional<double> share) {
   if (!share) return "-";
   if (*share > 0 && *share < 0.0005) return "<0.1%";
   return fmt::format("{:.1f}%", 100 * (*share < 1 ? std::min(*share, 0.999) : *share));
+}
+
+std::string format_target(double target) { return fmt::format("{:.10g}%", 100 * target); }
+std::string percent_kept(double share, double target) { return percent_beside(share, target, false); }
+std::string percent_lost(double share_kept, double target) {
+  return percent_beside(share_kept, target, true);
 }
 
 std::string format_nanoseconds(double nanoseconds) {

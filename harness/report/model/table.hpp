@@ -25,6 +25,11 @@ class Table {
 
 // 43.1%, or "-". Only a true 0 or 1 is shown as 0.0% or 100.0%.
 std::string percent(std::optional<double> share);
+// A share that the user gave, with all its digits.
+std::string format_target(double target);
+// Rounded down, or up, to as many decimals as `target` has, and one at least.
+std::string percent_kept(double share, double target = 1);
+std::string percent_lost(double share_kept, double target = 1);
 // To four digits, or "-".
 std::string format_figure(std::optional<double> figure);
 // 850 ns, 12.3 us, 4.50 ms

@@ -84,8 +84,9 @@ std::string speed_legend(const Bench& bench) {
 
 std::vector<MeasureName> measures_shown(const Bench& bench, bool is_join) {
   auto names = is_join ? std::vector<MeasureName>{"recall"} : std::vector<MeasureName>{"kept", "error"};
-  for (const MeasureName name : {MeasureName("wrong_results"), MeasureName("false_unmatched"),
-                                 MeasureName("aggregate.total"), MeasureName("footprint_bytes")}) {
+  for (const MeasureName name :
+       {MeasureName("recall_of_all"), MeasureName("wrong_results"), MeasureName("false_unmatched"),
+        MeasureName("aggregate.total"), MeasureName("footprint_bytes")}) {
     if (!bench.runs.empty() && bench.runs.front().scores.find(name.measure()) != nullptr)
       names.push_back(name);
   }

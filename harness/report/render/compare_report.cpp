@@ -70,8 +70,11 @@ bool has_nothing_to_lose(const Comparison& comparison) {
 std::string tables(const Comparison& comparison) {
   if (has_nothing_to_lose(comparison)) return "With no results to lose, there is nothing to compare.\n";
   std::string text;
-  for (const Measure& measure : kMeasures)
-    text += (measure.shown & kInTable) != 0 ? measure_table(comparison, measure) : "";
+  for (const Measure& measure : kMeasures) {
+    const ExactJoin& exact = comparison.join.exact;
+    const bool repeats_recall = measure.name == "recall_of_all" && exact.kept_of_all == exact.results_of_all;
+    if ((measure.shown & kInTable) != 0 && !repeats_recall) text += measure_table(comparison, measure);
+  }
   return text;
 }
 
@@ -121,10 +124,10 @@ Json cell_json(const WorstCell& cell) {
 
 Json run_json(const Comparison& comparison, const ComparedRun& run) {
   Json json{{"policy", run.policy}, {"memory", run.memory}};
-  // In two parts, so that the columns of CSV stay where they are.
+  // In parts, so that the columns of CSV stay where they are.
   put_scores(json, run.scores, kAsField, MeasureName("ns_per_event").measure());
   json.update({{"sees_future", run.sees_future}, {"partitions", comparison.spec.partitions}});
-  put_scores(json, run.scores);
+  put_scores(json, run.scores, kAsField, MeasureName("integrity_of_optimum").measure());
   const JoinRules& rules = comparison.join.rules;
   if (rules.limit_on == LimitOn::Footprint) {
     json.update({{"budget", run.memory}, {"fits", run.fits}});
@@ -140,12 +143,13 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
       if ((score.measure->shown & kWithSpread) != 0) field_of(json["spread"], *score.measure) = score.spread;
     }
   }
+  put_scores(json, run.scores);
   return json;
 }
 
 }  // namespace
 
-Report compare_report(const Comparison& comparison) {
+Report compare_report(const Comparison& comparison, SettingStyle style) {
   Report report = summary_report(comparison.join);
   Json& json = *report.json;
   json["bounds"] = bounds_json(comparison.bounds, comparison.join.exact, comparison.spec.bound.stop.gap);
@@ -155,6 +159,8 @@ Report compare_report(const Comparison& comparison) {
   report.text += tables(comparison);
   add_sizing(comparison, report);
   report.text += footnotes(comparison);
+  add_engines(comparison, report, style);
+  add_latenesses(comparison, report);
   return report;
 }
 

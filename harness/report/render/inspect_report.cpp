@@ -170,7 +170,8 @@ Report inspect_report(const Inspection& inspection, const NextStep& next) {
   json["compare_command"] = next.command;
   const std::string guesses =
       next.guessed.empty() ? "" : " (check " + joined(next.guessed, ", ") + ", which are guesses)";
-  report.text += "To compare the policies" + guesses + ":\n  " + next.command + "\n";
+  report.text += next.command.empty() ? "There is no comparison to propose, since " + next.why_none + ".\n"
+                                      : "To compare the policies" + guesses + ":\n  " + next.command + "\n";
   return report;
 }
 

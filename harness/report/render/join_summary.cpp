@@ -111,7 +111,13 @@ Report summary_report(const JoinSummary& summary) {
                         format_bytes(static_cast<double>(exact.footprint)));
     json["exact"]["footprint_bytes"] = exact.footprint;
   }
-  const std::string more = describe_rules(summary, json);
+  if (summary.has_lateness) json["exact"]["results_of_all"] = exact.results_of_all;
+  std::string more = describe_rules(summary, json);
+  if (exact.kept_of_all < exact.results_of_all) {
+    more += fmt::format("The join of every row makes {}, of which the late rows lose {}.\n",
+                        count_of(exact.results_of_all, "result"),
+                        percent_lost(share(exact.kept_of_all, exact.results_of_all).value_or(0)));
+  }
   const std::string text =
       fmt::format("Joining {} on equal keys, {}.\nThe exact join makes {} and holds up to {}{}.\n",
                   count_of(input.events, "event"), format_interval(summary.interval, summary.axis),

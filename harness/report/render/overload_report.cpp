@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/model/table.hpp>
@@ -15,6 +15,12 @@ namespace {
 const char* name_of(Arrivals arrivals) {
   constexpr std::array kNames{"constant", "poisson", "bursty", "trace"};
   return kNames.at(static_cast<std::size_t>(arrivals));
+}
+
+std::string format_steps(const OfferedLoad& load) {
+  std::string text;
+  for (const double step : load.steps) text += fmt::format("{}{}", text.empty() ? "" : ":", step);
+  return text;
 }
 
 // The p99 over time, a character for each stretch.
@@ -37,12 +43,12 @@ std::vector<std::string> row_of(const OverloadRun& run, std::int64_t target_ns, 
   std::vector<std::string> row{run.policy, run.controller};
   if (!run.drop.empty()) row.insert(row.end(), {run.drop, with_commas(run.memory)});
   if (shows_partitions) row.push_back(with_commas(measures.partitions));
-  row.insert(row.end(), {fmt::format("{}", fmt::join(run.load.steps, ":")),
-                         (measures.kept_schedule() ? "" : "! ") + format_rate(measures.latency.rate),
-                         percent(share(measures.processed, measures.offered)),
-                         percent(measures.events_per_second() / measures.capacity),
-                         format_nanoseconds(measures.latency.p50), format_nanoseconds(measures.latency.p99),
-                         format_nanoseconds(measures.latency.max)});
+  row.insert(
+      row.end(),
+      {format_steps(run.load), (measures.kept_schedule() ? "" : "! ") + format_rate(measures.latency.rate),
+       percent(share(measures.processed, measures.offered)),
+       percent(measures.events_per_second() / measures.capacity), format_nanoseconds(measures.latency.p50),
+       format_nanoseconds(measures.latency.p99), format_nanoseconds(measures.latency.max)});
   if (run.drop.empty()) row.push_back(format_figure(run.scores["error"]));
   row.push_back(percent(run.drop.empty() ? run.scores["missing"] : run.scores["recall"]));
   row.push_back(strip_of(measures.timeline, target_ns));
@@ -89,7 +95,7 @@ std::string profile_of(const OverloadResult& result) {
     const std::string name = fmt::format(
         "{}, {}{}, load {}", run.policy, run.controller,
         !run.drop.empty() ? fmt::format(", {}, memory {}", run.drop, with_commas(run.memory)) : "",
-        fmt::join(run.load.steps, ":"));
+        format_steps(run.load));
     scaled.push_back(
         {name, run.layout.workers, run.measures.capacity, run.scaling, run.measures.skew,
          !run.drop.empty() ? percent(run.scores["recall"]) : format_figure(run.scores["error"])});

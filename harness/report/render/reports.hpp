@@ -17,7 +17,8 @@
 
 namespace spillway {
 
-Report compare_report(const Comparison& comparison);
+// `style` is how the fields that hold sentences name a setting.
+Report compare_report(const Comparison& comparison, SettingStyle style = &in_backticks);
 Report aggregate_report(const AggregateJob& job, const AggregateComparison& comparison, bool lists_answers);
 
 // These add the runs to the summary of a join or an aggregate. `rules` are a join's.
@@ -26,8 +27,9 @@ Report overload_report(Report summary, const OverloadResult& result);
 
 // A call of `compare join` that would run on what was inspected.
 struct NextStep {
-  std::string command;
+  std::string command;               // empty if there is none
   std::vector<std::string> guessed;  // what is in it that the user did not give
+  std::string why_none{};            // a message
 };
 
 Report inspect_report(const Inspection& inspection, const NextStep& next);
@@ -67,5 +69,12 @@ std::string gap_verdict(std::span<const Bound> bounds, double wanted_gap);
 
 // Adds the table and the field "sizing", which then is what CSV shows.
 void add_sizing(const Comparison& comparison, Report& report);
+// Add the fields "engines" and "engine_notes", and "latenesses", each with its table.
+void add_engines(const Comparison& comparison, Report& report, SettingStyle style);
+void add_latenesses(const Comparison& comparison, Report& report);
+
+const char* engine_title(Engine engine);
+// Completes "There is no setting, since".
+std::string explain_no_setting(const EngineSetting& setting);
 
 }  // namespace spillway

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/render/timing_report.hpp>
@@ -22,8 +22,10 @@ std::string pipeline_line(const BenchSetting& setting) {
           ? workers + " with direct feed (no source thread)"
           : fmt::format("{} -> lock-free queues -> {}", count_of(layout.sources, "source thread"), workers);
   if (setting.cpus.empty()) return fmt::format("Pipeline: {}, not pinned.\n", threads);
+  std::string cpus;
+  for (const auto cpu : setting.cpus) cpus += fmt::format("{}{}", cpus.empty() ? "" : ", ", cpu);
   return fmt::format("Pipeline: {}, pinned to CPU{} {}.\n", threads, setting.cpus.size() == 1 ? "" : "s",
-                     fmt::join(setting.cpus, ", "));
+                     cpus);
 }
 
 Json latency_json(const Latency& latency) {

@@ -64,8 +64,9 @@ TEST_F(Compare, AWorkloadEqualsItsGeneratedFile) {
     ASSERT_EQ(run("generate " + kind + " --events 2000 --seed 5 >t.csv").status, 0);
     const std::string rest = " --window 2000 --seed 5 --memory 9 --partitions 2 --no-bound";
     const auto generated =
-        without_timings(json(fmt::format("compare join --workload {}:events=2000{}", kind, rest)));
-    EXPECT_EQ(generated, without_timings(json("compare join t.csv" + rest))) << kind;
+        without_timings(json(fmt::format("compare join --workload {}:events=2000{}", kind, rest)))
+            .without("command");
+    EXPECT_EQ(generated, without_timings(json("compare join t.csv" + rest)).without("command")) << kind;
     EXPECT_GT(generated["exact"]["results"].number(), 0) << kind;
   }
 }

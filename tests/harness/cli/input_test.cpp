@@ -122,7 +122,7 @@ TEST_F(Input, InspectEndsWithACommandThatRuns) {
   write("paid.jsonl", "{\"ts\":1704103260000,\"order_id\":7}\n");
   write("bare.csv", "name\na\nb\na\n");
   for (const std::string arguments :
-       {"'my orders.csv' paid.jsonl", "'my orders.csv' --where \"note=it's\"", "bare.csv",
+       {"'my orders.csv' paid.jsonl", "'my orders.csv' paid.jsonl --where \"note=it's\"", "bare.csv",
         "'my orders.csv' paid.jsonl --key order_id --between -5m,5m"}) {
     const Outcome pasted = shell("eval \"$(spillway inspect " + arguments + " | tail -n 1)\"");
     EXPECT_EQ(pasted.status, 0) << arguments << '\n' << pasted.err;

@@ -43,7 +43,9 @@ TEST_F(Manual, TheReadmeShowsWhatTheDemoPrints) {
   const std::string script = read_file(SPILLWAY_SOURCE_DIR "/run");
   const std::size_t start = script.find("policies=") + std::string_view("policies=").size();
   const std::string policies = script.substr(start, script.find('\n', start) - start);
-  const Outcome outcome = run("compare join " + kRoutes + " --memory 2,4,6,8,12,18 --policies " + policies);
+  std::filesystem::create_directory_symlink(SPILLWAY_SOURCE_DIR "/tests", path("tests"));
+  const Outcome outcome = run("compare join tests/data/" + kRoutes.substr(kRoutes.find("nyc")) +
+                              " --memory 2,4,6,8,12,18 --policies " + policies);
   EXPECT_THAT(outcome.out, HasSubstr("76,212 results"));
   EXPECT_THAT(read_file(SPILLWAY_SOURCE_DIR "/README.md"), HasSubstr(outcome.out));
 }

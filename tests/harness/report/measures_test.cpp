@@ -12,9 +12,10 @@ namespace {
 // Each measure is given to a run that would not have it, so nothing but its declaration can show it.
 TEST(Measures, ReachEveryFormatByTheirDeclarationAlone) {
   for (const Measure& measure : kMeasures) {
-    Comparison comparison{.join = {.input = {}, .axis = {}, .interval = {}, .exact = {.results = 1}},
-                          .spec = {},
-                          .memories = {1}};
+    Comparison comparison{
+        .join = {.input = {}, .axis = {}, .interval = {}, .exact = {.results = 1, .results_of_all = 2}},
+        .spec = {},
+        .memories = {1}};
     const double value = measure.unit == Unit::Share ? 0.25 : 725;
     MeasureName name = "results";
     name.index = static_cast<std::size_t>(&measure - kMeasures.data());
