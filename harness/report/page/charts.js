@@ -1,8 +1,10 @@
-// Draws a figure with Chart.js, and offers it as an image and as CSV.
+// Turns a figure, whose series have their looks, into a configuration of Chart.js for a given width.
 
 const INK = '#1c2128';
 const MAX_MARKERS = 12;
-const LONGEST_LABEL = 44;
+const LETTER_WIDTH = 7;
+const LINE_HEIGHT = 17;
+const PLOT_HEIGHT = 380;
 Chart.defaults.animation = false;
 Chart.defaults.color = INK;
 Chart.defaults.font.size = 13;
@@ -45,19 +47,40 @@ const WHISKERS = {
   },
 };
 
-// So that a scale leaves room for the whiskers.
-function rangeOf(figure) {
-  const points = figure.series.flatMap(each => each.points).filter(point => 'low' in point);
-  if (points.length === 0) return {};
+function targetLine({target, y, kind}) {
   return {
-    suggestedMin: points.reduce((least, point) => Math.min(least, point.low), Infinity),
-    suggestedMax: points.reduce((most, point) => Math.max(most, point.high), 0),
+    id: 'target',
+    afterDatasetsDraw({ctx, scales, chartArea: {left, right, top, bottom}}) {
+      if (!isNumber(target)) return;
+      const at = scales[kind === 'bars' ? 'x' : 'y'].getPixelForValue(target);
+      ctx.save();
+      Object.assign(ctx, {strokeStyle: INK, fillStyle: INK, lineWidth: 1, textAlign: 'right', font: `12px ${Chart.defaults.font.family}`});
+      ctx.setLineDash([4, 4]);
+      ctx.beginPath();
+      ctx.moveTo(...(kind === 'bars' ? [at, top] : [left, at]));
+      ctx.lineTo(...(kind === 'bars' ? [at, bottom] : [right, at]));
+      ctx.stroke();
+      ctx.fillText(`target ${y.show(target)}`, ...(kind === 'bars' ? [Math.max(at - 4, left + 80), top + 12] : [right, at - 4]));
+      ctx.restore();
+    },
   };
 }
 
-const intervalWords = (scale, {low, high}) => (isNumber(low) ? ` (${scale.show(low)} to ${scale.show(high)})` : '');
+// So that a scale leaves room for the whiskers and the target.
+function rangeOf({series, target, y}) {
+  const ends = [...series.flatMap(each => each.points).flatMap(point => [point.low, point.high]), target, target * (y.log ? 2 : 1.1)].filter(isNumber);
+  if (ends.length === 0) return {};
+  return {suggestedMin: ends.reduce((a, b) => Math.min(a, b)), suggestedMax: ends.reduce((a, b) => Math.max(a, b))};
+}
 
-const shortened = name => (name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name);
+const linesIn = (text, pixels) => wrapped(text, Math.max(8, Math.floor(pixels / LETTER_WIDTH)));
+
+// A point in words, each value beside its scale's name and unit.
+function pointWords({x, y}, name, point) {
+  const interval = isNumber(point.low) ? ` (${y.show(point.low)} to ${y.show(point.high)})` : '';
+  const lost = y.field?.startsWith('recall') ? `, so ${percent(1 - point.y)} lost` : '';
+  return [name, `${y.label}: ${y.show(point.y)}${interval}${lost}`, `${x.label}: ${(x.show ?? String)(point.x)}`];
+}
 
 // Powers of ten, with twos and fives where the range is short.
 function logTicks({min, max}) {
@@ -70,15 +93,20 @@ function logTicks({min, max}) {
   return inside.length >= 2 ? inside : [min, max];
 }
 
-function chartScale(scale) {
-  const title = {display: true, text: scale.label + (scale.log ? ', log scale' : '')};
+function chartScale(scale, length) {
+  const title = {display: true, text: linesIn(scale.label + (scale.log ? ', log scale' : ''), length)};
   const grid = {color: '#e8ebee'};
-  if (scale.names) return {type: 'category', labels: scale.names, title, grid};
+  const ticks = {maxRotation: 0, autoSkipPadding: 10, callback: value => scale.show(value)};
+  if (scale.names || scale.isNamed) {
+    const room = length / (scale.names ?? scale.ticks).length;
+    Object.assign(ticks, {autoSkip: false, callback: value => linesIn(scale.names?.[value] ?? scale.show(value), room)});
+  }
+  if (scale.names) return {type: 'category', labels: scale.names, offset: true, title, grid, ticks};
+  const margin = scale.isNamed ? 0.5 : 0;
   return {
-    type: scale.log ? 'logarithmic' : 'linear', title, grid,
+    type: scale.log ? 'logarithmic' : 'linear', title, grid, ticks,
     beginAtZero: !scale.log && !scale.ticks,
-    ...(scale.ticks && {min: scale.ticks[0], max: scale.ticks.at(-1)}),
-    ticks: {callback: value => scale.show(value), maxRotation: 0},
+    ...(scale.ticks && {min: scale.ticks[0] - margin, max: scale.ticks.at(-1) + margin}),
     afterBuildTicks(axis) {
       const values = scale.ticks ?? (scale.log && axis.min > 0 && logTicks(axis));
       if (values) axis.ticks = values.map(value => ({value}));
@@ -86,14 +114,8 @@ function chartScale(scale) {
   };
 }
 
-function looksOf(figure, palette) {
-  return figure.series.map(({owner}, index) =>
-    palette(figure.family, owner, figure.series.slice(0, index).filter(other => other.owner === owner).length));
-}
-
-function lineChart(figure, looks) {
-  const lines = figure.series.map(({name, points}, index) => {
-    const {colour, marker, dash} = looks[index];
+function lineChart(figure, width) {
+  const lines = figure.series.map(({name, points, look: {colour, marker, dash}}) => {
     const every = Math.ceil(points.length / MAX_MARKERS);
     const radius = figure.kind === 'points' ? 7 : 4;
     return {
@@ -102,95 +124,86 @@ function lineChart(figure, looks) {
       pointStyle: marker, pointBorderWidth: 2, pointRadius: ({dataIndex = 0}) => (dataIndex % every === 0 ? radius : 0),
     };
   });
-  const bands = figure.bands.flatMap(({name, points}, index) => ['upper', 'lower'].map(end => ({
+  const bands = figure.bands.flatMap(({name, points, look}) => ['upper', 'lower'].map(end => ({
     label: name, end, data: points.map(point => ({x: point.x, y: point[end]})), showLine: true, order: 1, clip: 10,
-    borderColor: index === 0 ? '#000' : '#777', borderDash: DASHES[index % DASHES.length],
+    borderColor: look.colour, borderDash: look.dash,
     borderWidth: end === 'upper' ? 2 : 1, backgroundColor: 'rgba(0, 0, 0, 0.18)', fill: end === 'upper' && '+1',
-    pointStyle: 'line', pointRadius: points.length === 1 ? 8 : 0, pointHitRadius: 5,
+    pointStyle: 'line', pointRadius: points.length === 1 ? 8 : 0,
   })));
-  const tooltip = ({dataset, raw}) => `${dataset.label}${dataset.end ? `, ${dataset.end} end` : ''}: ` +
-      `${figure.y.show(raw.y)}${intervalWords(figure.y, raw)} at ${(figure.x.show ?? String)(raw.x)}`;
+  const datasets = [...bands, ...lines];
   return {
-    type: 'scatter',
-    data: {datasets: [...bands, ...lines]},
-    scales: {x: chartScale(figure.x), y: {...chartScale(figure.y), ...rangeOf(figure)}},
-    plugins: {
-      tooltip: {callbacks: {label: tooltip}},
-      legend: {
-        position: 'bottom',
-        labels: {usePointStyle: true, boxHeight: 8, padding: 10, generateLabels: legendItems},
-        onClick(event, item, {chart}) {
-          const {datasets} = chart.data;
-          for (const dataset of datasets) dataset.hidden = dataset.label === item.name ? !item.hidden : dataset.hidden;
-          chart.update();
-        },
-      },
+    type: 'scatter', data: {datasets}, height: PLOT_HEIGHT,
+    scales: {x: chartScale(figure.x, width - 90), y: {...chartScale(figure.y, PLOT_HEIGHT - 50), ...rangeOf(figure)}},
+    interaction: {mode: 'nearest', intersect: false},
+    wordsAt(set, index) {
+      const {label, end, data} = datasets[set];
+      return pointWords(figure, end ? `${label}, ${end} end` : label, data[index]);
     },
+  };
+}
+
+function barChart(figure, width) {
+  const bars = [
+    ...figure.bands.map(({name, points: [{x, upper}], look}) => ({name: `${name}, at most`, x, y: upper, ...look})),
+    ...figure.series.map(({name, points, look}) => ({...points[0], name, ...look})),
+  ];
+  const labels = bars.map(bar => linesIn(bar.name, 0.36 * width));
+  const dataset = {
+    data: bars.map(bar => bar.y), maxBarThickness: 36, backgroundColor: bars.map(bar => bar.colour), intervals: bars,
+  };
+  const rowHeight = 6 + LINE_HEIGHT * labels.reduce((most, lines) => Math.max(most, lines.length), 1);
+  return {
+    type: 'bar', indexAxis: 'y', data: {labels, datasets: [dataset]}, height: Math.max(PLOT_HEIGHT / 2, 80 + bars.length * rowHeight),
+    scales: {
+      x: {...chartScale({...figure.y, log: false}, 0.55 * width), ...rangeOf(figure)},
+      y: {grid: {display: false}, ticks: {autoSkip: false}},
+    },
+    interaction: {mode: 'nearest', intersect: false, axis: 'y'},
+    wordsAt: (set, index) => pointWords(figure, bars[index].name, bars[index]),
   };
 }
 
 // One item for both ends of a band, which is drawn as a piece of its line.
 function legendItems(chart) {
   return chart.data.datasets.flatMap((dataset, datasetIndex) => (dataset.end === 'lower' ? [] : {
-    text: shortened(dataset.label), name: dataset.label, datasetIndex, hidden: Boolean(dataset.hidden), fontColor: INK,
+    text: dataset.label, datasetIndex, fontColor: INK,
     pointStyle: dataset.pointStyle, fillStyle: dataset.backgroundColor, strokeStyle: dataset.borderColor, lineWidth: 2,
     lineDash: dataset.end && dataset.borderDash.length > 0 ? [3, 2] : [],
   }));
 }
 
-function barChart(figure, looks) {
-  const bars = [
-    ...figure.bands.map(({name, points}) => ({name: `${name}, at most`, value: points[0].upper, colour: '#444444'})),
-    ...figure.series.map(({name, points}, index) => ({...points[0], name, value: points[0].y, ...looks[index]})),
-  ];
-  const dataset = {
-    data: bars.map(bar => bar.value), maxBarThickness: 36, borderWidth: 2, borderColor: bars.map(bar => bar.colour),
-    backgroundColor: bars.map(bar => bar.colour + (bar.dash?.length > 0 ? '55' : '')), intervals: bars,
-  };
-  return {
-    type: 'bar', indexAxis: 'y',
-    data: {labels: bars.map(bar => shortened(bar.name)), datasets: [dataset]},
-    scales: {
-      x: {...chartScale({...figure.y, log: false}), ...rangeOf(figure)},
-      y: {grid: {display: false}, ticks: {autoSkip: false}},
-    },
-    plugins: {
-      legend: {display: false},
-      tooltip: {callbacks: {label: ({raw, dataIndex}) => figure.y.show(raw) + intervalWords(figure.y, bars[dataIndex])}},
-    },
-  };
+// Points that coincide share their values.
+function tooltipLines(items, wordsAt) {
+  const all = items.map(item => wordsAt(item.datasetIndex, item.dataIndex));
+  return all.length === 0 ? [] : [namesOf(all, ([name]) => name), ...all[0].slice(1)];
 }
 
-// Shares are written from 0 to 1, as in the result.
-function csvRowsOf(figure) {
-  const {x, y, series, bands} = figure;
-  const ends = hasIntervals(figure) ? ['low', 'high'] : [];
-  const heading = scale => scale.label.replace('%', 'share') + (scale.stored ? ` (${scale.stored})` : '');
-  return [
-    ['series', heading(x), heading(y), ...ends],
-    ...bands.flatMap(({name, points}) =>
-      ['lower', 'upper'].flatMap(end => points.map(point => [`${name}, ${end} end`, point.x, point[end]]))),
-    ...series.flatMap(({name, points}) => points.map(point => [name, point.x, point.y, ...ends.map(end => point[end])])),
-  ];
-}
+const footnotesOf = (figure, width) => [figure.subtitle, ...figure.notes].flatMap(text => linesIn(text, width));
 
-// Chart.js sizes a canvas by its parent, so the figure goes into the page first.
-function addFigure(parent, figure, palette) {
-  const canvas = element('canvas');
-  canvas.setAttribute('role', 'img');
-  canvas.setAttribute('aria-label', `${figure.title}: ${[...figure.bands, ...figure.series].map(each => each.name).join('; ')}`);
-  const save = element('span', {className: 'save'},
-      saveButton('Save image', `${figure.id}.png`, () => canvas.toDataURL()), csvButton(figure.id, () => csvRowsOf(figure)));
-  parent.append(element('figure', {id: figure.id},
-      element('div', {className: 'plot'}, canvas), element('figcaption', {}, save, figure.notes.join(' '))));
-  const {type, data, plugins, ...options} = (figure.kind === 'bars' ? barChart : lineChart)(figure, looksOf(figure, palette));
-  const title = {display: true, text: figure.title, font: {size: 16}, padding: {bottom: figure.subtitle ? 2 : 10}};
-  const subtitle = {display: Boolean(figure.subtitle), text: figure.subtitle, padding: {bottom: 10}};
-  return () => new Chart(canvas, {
-    type, data, plugins: [WHITE_GROUND, WHISKERS],
+// On the page the title, legend and notes are text beside the canvas. An image that is saved must carry its own.
+function chartOf(figure, width, {standsAlone = false} = {}) {
+  const {type, data, height, wordsAt, ...options} = (figure.kind === 'bars' ? barChart : lineChart)(figure, width);
+  const plugins = standsAlone ? {
+    title: {display: true, text: linesIn(figure.title, 0.75 * width), font: {size: 16}},
+    subtitle: {display: footnotesOf(figure, width).length > 0, text: footnotesOf(figure, width), padding: {bottom: 10}},
+    legend: {
+      display: type !== 'bar', position: 'bottom',
+      labels: {usePointStyle: true, boxHeight: 8, padding: 10, generateLabels: legendItems},
+    },
+    tooltip: {enabled: false},
+  } : {
+    legend: {display: false},
+    tooltip: {
+      displayColors: false,
+      callbacks: {title: () => '', label: () => [], beforeBody: items => tooltipLines(items, wordsAt).flatMap(line => linesIn(line, 0.6 * width))},
+    },
+  };
+  const config = {
+    type, data, plugins: [WHITE_GROUND, WHISKERS, targetLine(figure)],
     options: {
-      ...options, maintainAspectRatio: false, devicePixelRatio: Math.max(2, devicePixelRatio),
-      layout: {padding: {right: 10}}, plugins: {...plugins, title, subtitle},
+      ...options, responsive: !standsAlone, maintainAspectRatio: false, devicePixelRatio: Math.max(2, devicePixelRatio),
+      layout: {padding: {top: 8, right: 10}}, plugins,
     },
-  });
+  };
+  return {config, height, wordsAt};
 }

@@ -1,9 +1,11 @@
-# cmake -DCHART_JS=FILE -DOUT=FILE.cpp -P embed.cmake joins the page's sources into page_template().
+# cmake -DCHART_JS=FILE -DOUT=FILE.cpp -P embed.cmake joins the page's sources into page_template(). Their
+# scripts share one scope, so they are also written together to FILE.cpp.js, for ESLint.
 set(script "")
-foreach(part text studies palette findings figures charts tables main)
+foreach(part text columns studies palette findings caveats figures advice_figures charts figure_view tables main)
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${part}.js source)
   string(APPEND script "${source}\n")
 endforeach()
+file(WRITE ${OUT}.js "${script}")
 file(READ ${CMAKE_CURRENT_LIST_DIR}/style.css style)
 file(READ ${CHART_JS} chart_js)
 file(READ ${CMAKE_CURRENT_LIST_DIR}/../../../cmake/chart.js-licence.txt chart_js_licence)

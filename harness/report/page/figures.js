@@ -1,13 +1,8 @@
 // Decides which charts a study gets. A figure is plain data:
-//   {id, title, kind: 'lines' | 'points' | 'bars', x, y, series: [{name, owner, points}], bands, notes}
+//   {id, title, kind: 'lines' | 'points' | 'bars', x, y, series: [{name, owner, variant, points}], bands, target, notes}
 // `x` and `y` are scales, {label, show, log}. A band's points have `lower` and `upper` in place of `y`,
-// and a series' points may have `low` and `high`, a 95% interval.
+// and a series' points may have `low` and `high`, a 95% interval. `target` is a value of `y` to draw a line at.
 
-// The program's table of measures, each as a scale.
-const MEASURES = JSON.parse(document.getElementById('measures').textContent).map(({name, unit, ...rest}) => ({
-  id: slug(name.replace(/_share$/, '')), field: name.replace('.', '_'), unit, ...rest,
-  show: {share: percent, nanoseconds: duration, per_second: compact, bytes}[unit] ?? number,
-}));
 const measureOf = (field, more) => ({...MEASURES.find(measure => measure.field === field), ...more});
 const QUALITIES = MEASURES.filter(measure => measure.charted);
 const RECALL = measureOf('recall');
@@ -45,6 +40,7 @@ function bandsOf(study, {field}) {
 
 // Sizes such as 2, 5, 10, 25 and 50% would crowd one corner of a linear axis; evenly spaced ones would not.
 function scaleOf(axis, levels) {
+  if (axis.ranked) return {label: axis.label, show: axis.show, ticks: levels, isNamed: true};
   const log = levels[0] > 0 && levels.at(-1) / levels[0] >= 20 && levels[levels.length >> 1] < levels.at(-1) / 3;
   const place = log ? Math.log : value => value;
   const room = (place(levels.at(-1)) - place(levels[0])) * number(levels.at(-1)).length / 60;
@@ -52,6 +48,8 @@ function scaleOf(axis, levels) {
   const fit = levels.length <= 8 && levels.slice(1).every((level, index) => place(level) - place(levels[index]) >= room);
   return {label: axis.label, show: axis.show ?? number, log, ticks: fit ? levels : undefined};
 }
+
+const latencyTarget = study => study.result.overload?.target_latency_ns;
 
 // Lines along the study's axis, or bars where that has a single value.
 function measureFigure(study, runs, measure) {
@@ -68,9 +66,12 @@ function measureFigure(study, runs, measure) {
   return {
     id: `${measure.id}-${study.axis.name}`, kind: isBars ? 'bars' : 'lines', series, bands,
     title: `${measure.title} ${isBars ? `at ${study.axis.at(levels[0])}` : `against ${study.axis.name}`}`,
-    x: scaleOf(study.axis, levels), y: measure,
-    notes: !isBars && bands.some(band => band.points.some(point => point.lower < point.upper)) ?
-        ["The optimum's band runs from what a schedule reached to a proven limit."] : [],
+    x: scaleOf(study.axis, levels), y: measure, target: measure === P99 ? latencyTarget(study) : undefined,
+    notes: [
+      !isBars && bands.some(band => band.points.some(point => point.lower < point.upper)) &&
+          "The optimum's band runs from what a schedule reached to a proven limit.",
+      measure.field === 'coverage' && undercoverage(study), measure.field === 'error' && fewAnswers(study),
+    ].filter(Boolean),
   };
 }
 
@@ -95,7 +96,7 @@ function latencyFigure(study, runs, where) {
     id: `latency-${where}`, title: `Latency at ${where}`, kind: 'lines',
     series: seriesOf(runs, namerOf(study, runs), pointsOf),
     x: {label: 'Percentile of the events', names: PERCENTILES.map(([name]) => name)},
-    y: {...P99, label: 'Latency from when an event was due'},
+    y: {...P99, label: 'Latency from when an event was due'}, target: latencyTarget(study),
     notes: [
       late && 'The source fell behind its schedule in some runs; latency includes that wait.',
       stalled.length > 0 && `In some runs the machine's own stalls explain ${stalled.map(([name]) => name).join(', ')}.`,
@@ -109,6 +110,7 @@ function timelineFigures(study, runs, where) {
     series: seriesOf(runs, namerOf(study, runs), run =>
       objectsOf(run.timeline).map(stretch => ({x: stretch.time_ns / 1e6, y: stretch[measure.field]}))),
     x: {label: 'Time since the start (ms)', show: number}, y: measure,
+    target: measure === KEPT ? undefined : latencyTarget(study),
     notes: study.seeds > 1 ? ['The first seed alone.'] : [],
   }));
 }
@@ -119,7 +121,7 @@ function scalingFigure(study, runs, where) {
   const crowded = levelsOf(runs.filter(run => run.oversubscribed), 'partitions');
   return {
     id: `scaling-${where}`, title: `Scaling at ${where}`, kind: 'lines',
-    series: seriesOf(runs, namer(runs, ['controller', 'drop', 'memory']), run => [{x: run.partitions, y: run[speed.field]}]),
+    series: seriesOf(runs, namer(study, runs, ['controller', 'drop', 'memory']), run => [{x: run.partitions, y: run[speed.field]}]),
     x: scaleOf({label: 'Partitions (worker threads)'}, levelsOf(runs, 'partitions')), y: speed,
     notes: crowded.length > 0 ?
         [`From ${counted(crowded[0], 'partition')} on, threads outnumber the cores, so this does not show how it scales.`] : [],
@@ -130,7 +132,7 @@ function scalingFigure(study, runs, where) {
 function placesOf(study, runs) {
   return groupBy(runs.filter(run => isNumber(run.x)), run => [run.x, run.steps]).map(own => {
     const [{x, steps}] = own;
-    const words = [(study.axis.swept || !steps) && study.axis.at(x), steps && `load steps ${steps}`];
+    const words = [study.axis.at(x), study.axis.swept && steps && `load steps ${steps}`];
     return {runs: own, where: words.filter(Boolean).join(', ')};
   });
 }
@@ -149,26 +151,25 @@ function subtitleOf(study, figure) {
 function figuresOf(study) {
   const isOverload = Boolean(study.result.overload);
   const isBench = study.command.startsWith('bench');
-  // A benchmark's other partition counts are for the scaling chart.
-  const fewest = levelsOf(study.runs, 'partitions')[0];
-  const base = study.runs.filter(run => !isBench || run.partitions === fewest);
-  // The mean of a load in steps is no place on an axis of steady loads.
-  const steady = base.some(run => !run.steps) ? base.filter(run => !run.steps) : base;
-  const along = measures => measures.flatMap(measure => measureFigure(study, steady, measure));
+  const base = baseRuns(study);
+  const along = measures => measures.flatMap(measure => measureFigure(study, base, measure));
   const atEach = (runs, make) => placesOf(study, runs).flatMap(place => make(study, place.runs, place.where));
-  const relative = varies(steady, 'policy') ? [RELATIVE_SPEED] : [];
+  const relative = varies(base, 'policy') ? [RELATIVE_SPEED] : [];
   const figures = [
-    ...along(QUALITIES.filter(({field}) => field !== 'missing' || steady.some(run => run.missing > 0))),
+    study.sizing.length > 0 ? adviceFigures(study) : [],
+    ...along(QUALITIES.filter(({field}) => field !== 'missing' || base.some(run => run.missing > 0))),
+    listOf(study.result.queries).length > 1 ? along([KEPT]) : [],
+    study.sizing.length > 0 ? [] : adviceFigures(study),
     isOverload ? along([P99, KEPT]) :
-        [tradeOffFigure(study, steady), along(isBench ? [THROUGHPUT, ...relative, TIME] : [TIME])],
-    atEach(isOverload ? atLargest(steady) : base, latencyFigure),
+        [tradeOffFigure(study, base), along(isBench ? [THROUGHPUT, ...relative, TIME] : [TIME])],
+    atEach(isOverload ? atLargest(base) : base, latencyFigure),
     atEach(base, timelineFigures),
     atEach(study.runs, scalingFigure),
   ];
-  return figures.flat(2).map(figure => ({bands: [], notes: [], ...figure}))
+  return figures.flat(3).map(figure => ({bands: [], notes: [], ...figure}))
       .filter(figure => figure.series.length + figure.bands.length > 0)
       .map(figure => ({
-        ...figure, id: slug(`${study.title} ${figure.id}`), family: familyOf(study), subtitle: subtitleOf(study, figure),
+        ...figure, id: slug(`${study.title} ${figure.id}`), subtitle: subtitleOf(study, figure),
         notes: [...(hasIntervals(figure) ? ['Whiskers are 95% intervals.'] : []), ...figure.notes],
       }));
 }

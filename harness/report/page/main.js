@@ -13,18 +13,38 @@ function guarded(parent, name, work) {
   }
 }
 
-function contextOf({result: {input, exact, join}, axis, seeds}) {
+function contextOf({result, axis, seeds}) {
   if (axis.swept || seeds > 1) return '';
+  const {input, exact} = result;
   return [
     [input?.events, count => counted(count, 'event')],
     [exact?.results, count => `${counted(count, 'result')} in the exact join`],
-    [exact?.peak_memory, size => `which holds up to ${join?.memory_unit === 'bytes' ? bytes(size) : counted(size, 'tuple')}`],
+    [exact?.peak_memory, size => `which holds up to ${sizeWords(result, size * bytesPerSize(result))}`],
+    [exact?.footprint_bytes, size => `in a footprint of ${bytes(size)}`],
     [exact?.unmatched, count => `${counted(count, 'row')} unmatched`],
     [exact?.groups, count => counted(count, 'exact answer')],
   ].filter(([value]) => isNumber(value)).map(([value, words]) => words(value)).join(', ');
 }
 
-function unfinishedOf({name, result}) {
+const codeBlock = text => element('pre', {}, element('code', {}, text));
+const commandOf = study => (typeof study?.advice?.command === 'string' ? [codeBlock(study.advice.command)] : []);
+
+function caveatList(study) {
+  const items = caveatsOf(study).map(text => element('li', {className: text.startsWith('Warning') ? 'grave' : ''}, text));
+  return items.length > 0 ? [element('ul', {className: 'caveats'}, items)] : [];
+}
+
+function engineSettings(study) {
+  if (study.sizing.length === 0) return [];
+  return study.engines.flatMap(row => {
+    const title = `${engineTitle(row)} for ${typedPercent(row.target_recall)}`;
+    if (row.no_setting) return [element('p', {}, `${title}: there is no setting, since ${row.no_setting}.`)];
+    const lines = distinct([row.watermark, row.right_watermark, row.predicate, row.join_windows].filter(Boolean));
+    return [element('p', {}, `${title}${row.predicate ? ', with the left rows as l and the right as r' : ''}:`), codeBlock(lines.join('\n'))];
+  });
+}
+
+function unfinishedOf({name, result}, names) {
   const entries = sweepEntries(result);
   const unfinished = entries.filter(entry => !isDone(entry));
   if (unfinished.length === 0) {
@@ -37,7 +57,7 @@ function unfinishedOf({name, result}) {
   return [
     warning(`Partial result: of ${counted(entries.length, 'run')}, ${failed.length} failed and ` +
         `${unfinished.length - failed.length} did not run yet.`),
-    sortableTable('Failed runs', rows, {open: true}),
+    sortableTable('Failed runs', rows, {open: true, name: unusedName('failed-runs', names)}),
   ].filter(Boolean);
 }
 
@@ -53,19 +73,12 @@ function provenanceOf({name, result}) {
     ['Build', [environment.version, environment.compiler, environment.flags].filter(Boolean).join(', ')],
     ['Seed', String(environment.seed ?? '')],
     ...objectsOf(environment.plugins).map(({path, hash}) => ['Plug-in', `${path} (${hash})`]),
-    ...distinct([result, ...entries.map(entry => entry.result)].flatMap(each => listOf(each.notes))).map(note => ['Message', String(note)]),
+    ...(result.command === 'sweep' ? listOf(result.notes) : []).map(note => ['Message', String(note)]),
   ];
   return element('dl', {}, facts.filter(([, text]) => text).flatMap(([term, text]) => [element('dt', {}, term), element('dd', {}, text)]));
 }
 
-function figuresWithOwnIds(study, taken) {
-  return figuresOf(study).map(figure => {
-    let id = figure.id;
-    for (let copy = 2; taken.has(id); ++copy) id = `${figure.id}-${copy}`;
-    taken.add(id);
-    return {...figure, id};
-  });
-}
+const figuresWithOwnIds = (study, taken) => figuresOf(study).map(figure => ({...figure, id: unusedName(figure.id, taken)}));
 
 // A sweep can have hundreds of charts, whose canvases would take gigabytes; the later ones wait until they are near.
 const CHARTS_DRAWN_AT_ONCE = 24;
@@ -79,25 +92,26 @@ function drawWhenNear(holder, draw) {
   observer.observe(holder);
 }
 
-function showReport(main, files, studies, palette) {
+function showReport(main, files, studies, gallery) {
   const isSingle = studies.length === 1;
   const [opening = 'No run has finished, so there is nothing to compare.'] = guarded(main, '', () =>
     studies.slice(0, 1).map(study => (isSingle ? '' : `${study.title}: `) + findingOf(study)));
-  main.append(element('p', {id: 'finding'}, opening), ...files.flatMap(file => guarded(main, file.name, () => unfinishedOf(file))));
   const ids = new Set();
+  main.append(element('p', {id: 'finding'}, opening), ...commandOf(studies[0]),
+      ...files.flatMap(file => guarded(main, file.name, () => unfinishedOf(file, ids))));
   let charts = 0;
   for (const study of studies) {
     const section = main.appendChild(element('section'));
     guarded(section, study.title, () => {
-      if (!isSingle) section.append(element('h2', {}, study.title), element('p', {}, findingOf(study)));
-      section.append(element('p', {className: 'context'}, contextOf(study)));
+      if (!isSingle) section.append(element('h2', {}, study.title), element('p', {}, findingOf(study)), ...commandOf(study));
+      section.append(element('p', {className: 'context'}, contextOf(study)), ...caveatList(study));
       const grid = section.appendChild(element('div', {className: 'charts'}));
       for (const figure of figuresWithOwnIds(study, ids)) {
-        const draw = addFigure(grid, figure, palette);
+        const draw = gallery.add(grid, figure);
         if (++charts <= CHARTS_DRAWN_AT_ONCE) draw();
         else drawWhenNear(grid.lastChild, draw);
       }
-      section.append(...tablesOf(study, isSingle).filter(Boolean));
+      section.append(...engineSettings(study), ...tablesOf(study, isSingle, ids).filter(Boolean));
     });
   }
   main.append(element('h2', {}, 'Command and machine'));
@@ -105,7 +119,7 @@ function showReport(main, files, studies, palette) {
 }
 
 // `wanted` is like "recall+zipf,latency": an id must hold all the words of one of the alternatives.
-function showFigures(main, studies, palette, wanted) {
+function showFigures(main, studies, gallery, wanted) {
   document.body.className = 'figures';
   const choices = wanted.toLowerCase().split(',').map(choice => choice.split('+'));
   const ids = new Set();
@@ -113,7 +127,7 @@ function showFigures(main, studies, palette, wanted) {
   const chosen = all.filter(({id}) => choices.some(words => words.every(word => id.includes(word))));
   if (chosen.length === 0) main.append(warning(`No chart matches "${wanted}". The ids are: ${[...ids].join(', ')}`));
   const grid = main.appendChild(element('div', {className: 'charts'}));
-  for (const draw of chosen.map(figure => addFigure(grid, figure, palette))) draw();
+  for (const draw of chosen.map(figure => gallery.add(grid, figure))) draw();
 }
 
 function showPage() {
@@ -122,10 +136,10 @@ function showPage() {
   document.title = distinct(files.map(({result}) => String(result.title || `spillway ${result.command}`))).join(' · ');
   main.replaceChildren(element('h1', {}, document.title));
   const studies = files.flatMap(file => guarded(main, file.name, () => studiesOfFile(file, files.length === 1)));
-  const palette = makePalette(studies);
+  const gallery = makeGallery(makePalette(studies));
   const figuresOnly = /^#figures(?:=(.*))?$/.exec(location.hash);
-  if (figuresOnly) showFigures(main, studies, palette, figuresOnly[1] ?? '');
-  else showReport(main, files, studies, palette);
+  if (figuresOnly) showFigures(main, studies, gallery, figuresOnly[1] ?? '');
+  else showReport(main, files, studies, gallery);
   // For whoever takes a screenshot.
   document.body.dataset.height = Math.ceil(main.getBoundingClientRect().height);
 }

@@ -28,6 +28,7 @@ Json charted_measures() {
     measures.push_back({{"name", measure.name},
                         {"unit", kUnits.at(static_cast<std::size_t>(measure.unit))},
                         {"title", measure.title},
+                        {"meaning", measure.meaning},
                         {"label", measure.axis},
                         {"charted", (measure.shown & kInChart) != 0}});
   }

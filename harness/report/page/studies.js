@@ -1,16 +1,14 @@
 // Turns results into studies. A study is a set of runs that belong on the same charts:
-//   {title, command, axis, runs, bounds, sizing, replays, result, seeds, partial}
+//   {title, command, axis, runs, bounds, sizing, replays, engines, latenesses, advice, notes, result, seeds, partial}
 // Its rows are flat, and their `x` is their place on `axis`. `result` is the first result that went into it.
-
-function bytes(count) {
-  const step = Math.min(Math.floor(Math.log10(Math.max(count, 1)) / 3), 4);
-  return `${Number((count / 1000 ** step).toPrecision(3))} ${['B', 'kB', 'MB', 'GB', 'TB'][step]}`;
-}
 
 // These axes of a sweep only split one result into several.
 const MERGED_AXES = ['seed', 'policies', 'memory', 'budget', 'load', 'offered-load', 'controller', 'drop', 'partitions'];
 // What tells the rows of one result apart, besides their memory.
-const IDENTITY = ['policy', 'query', 'load', 'offered_load', 'steps', 'controller', 'drop', 'partitions', 'target_recall'];
+const IDENTITY = ['query', 'load', 'offered_load', 'steps', 'controller', 'drop', 'partitions', 'target_recall'];
+// The best ttl's ages are an outcome, and differ from seed to seed.
+const sizedName = row => (row.best_ttl ? 'best ttl' : String(row.policy));
+const identityOf = row => [sizedName(row), ...IDENTITY.map(field => row[field])];
 const MEMORY_AXIS = {field: 'memory', name: 'memory', label: 'Memory (tuples)', at: x => `memory for ${counted(x, 'tuple')}`};
 const BYTES_AXIS = {field: 'memory', name: 'memory', label: 'Memory (bytes)', show: bytes, at: x => `${bytes(x)} of memory`};
 const BUDGET_AXIS = {field: 'memory', name: 'budget', label: 'Budget (bytes)', show: bytes, at: x => `a budget of ${bytes(x)}`};
@@ -28,9 +26,12 @@ function sweptAxis(name) {
 }
 
 function memoryAxis({join}) {
-  if (join?.memory_unit !== 'bytes') return MEMORY_AXIS;
+  if (join?.memory_unit !== 'bytes' && !(join?.row_bytes > 0)) return MEMORY_AXIS;
   return join.limit === 'footprint' ? BUDGET_AXIS : BYTES_AXIS;
 }
+
+// Where a tuple's bytes are known, sizes are shown in bytes.
+const bytesPerSize = ({join}) => (join?.memory_unit !== 'bytes' && join?.row_bytes > 0 ? join.row_bytes : 1);
 
 function ownAxis({command, overload, join}) {
   if (overload) return OFFERED_AXIS;
@@ -50,19 +51,23 @@ function rowsOf(result, list) {
     const share = (name, field, whole) => {
       if (isNumber(row[field]) && whole > 0) row[name] = row[field] / whole;
     };
-    for (const end of ['lower', 'upper']) {
+    for (const end of list === 'bounds' ? ['lower', 'upper'] : []) {
       share(`recall_${end}`, end, exact.results);
       share(`importance_share_${end}`, `importance_${end}`, exact.importance);
     }
     share('importance_share', 'importance', exact.importance);
     share('greedy_recall', 'greedy', exact.results);
     share('random_recall', 'random', exact.results);
+    for (const field of SIZE_COLUMNS) if (isNumber(row[field])) row[field] *= bytesPerSize(result);
+    delete row.memory_bytes;
+    if (list === 'sizing' && result.advice) row.is_advised = true;
+    if (!(exact.results_of_all > exact.results) && list === 'runs' && row.recall_of_all === row.recall) delete row.recall_of_all;
     if (Array.isArray(row.load_steps)) row.steps = row.load_steps.join(':');
     return row;
   });
 }
 
-// A figure that one seed lacks has no mean, and a mark on one seed marks them all.
+// A figure that one seed lacks has no mean, and a mark on one seed marks them all. A size to deploy must do for each.
 function meanRow(rows) {
   const mean = {...rows[0]};
   for (const [field, first] of Object.entries(mean)) {
@@ -70,6 +75,8 @@ function meanRow(rows) {
     if (values.every(value => value === first)) continue;
     if (typeof first === 'boolean') mean[field] = field !== 'kept_schedule';
     if (isNumber(first)) mean[field] = values.every(isNumber) ? values.reduce((a, b) => a + b) / rows.length : null;
+    if (isNumber(mean[field]) && /^advised_(memory|footprint)/.test(field)) mean[field] = Math.max(...values);
+    if (mean.best_ttl && field.endsWith('policy')) mean[field] = sizedName(mean);
   }
   return mean;
 }
@@ -83,7 +90,7 @@ function meanOverSeeds(entries, list) {
     const ranks = new Map(sizes[seed].map((size, rank) => [size, rank]));
     return rows.map(row => ({row, size: byRank ? ranks.get(row.memory) : row.memory}));
   });
-  return groupBy(keyed, ({row, size}) => [list === 'sizing' ? 0 : size, IDENTITY.map(field => row[field])])
+  return groupBy(keyed, ({row, size}) => [list === 'sizing' ? 0 : size, identityOf(row)])
       .map(group => meanRow(group.map(({row}) => row)));
 }
 
@@ -97,19 +104,33 @@ function mergedRows(entries, list, axis) {
     }));
   });
   // Each part of a split result repeats the optimum.
-  return groupBy(rows, row => [row.x, row.memory, row.split, IDENTITY.map(field => row[field])]).map(same => same[0]);
+  return groupBy(rows, row => [row.x, row.memory, row.split, identityOf(row)]).map(same => same[0]);
 }
 
 // A numeric axis of the grid takes the place of memory or load where those stay the same.
 function chooseAxis(entries, free) {
   const own = ownAxis(entries[0].result);
   const isSingle = groupBy(entries, ({point}) => free.map(name => point[name])).every(group =>
-    levelsOf(mergedRows(group, 'runs', own), 'x').length <= 1 &&
+    groupBy(mergedRows(group, 'runs', own), run => [run.x, run.steps]).length <= 1 &&
     levelsOf(mergedRows(group, 'bounds', own), 'x').length <= 1);
   const points = entries.map(entry => entry.point);
   const numeric = free.filter(name => points.every(point => isNumber(point[name])));
   numeric.sort((a, b) => levelsOf(points, b).length - levelsOf(points, a).length);
   return isSingle && numeric.length > 0 ? sweptAxis(numeric[0]) : own;
+}
+
+// A load in steps has no place on a scale, so all loads are then ranked, by their peaks, their means, and
+// then what is lost under them.
+function withRankedLoads(study) {
+  if (study.axis !== OFFERED_AXIS || !study.runs.some(run => run.steps)) return study;
+  const peakOf = run => Math.max(...(run.load_steps ?? [run.x]));
+  const keptIn = runs => runs.reduce((sum, run) => sum + (run.recall ?? run.kept ?? 0), 0) / runs.length;
+  const loads = groupBy(study.runs, run => run.steps ?? run.x)
+      .sort((a, b) => peakOf(a[0]) - peakOf(b[0]) || a[0].x - b[0].x || keptIn(b) - keptIn(a));
+  const show = rank => String(loads[rank]?.[0].steps ?? loads[rank]?.[0].x ?? '');
+  const at = rank => (loads[rank][0].steps ? `load steps ${show(rank)}` : OFFERED_AXIS.at(loads[rank][0].x));
+  const runs = loads.flatMap((own, rank) => own.map(run => ({...run, x: rank})));
+  return {...study, runs, axis: {...OFFERED_AXIS, ranked: true, show, at}};
 }
 
 // `entries` are the {point, result} of one experiment; an ordinary result is one entry with an empty point.
@@ -128,6 +149,11 @@ function studiesOf(name, entries) {
       bounds: mergedRows(anySplit, 'bounds', axis),
       sizing: mergedRows(group, 'sizing', axis),
       replays: mergedRows(group, 'replays', axis),
+      // A setting has no mean, so these are for a result by itself.
+      engines: group.length === 1 ? rowsOf(result, 'engines') : [],
+      latenesses: group.length === 1 ? rowsOf(result, 'latenesses') : [],
+      advice: group.length === 1 && isObject(result.advice) ? result.advice : null,
+      notes: distinct(group.flatMap(entry => listOf(entry.result.notes).map(String))),
       seeds: distinct(group.map(entry => entry.point.seed)).length,
       partial: group.some(entry => entry.result.partial === true),
     };
@@ -135,7 +161,7 @@ function studiesOf(name, entries) {
     return byQuery.map(own => {
       const query = byQuery.length > 1 ? `query ${own[0].query}` : '';
       const title = [!facets.includes(name) && name, ...facets.map(key => `${key} ${point[key]}`), query].filter(Boolean).join(', ');
-      return {...shared, title, runs: own};
+      return withRankedLoads({...shared, title, runs: own});
     });
   });
 }
@@ -155,13 +181,15 @@ function studiesOfFile({name, result}, isOnlyFile) {
   });
 }
 
+const sizeWords = (result, size) => (memoryAxis(result) === MEMORY_AXIS ? counted(size, 'tuple') : bytes(size));
+
 // Names a run by its policy, and by whatever else differs among `runs`. One policy under several controllers is
 // named, and so coloured, by those alone.
-function namer(runs, fields = ['controller', 'drop', 'partitions']) {
+function namer(study, runs, fields) {
   const differing = fields.filter(field => varies(runs, field));
   const words = new Map([
     ['drop', drop => `drop ${drop}`], ['partitions', count => counted(count, 'partition')],
-    ['memory', size => counted(size, 'tuple')], ['load', load => `load ${load}`],
+    ['memory', size => sizeWords(study.result, size)], ['load', load => `load ${load}`],
   ]);
   const byVariant = !varies(runs, 'policy') && differing.some(field => field === 'controller' || field === 'drop');
   return run => {
@@ -175,4 +203,18 @@ function namer(runs, fields = ['controller', 'drop', 'partitions']) {
 
 // In an overload run, memory is one more thing that may differ.
 const namerOf = (study, runs) =>
-  namer(runs, ['controller', 'drop', 'partitions', ...(study.axis === OFFERED_AXIS ? ['memory'] : [])]);
+  namer(study, runs, ['controller', 'drop', 'partitions', ...(study.axis.field === 'offered_load' ? ['memory'] : [])]);
+
+// A benchmark's other partition counts are for the scaling chart.
+function baseRuns({runs, command}) {
+  const fewest = levelsOf(runs, 'partitions')[0];
+  return runs.filter(run => !command.startsWith('bench') || run.partitions === fewest);
+}
+
+const familyOf = study => (study.command.endsWith('aggregate') ? 'aggregate' : 'join');
+const engineTitle = row => (row.engine === 'flink' ? 'Flink' : 'Kafka Streams');
+// Where a result advises sizes, a policy with none cannot be deployed for that target. Older ones have only fitted sizes.
+const sizeToDeploy = row => row.advised_memory ?? (row.is_advised && !row.sees_future ? null : row.memory);
+// Where late rows put a target out of reach, the sizes are for that share of the rest.
+const isOfTheRest = row => row.advised_recall_of_all < row.target_recall - 1e-12 && row.advised_recall > row.advised_recall_of_all;
+const aimOf = rows => `${typedPercent(rows[0].target_recall)} ${rows.some(isOfTheRest) ? 'of what late rows leave' : 'recall'}`;

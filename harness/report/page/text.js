@@ -23,8 +23,23 @@ function number(value) {
   return value.toLocaleString('en-US', digits);
 }
 
-// Only the whole is called 100%.
-const percent = share => (share < 1 && share > 0.999 ? '99.9%' : `${number(share * 100)}%`);
+// Only the whole is called 100%, so a share near it gets the digits that show what is missing.
+function percent(share) {
+  if (share <= 0.999 || share >= 1) return `${number(share * 100)}%`;
+  const steps = 10 ** Math.ceil(-Math.log10(1 - share));
+  return typedPercent(Math.floor(share * steps + 1e-6) / steps);
+}
+
+// As the program rounds them: up, so that a size which is typed back in is never too small.
+function bytes(count) {
+  let step = 1;
+  while (count > 1000 * step) step *= 10;
+  const size = Math.ceil(count / step) * step;
+  const unit = Math.min(Math.floor(Math.log10(Math.max(size, 1)) / 3), 4);
+  return `${Number((size / 1000 ** unit).toPrecision(3))} ${['B', 'kB', 'MB', 'GB', 'TB'][unit]}`;
+}
+
+const typedPercent = share => `${Number((share * 100).toPrecision(12))}%`;
 const compact = value => value.toLocaleString('en-US', {notation: 'compact', maximumSignificantDigits: 3});
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 const inWords = names => new Intl.ListFormat('en-GB').format(names);
@@ -37,6 +52,24 @@ function duration(ns) {
   return `${number(ns / size)} ${unit}`;
 }
 
+// Lines of at most `width` characters, broken after a space or a colon where there is one.
+function wrapped(text, width) {
+  const lines = [''];
+  for (const word of text.match(new RegExp(`[^ :]{0,${width - 1}}[ :]|[^ :]{1,${width}}`, 'gu')) ?? []) {
+    if ((lines.at(-1) + word).trimEnd().length > width) lines.push('');
+    lines[lines.length - 1] += word;
+  }
+  return lines.map(line => line.trim()).filter(Boolean);
+}
+
+// Adds a number to a name that is taken, and then takes it.
+function unusedName(name, taken) {
+  let free = name;
+  for (let copy = 2; taken.has(free); ++copy) free = `${name}-${copy}`;
+  taken.add(free);
+  return free;
+}
+
 // Strings become text nodes. Nothing on the page is ever parsed as markup.
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -47,12 +80,15 @@ function element(tag, properties, ...children) {
 // As in the program's own CSV, text that a spreadsheet would run as a formula gets an apostrophe.
 function csvCell(value) {
   if (typeof value !== 'string') return String(value ?? '');
-  const printable = value.replace(/[\x00-\x1f\x7f]/g, c => `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  const printable = value.replace(/\p{Cc}/gu, c => `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`);
   const inert = /^\s*[=+\-@]/.test(printable) ? `'${printable}` : printable;
   return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-function saveButton(label, fileName, address) {
+// A file is named after the page too, so that those of two pages do not collide.
+function saveButton(label, name, address) {
+  const page = slug(location.pathname.split('/').at(-1).replace(/\.html?$/i, ''));
+  const fileName = page ? `${page}-${name}` : name;
   const onclick = () => element('a', {download: fileName, href: address()}).click();
   return element('button', {type: 'button', onclick}, label);
 }
