@@ -1,7 +1,6 @@
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFilterFunction;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -29,15 +28,8 @@ public final class FlinkJoin {
   private FlinkJoin() {}
 
   public static void main(String[] arguments) throws Exception {
-    Configuration settings = new Configuration();
-    for (String part : new String[] {"jobmanager", "taskmanager"})
-      settings.setString(part + ".bind-host", "127.0.0.1");
-    settings.setString("rest.bind-address", "127.0.0.1");
-    settings.setString("state.backend.type", "hashmap");
-    settings.setString("pipeline.object-reuse", "true");
-    settings.setString("table.local-time-zone", "UTC");
-    StreamExecutionEnvironment streams =
-        StreamExecutionEnvironment.createLocalEnvironment(Integer.parseInt(arguments[2]), settings);
+    StreamExecutionEnvironment streams = StreamExecutionEnvironment.createLocalEnvironment(
+        Integer.parseInt(arguments[2]), LocalFlink.settings());
     StreamTableEnvironment tables = StreamTableEnvironment.create(streams);
 
     // A time unit is a millisecond. Rows that share one must not be late, so the watermark is one behind.

@@ -1,4 +1,4 @@
-"""Times Spillway, DuckDB, Polars and Flink on the same jobs, checks their answers, and writes the ratios."""
+"""Times Spillway, DuckDB, Polars and Flink on the same jobs, checks the answers and the advice for Flink."""
 import argparse
 import json
 import os
@@ -6,7 +6,6 @@ import platform
 import shutil
 import statistics
 import string
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +13,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from flink_advice import check_advice
+from programs import HERE, Flink, output_of, sql_text
+
 WINDOW = 10_000
 Answer = tuple[int, ...]
 
@@ -26,13 +27,6 @@ class Contender:
     read_answer: Callable[[str], Answer] = lambda out: tuple(map(int, out.split(",")))
     start_up: list[str] | None = None  # the same on almost no rows, whose time is taken off
     seconds: list[float] = field(default_factory=list)
-
-
-def output_of(command: list[str]) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{command[0]} failed with status {done.returncode}:\n{done.stderr}")
-    return done.stdout.strip()
 
 
 def timed(command: list[str]) -> tuple[float, str]:
@@ -73,7 +67,7 @@ class Jobs:
 
     def duckdb(self, job: str) -> Contender:
         query = string.Template((HERE / f"{job}.sql").read_text()).substitute(
-            trace="'" + self.trace.replace("'", "''") + "'", reach=WINDOW - 1)
+            trace=sql_text(self.trace), reach=WINDOW - 1)
         program = str(self.prefix / "bin" / "duckdb")
         settings = f"SET threads = {self.cores}; SET preserve_insertion_order = false;\n"
         return Contender(f"DuckDB {output_of([program, '--version']).split()[0].lstrip('v')}",
@@ -84,11 +78,7 @@ class Jobs:
         return Contender("Polars " + output_of([python, "-c", "import polars; print(polars.__version__)"]),
                          [python, str(HERE / "polars_jobs.py"), job, self.trace, str(WINDOW - 1)])
 
-    def flink(self) -> Contender:
-        main_jar = next(self.prefix.glob("lib/python3*/site-packages/pyflink/lib/flink-dist-*.jar"))
-        classes = f"{main_jar.parent}/*:{self.folder}"
-        output_of(["javac", "-Xlint:all,-path,-classfile,-processing", "-Werror", "-cp", classes,
-                   "-d", str(self.folder), str(HERE / "FlinkJoin.java")])
+    def flink(self, flink: Flink) -> Contender:
         # Flink's CSV reader takes no header.
         with open(self.trace) as trace, open(self.folder / "whole.csv", "w") as whole:
             trace.readline()
@@ -96,10 +86,9 @@ class Jobs:
         (self.folder / "tiny.csv").write_text("0,left,1\n0,right,1\n")
 
         def command(name: str) -> list[str]:
-            return ["java", "-XX:+UseParallelGC", "-cp", classes, "FlinkJoin", str(self.folder / name),
-                    str(WINDOW - 1), str(self.cores)]
+            return flink.command("FlinkJoin", self.folder / name, WINDOW - 1, self.cores)
 
-        return Contender(f"Flink {main_jar.stem.split('-')[-1]}, less its start-up", command("whole.csv"),
+        return Contender(f"Flink {flink.version}, less its start-up", command("whole.csv"),
                          start_up=command("tiny.csv"))
 
     def counting(self) -> list[Contender]:
@@ -122,21 +111,25 @@ def main() -> None:
     parser.add_argument("--prefix", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--rows", default="4M", help="of the generated trace (default 4M)")
     parser.add_argument("--repetitions", type=int, default=5, help="against Flink; the others get thrice as many")
+    parser.add_argument("--advice-rows", type=int, default=1_000_000,
+                        help="the most of a recorded trace on which the advice is checked")
     parser.add_argument("--out", type=Path, default=HERE.parents[1] / "results" / "peers.md")
     options = parser.parse_args()
     if options.repetitions < 1:
         parser.error("--repetitions must be 1 or more")
     with tempfile.TemporaryDirectory() as folder:
         jobs = Jobs(options, Path(folder))
+        flink = Flink(options.prefix, Path(folder))
+        advice = check_advice(jobs.spillway, flink, Path(folder), options.advice_rows)
         rows = race("rows by key", jobs.counting(), 3 * options.repetitions)
         rows += race("exact join", jobs.joining(jobs.duckdb("join"), jobs.polars("join")), 3 * options.repetitions)
         # Apart, since it needs far longer, and whatever follows it must fetch its memory afresh.
-        rows += race("exact join, as a stream", jobs.joining(jobs.flink()), options.repetitions)
+        rows += race("exact join, as a stream", jobs.joining(jobs.flink(flink)), options.repetitions)
     cpu = [line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines()
            if line.startswith("model name")]
     page = string.Template((HERE / "page.md").read_text()).substitute(
         rows=options.rows, cores=jobs.cores, cpu=cpu[0] if cpu else platform.machine(), few=options.repetitions,
-        many=3 * options.repetitions, table="\n".join(rows))
+        many=3 * options.repetitions, table="\n".join(rows), advice="\n".join(advice), flink=flink.version)
     options.out.write_text(page)
     print(page)
 
