@@ -5,6 +5,7 @@
 
 #include <spillway/harness/experiment/join/compare_join.hpp>
 #include <spillway/harness/policies/built_in.hpp>
+#include <spillway/harness/support/machine.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -72,6 +73,16 @@ EngineJoin engine_join_of(std::span<const JoinJob> jobs) {
   return join;
 }
 
+bool has_room_for_engines(const EngineJoin& join, Context& context) {
+  constexpr std::size_t kBytesPerRow = 160;
+  std::size_t rows = 0;
+  for (const Trace* trace : join.traces) rows += std::max(trace->events.size(), trace->arrivals.size());
+  if (rows <= available_memory() / kBytesPerRow) return true;
+  context.note(message("the stream engines and other latenesses were left out, since they need {} more memory; try `sample-keys`",
+                       format_bytes(static_cast<double>(rows * kBytesPerRow))));
+  return false;
+}
+
 // Unasked, the engines are tried only where that adds little to the time.
 std::vector<double> recalls_for_engines(const Comparison& comparison) {
   constexpr std::uint64_t kMostEvents = 1'000'000;
@@ -101,9 +112,10 @@ void add_advice(Comparison& comparison, std::span<const JoinJob> jobs, Context& 
       spec.target_recalls.empty() ? best_of_runs(comparison) : least_for_each_target(comparison);
 
   const std::vector<double> recalls = recalls_for_engines(comparison);
+  if ((recalls.empty() && !spec.join.trace.lateness) || !has_room_for_engines(join, context)) return;
   std::optional<NoSetting> obstacle = obstacle_in(spec.join);
   std::unique_ptr<EngineModel> model;
-  if (!obstacle && (!recalls.empty() || spec.join.trace.lateness)) {
+  if (!obstacle) {
     context.begin("trying the stream engines", 1);
     model = std::make_unique<EngineModel>(join);
     comparison.engine_view = model->view();
