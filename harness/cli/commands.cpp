@@ -64,7 +64,6 @@ void run_topology(const Call& call) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  const std::string stream = "one file (default: standard input)";
   const SettingGroup page{"Output",
                           {{"out", "FILE.html", "where to write the page (default: standard output)"}}};
   const SettingGroup checking{"Checking",
@@ -72,9 +71,11 @@ std::vector<Command> all_commands() {
                                 "exit with 1 if quality is worse by more than this, speed significantly so, "
                                 "or a run vanished or failed"}}};
   const std::vector<Command> others{
-      {"shed join", "Join the two sides of a live stream in bounded memory, and write the joined rows",
-       stream, "shed join --window 1h --memory 1000 < events.csv", shed_join_settings(), &run_shed_join},
-      {"shed aggregate", "Thin out a live stream, and write the kept rows with their weights", stream,
+      {"shed join", "Join two live streams in bounded memory, and write the joined rows",
+       "one file or pipe with both sides, or one for each (default: standard input)",
+       "shed join --window 1h --memory 1000 < events.csv", shed_join_settings(), &run_shed_join},
+      {"shed aggregate", "Thin out a live stream, and write the kept rows with their weights",
+       "files or pipes (default: standard input)",
        "shed aggregate --value temp --group origin --every 1d --load 5 < weather.csv",
        shed_aggregate_settings(), &run_shed_aggregate},
       sweep_command(),

@@ -43,9 +43,12 @@ void add_command(Opening& opening, const Call& call, const ShedCall& shed) {
     opening.command = fmt::format("spillway generate {}{} | ", shell_word(call.settings.text("workload")),
                                   flags.has("seed") ? " --seed " + shell_word(flags.text("seed")) : "");
   }
-  const bool reads_a_file = takes_input && call.operands.size() == 1 && call.operands[0] != "-";
-  opening.command += fmt::format("spillway shed {}{}{} --policy {} {}", shed.name,
-                                 reads_a_file ? " " + shell_word(call.operands[0]) : "",
+  // Two inputs cannot both be standard input, so their names stay, to be replaced by the caller's own.
+  std::string inputs;
+  for (const std::string& operand : call.operands) {
+    if (call.operands.size() > 1 || (takes_input && operand != "-")) inputs += " " + shell_word(operand);
+  }
+  opening.command += fmt::format("spillway shed {}{}{} --policy {} {}", shed.name, inputs,
                                  typed_flags(flags, shed.groups), shell_word(opening.policy), shed.limit);
   opening.sentences.push_back(
       fmt::format("This command deploys {}{}{}:", printable(opening.policy), shed.aim, where));
@@ -77,8 +80,6 @@ void add_shed_command(Opening& opening, const Call& call, const Comparison& comp
   if (comparison.spec.target_recalls.size() > 1)
     shed.aim = " for " + format_target(advice.target.value_or(1));
   if (partitions > 1) shed.where += fmt::format(", in each of the {} partitions", partitions);
-  if (call.operands.size() == 2)
-    shed.where += ", on one stream of both files' rows, whose column 'side' says left or right";
   add_command(opening, call, shed);
 }
 
@@ -86,8 +87,7 @@ void add_shed_command(Opening& opening, const Call& call, const Trace& aggregate
   if (opening.policy.empty()) return;
   add_command(opening, call,
               {"aggregate", shed_aggregate_settings(), fmt::format("--load {}", opening.level),
-               lateness_to_sort(aggregated.most_behind, aggregated.axis),
-               call.operands.size() > 1 ? ", on one stream of the files' rows" : ""});
+               lateness_to_sort(aggregated.most_behind, aggregated.axis)});
 }
 
 }  // namespace spillway

@@ -52,7 +52,9 @@ void run_inspect(const Call& typed) {
 
 Command inspect_command() {
   std::vector<SettingGroup> groups = plain_join_settings();
-  std::erase_if(groups.front().settings, [](const Setting& flag) { return flag.name == "workload"; });
+  for (SettingGroup& group : groups)
+    std::erase_if(group.settings,
+                  [](const Setting& flag) { return flag.name == "workload" || flag.name == "rejects"; });
 
   return {.name = "inspect",
           .summary = "Show what was read and, given a key and a window, what the join is like",

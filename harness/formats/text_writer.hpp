@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include <spillway/core/join/model.hpp>
 #include <spillway/harness/formats/csv/csv_syntax.hpp>
+#include <spillway/harness/formats/rows.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -14,6 +16,15 @@
 #include <spillway/harness/table/schema.hpp>
 
 namespace spillway {
+
+// How the input is written.
+struct CsvStyle {
+  CsvSyntax syntax{};
+  std::string line_end{};
+  std::string header{};                // as in the file; empty if it has none
+  std::vector<std::string> columns{};  // with those at the end that have no name
+  bool has_decimal_comma = false;
+};
 
 // What the writers of text formats share: rows that go to the output whole, with the input's line end.
 class TextWriter : public BatchSink {
@@ -26,6 +37,11 @@ class TextWriter : public BatchSink {
     rows_.clear();
     output_.flush();
   }
+
+  // Null for JSON.
+  [[nodiscard]] virtual const CsvStyle* csv_style() const { return nullptr; }
+  // That side's rows of each pair will be in this style, and not in the writer's own.
+  virtual void convert_side(Side side, const CsvStyle& style) = 0;
 
  protected:
   [[nodiscard]] const TableSchema& schema() const { return schema_; }
@@ -51,18 +67,16 @@ class TextWriter : public BatchSink {
   std::string rows_;
 };
 
-// How the input is written.
-struct CsvStyle {
-  CsvSyntax syntax{};
-  std::string line_end{};
-  std::string header{};                // as in the file; empty if it has none
-  std::vector<std::string> columns{};  // with those at the end that have no name
-  bool has_decimal_comma = false;
-};
-
 std::unique_ptr<BatchSink> make_csv_writer(const TableSchema& schema, CsvStyle style, Output& output);
 
 std::unique_ptr<BatchSink> make_json_writer(const TableSchema& schema, std::string line_end, Output& output);
+
+// Of two sources' own writers, the one that can write the rows of both: JSON if either is, and otherwise the
+// left.
+std::unique_ptr<BatchSink> pair_writer(std::unique_ptr<BatchSink> left, std::unique_ptr<BatchSink> right);
+
+// One for each of the style's columns.
+std::span<const std::string_view> cells_of_row(std::string_view row, const CsvStyle& style, Rows& room);
 
 std::string json_string(std::string_view text);
 

@@ -2,19 +2,10 @@
 
 #include <bit>
 #include <cstdint>
-#include <memory>
 
 #include <spillway/harness/trace/event.hpp>
 
 namespace spillway {
-
-// An event that keeps its batch alive, so that it can wait.
-struct HeldEvent {
-  explicit HeldEvent(const RowEvent& from) : event(from), batch(from.batch->shared_from_this()) {}
-
-  RowEvent event;
-  std::shared_ptr<const ColumnBatch> batch;
-};
 
 // Takes a stream's events in time order, on one axis.
 class LiveOperator {

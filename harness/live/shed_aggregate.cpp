@@ -2,12 +2,13 @@
 
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/live/answer_writer.hpp>
-#include <spillway/harness/live/live_input.hpp>
 #include <spillway/harness/live/offered_rows.hpp>
+#include <spillway/harness/live/ordered_inputs.hpp>
 #include <spillway/harness/live/quality_wait.hpp>
 #include <spillway/harness/live/shed.hpp>
 #include <spillway/harness/query/aggregate_roles.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
+#include <spillway/harness/table/merged_source.hpp>
 #include <spillway/harness/trace/zoned_windows.hpp>
 
 namespace spillway {
@@ -15,7 +16,7 @@ namespace {
 
 // Where the filter writes, and how much it has.
 struct AggregateOutput {
-  std::unique_ptr<BatchSink> writer;
+  std::unique_ptr<BatchSink> writer{};
   std::optional<AnswerWriter> answers{};
   SampleCounts counts{};
   std::uint64_t written = 0;
@@ -42,7 +43,7 @@ class AggregateFilter final : public LiveOperator {
                             quality.scale, policy.parameters});
     if (quality.is_given() && !(quality.confidence && quality.completeness)) {
       wait_.emplace(quality.window, static_cast<Age>(axis.exact_ticks(quality.cadence.value_or(Duration{}))),
-                    spec.most_waiting,
+                    spec.live.most_waiting,
                     [this](const RowEvent& event, const DerivedQuality& derived) { add(event, derived); });
     }
   }
@@ -183,17 +184,27 @@ class AggregateFilter final : public LiveOperator {
 std::string shed_aggregate(const ShedAggregateSpec& spec, Output& output, Context& context) {
   check_policy_names(spec.aggregate);
   const AggregateRoles roles = roles_of(spec.aggregate);
-  LiveInput input(roles.trace, context);
-  AggregateOutput out{input.source().make_sink(output, roles.queries.front().value)};
-  if (spec.wants_answers) {
-    out.answers.emplace(spec.aggregate, *out.writer);
-  } else {
-    out.writer->begin_weighted(spec.weight_column);
-  }
-  input.feed([&](const TimeAxis& axis) {
+  AggregateOutput out;
+  OrderedInputs input(roles.trace, spec.live, context);
+  const auto begin_output = [&](std::span<const BatchSource* const> sources) {
+    const BatchSource* model = sources.front();
+    for (const BatchSource* source : sources) {
+      if (model->schema().columns.empty()) model = source;
+      if (!spec.wants_answers && !source->schema().columns.empty())
+        require_same_form(model->schema(), source->schema());
+    }
+    out.writer = model->make_sink(output, roles.queries.front().value);
+    if (spec.wants_answers) {
+      out.answers.emplace(spec.aggregate, *out.writer);
+    } else {
+      out.writer->begin_weighted(spec.weight_column);
+    }
+  };
+  const auto make_filter = [&](const TimeAxis& axis) {
     return std::make_unique<AggregateFilter>(spec, roles, axis, out, context);
-  });
-  out.writer->flush();
+  };
+  input.feed({begin_output, make_filter, /*needs_every_input=*/true});
+  if (out.writer) out.writer->flush();
   return fmt::format("{} and wrote {}; {} kept {} of {}", input.summary(),
                      count_of(out.written, spec.wants_answers ? "answer" : "row"),
                      spec.aggregate.policies.front(), with_commas(out.counts.kept),

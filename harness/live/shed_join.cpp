@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include <spillway/harness/formats/text_writer.hpp>
 #include <spillway/harness/live/held_rows.hpp>
-#include <spillway/harness/live/live_input.hpp>
+#include <spillway/harness/live/join_watch.hpp>
+#include <spillway/harness/live/ordered_inputs.hpp>
 #include <spillway/harness/live/quality_wait.hpp>
 #include <spillway/harness/live/result_answers.hpp>
 #include <spillway/harness/live/shed.hpp>
@@ -11,7 +13,9 @@
 namespace spillway {
 namespace {
 
-struct JoinTotals {
+struct JoinOutput {
+  // Null until both inputs have shown their columns, and so before there can be a result.
+  std::unique_ptr<BatchSink> writer{};
   JoinCounts counts{};
   std::uint64_t written = 0;
   std::uint64_t answers = 0;
@@ -21,9 +25,8 @@ struct JoinTotals {
 
 class JoinFilter final : public LiveOperator {
  public:
-  JoinFilter(const ShedJoinSpec& spec, const TimeAxis& axis, BatchSink& writer, JoinTotals& totals,
-             Context& context)
-      : roles_(spec.join.trace.sources.front().roles), writer_(writer), totals_(totals), context_(context) {
+  JoinFilter(const ShedJoinSpec& spec, const TimeAxis& axis, JoinOutput& out, Context& context)
+      : roles_(spec.join.trace.sources.front().roles), output_(out), context_(context), watch_(context) {
     const JoinSpec& join = spec.join;
     const PolicyChoice policy = choose_policies(join, axis).front();
     const JoinConfig config = join.rules.apply({join.window.on(axis), join.memories.front().tuples, join.step,
@@ -33,23 +36,25 @@ class JoinFilter final : public LiveOperator {
     join_ = policy.entry->make({config, policy.parameters});
     if (!join.cadence) return;
     wait_.emplace(
-        join.quality_window, static_cast<Age>(axis.exact_ticks(*join.cadence)), spec.most_waiting,
+        join.quality_window, static_cast<Age>(axis.exact_ticks(*join.cadence)), spec.live.most_waiting,
         [this](const RowEvent& event, const DerivedQuality& quality) { add(event, quality.completeness); });
   }
 
   void take(const RowEvent& event) override {
+    watch_.count(event.side());
     if (wait_) return wait_->add(event, source_ ? event.hashed(source_) : event.key, 0);
     add(event, event.number(completeness_));
   }
 
   void pause() override {
     push();
-    writer_.flush();
+    flush();
+    watch_.check(output_.written);
   }
 
   // Where the stream was cut short, an open window has no true answer, and a held row may yet have a partner.
   void finish(bool is_whole) override {
-    if (is_over_budget_) return writer_.flush();
+    if (is_over_budget_) return flush();
     if (wait_) wait_->finish(context_);
     push();
     join_->end_tick(&log_);
@@ -57,13 +62,19 @@ class JoinFilter final : public LiveOperator {
     for (JoinLog::Exit& exit : log_.unmatched) exit.why = is_whole ? exit.why : Departure::Shed;
     if (answers_ && is_whole) answers_->finish();
     write_log();
-    writer_.flush();
-    totals_.counts = join_->counts();
+    flush();
+    if (is_whole) watch_.check(output_.written, /*has_ended=*/true);
+    output_.counts = join_->counts();
   }
 
  private:
   static constexpr std::size_t kMaxEvents = 512;
   static constexpr std::size_t kMaxPairs = 1U << 22U;
+
+  [[nodiscard]] BatchSink& writer() const { return *output_.writer; }
+  void flush() const {
+    if (output_.writer) writer().flush();
+  }
 
   void add(const RowEvent& event, double completeness) {
     if (is_over_budget_) return;
@@ -86,7 +97,7 @@ class JoinFilter final : public LiveOperator {
     } catch (const OverBudget& fault) {
       is_over_budget_ = true;
       write_log();
-      writer_.flush();
+      flush();
       refuse(
           "the policy does not fit in `budget`: after {} it needs {} with no row held; raise that, or choose "
           "a `policy` that remembers less, such as adaptive or fifo",
@@ -95,6 +106,7 @@ class JoinFilter final : public LiveOperator {
     held_ += batch_.size();
     held_ -= log_.exits.size();
     write_log();
+    watch_.check(output_.written);
     pushed_ += batch_.size();
     batch_.clear();
     // Each event may meet every tuple, and a batch's pairs must not fill the memory.
@@ -111,9 +123,9 @@ class JoinFilter final : public LiveOperator {
       record((left << 32U) + right);
       if (answers_) answers_->add(batch_[later - pushed_].time, {{rows_.text(left), rows_.text(right)}});
       if (is_catching_up) continue;
-      ++totals_.written;
-      if (is_outer_) writer_.write_outer_pair(rows_.text(left), rows_.text(right), "matched");
-      if (!is_outer_ && !answers_) writer_.write_pair(rows_.text(left), rows_.text(right));
+      ++output_.written;
+      if (is_outer_) writer().write_outer_pair(rows_.text(left), rows_.text(right), "matched");
+      if (!is_outer_ && !answers_) writer().write_pair(rows_.text(left), rows_.text(right));
     }
     for (const JoinLog::Exit& exit : unmatched) write_unmatched(exit);
     if (answers_) write_answers(*answers_);
@@ -127,19 +139,19 @@ class JoinFilter final : public LiveOperator {
     const bool is_known = exit.why == Departure::Expired;
     record(2 * exit.event + (is_known ? 1 : 0));
     if (is_catching_up) return;
-    ++(is_known ? totals_.unmatched : totals_.unknown);
+    ++(is_known ? output_.unmatched : output_.unknown);
     PerSide<std::string_view> rows;
     rows[rows_.side(exit.event)] = rows_.text(exit.event);
-    writer_.write_outer_pair(rows[Side::Left], rows[Side::Right], is_known ? "unmatched" : "unknown");
+    writer().write_outer_pair(rows[Side::Left], rows[Side::Right], is_known ? "unmatched" : "unknown");
   }
 
   void write_answers(ResultAnswers& answers) {
     if (!batch_.empty() && !is_over_budget_) answers.advance(batch_.back().time);
-    answers.take_answers(writer_, [&](std::span<const OutputField> fields) {
+    answers.take_answers(writer(), [&](std::span<const OutputField> fields) {
       answer_digest += hash_key(fields[0].value + fields[1].value + fields[2].value);
       if (is_catching_up) return;
-      ++totals_.answers;
-      writer_.write_fields(fields);
+      ++output_.answers;
+      writer().write_fields(fields);
     });
   }
 
@@ -149,9 +161,9 @@ class JoinFilter final : public LiveOperator {
   RoleSlot source_ = roles_.slot(role::kSource);
   RoleSlot size_ = roles_.size_slot();
   RoleSlot class_ = roles_.slot(role::kClass);
-  BatchSink& writer_;
-  JoinTotals& totals_;
+  JoinOutput& output_;
   Context& context_;
+  JoinWatch watch_;
   std::optional<QualityWait> wait_;
   std::unique_ptr<BatchJoin> join_;
   HeldRows rows_;
@@ -178,29 +190,33 @@ std::string shed_join(const ShedJoinSpec& spec, Output& output, Context& context
   }
   const std::optional<ResultQuery>& query = spec.join.query;
   const JoinRules& rules = spec.join.rules;
-  LiveInput input(spec.join.trace, context);
-  const std::unique_ptr<BatchSink> writer =
-      input.source().make_sink(output, query && query->value ? RoleSlot(query->value->slot) : std::nullopt);
-  if (query) {
-    writer->begin_fields(ResultAnswers::fields());
-  } else {
-    rules.outer == Outer::None ? writer->begin_pairs() : writer->begin_outer_pairs();
-  }
-  JoinTotals totals;
-  input.feed([&](const TimeAxis& axis) {
-    return std::make_unique<JoinFilter>(spec, axis, *writer, totals, context);
-  });
-  writer->flush();
-  std::string written = count_of(totals.written, "result");
-  if (query) written = fmt::format("{} from {}", count_of(totals.answers, "answer"), written);
+  JoinOutput out;
+  OrderedInputs input(spec.join.trace, spec.live, context);
+  const auto begin_output = [&](std::span<const BatchSource* const> sources) {
+    const RoleSlot value = query && query->value ? RoleSlot(query->value->slot) : std::nullopt;
+    std::unique_ptr<BatchSink>& writer = out.writer = sources.front()->make_sink(output, value);
+    if (sources.size() == 2)
+      writer = pair_writer(std::move(writer), sources.back()->make_sink(output, value));
+    if (query) {
+      writer->begin_fields(ResultAnswers::fields());
+    } else {
+      rules.outer == Outer::None ? writer->begin_pairs() : writer->begin_outer_pairs();
+    }
+  };
+  const auto make_filter = [&](const TimeAxis& axis) {
+    return std::make_unique<JoinFilter>(spec, axis, out, context);
+  };
+  input.feed({begin_output, make_filter, /*needs_every_input=*/query || rules.outer != Outer::None});
+  if (out.writer) out.writer->flush();
+  std::string written = count_of(out.written, "result");
+  if (query) written = fmt::format("{} from {}", count_of(out.answers, "answer"), written);
   if (rules.outer != Outer::None)
-    written += fmt::format(", {} unmatched and {} unknown", with_commas(totals.unmatched),
-                           with_commas(totals.unknown));
+    written +=
+        fmt::format(", {} unmatched and {} unknown", with_commas(out.unmatched), with_commas(out.unknown));
   const std::string footprint =
-      rules.knows_bytes() ? ", in a footprint of " + count_of(totals.counts.peak_footprint, "byte") : "";
+      rules.knows_bytes() ? ", in a footprint of " + count_of(out.counts.peak_footprint, "byte") : "";
   return fmt::format("{} and wrote {}; {} shed {} and held at most {}{}", input.summary(), written, policy,
-                     count_of(totals.counts.shed, "tuple"), with_commas(totals.counts.peak_memory),
-                     footprint);
+                     count_of(out.counts.shed, "tuple"), with_commas(out.counts.peak_memory), footprint);
 }
 
 }  // namespace spillway

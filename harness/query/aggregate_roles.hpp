@@ -56,6 +56,7 @@ inline AggregateRoles roles_of(const AggregateSpec& spec) {
       std::ranges::find_if(spec.queries, [](const QuerySpec& query) { return query.every.has_value(); });
   found.trace.window =
       (windowed != spec.queries.end() ? windowed->every : quality.cadence).value_or(Duration{});
+  if (windowed != spec.queries.end()) found.trace.jump.width = windowed->over.value_or(found.trace.window);
   return found;
 }
 

@@ -135,7 +135,7 @@ AggregateSpec read_aggregate_spec(const Request& request, std::string_view usual
   if (std::ranges::count(request.operands, "-") + (settings.text("queries") == "-" ? 1 : 0) > 1)
     refuse("standard input can be read only once; give - once");
   AggregateSpec spec;
-  spec.trace = read_trace_settings(settings);
+  spec.trace = read_trace_settings(request);
   if (settings.has("queries")) {
     forbid(settings, {"value", "function", "group", "every", "over"},
            message("is set by each query of `queries`"));

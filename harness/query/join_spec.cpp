@@ -100,10 +100,10 @@ void check_operands(const Request& request) {
       for (const Setting& entry : group.settings)
         forbid(settings, {entry.name}, message("is for files, not for `workload`"));
     }
-    return forbid(
-        settings,
-        {"time-format", "zone", "lateness", "completeness", "right-completeness", "source", "right-source"},
-        message("is for files, not for `workload`"));
+    return forbid(settings,
+                  {"time-format", "zone", "lateness", "max-jump", "rejects", "completeness",
+                   "right-completeness", "source", "right-source"},
+                  message("is for files, not for `workload`"));
   }
   if (operands.empty() || operands.size() > 2) {
     refuse("{} takes LEFT RIGHT, one file with a side column, or `workload`, but got {}{}", request.command,
@@ -163,7 +163,7 @@ SettingGroup shedding_settings(std::string_view usual_memory) {
 TraceSpec read_join_trace(const Request& request) {
   const Options& settings = request.settings;
   check_operands(request);
-  TraceSpec trace = read_trace_settings(settings);
+  TraceSpec trace = read_trace_settings(request);
   trace.sources = read_join_sources(request);
   trace.by_rows = settings.has("rows");
   trace.keeps_arrivals = true;
@@ -199,6 +199,8 @@ JoinSpec read_join_spec(const Request& request, std::string_view usual_memory) {
   spec.trace.window = upper.billionths != 0 ? upper : lower;
   if (lower.billionths == 0 && upper.billionths == 0)
     spec.trace.window.has_unit = lower.has_unit || upper.has_unit;
+  spec.trace.jump.width = spec.trace.window;
+  spec.trace.jump.width.billionths = upper.billionths - (is_open ? 0 : lower.billionths);
   if (spec.trace.by_rows && spec.trace.window.has_unit) {
     refuse("with `rows` the window counts rows, so {} cannot have a unit", spec.trace.window.origin);
   }

@@ -16,7 +16,6 @@ constexpr std::array<std::array<std::string_view, 2>, 4> kNotLive{{
 
 std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, SettingGroup shedding) {
   for (SettingGroup& group : groups) {
-    std::erase_if(group.settings, [](const Setting& entry) { return entry.name.starts_with("right-"); });
     for (Setting& entry : group.settings) {
       if (entry.name == "lateness")
         entry.help = "put rows up to D behind in order, and drop later ones (default 0)";
@@ -27,19 +26,20 @@ std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, Setting
   }
   shedding.settings.push_back(
       {"quality-wait", "N", "the most rows that wait for derived quality (default 250k)"});
+  shedding.settings.push_back(
+      {"idle", "D", "go on without a pipe that has kept another input waiting this long (default: never)"});
   shedding.settings.push_back(plugin_setting());
   groups.insert(groups.begin(), std::move(shedding));
   return groups;
 }
 
-Request with_one_stream(Request request) {
+Request as_live_request(Request request) {
   for (const auto& [name, why] : kNotLive) forbid(request.settings, {name}, why);
   if (request.operands.empty()) request.operands = {"-"};
-  if (request.operands.size() > 1)
-    refuse(
-        "{} reads one stream in time order; give files with the same columns as a folder, or as a glob in "
-        "quotes",
-        request.command);
+  constexpr std::size_t kMaxInputs = 16;
+  if (request.operands.size() > kMaxInputs)
+    refuse("{} takes {} inputs at most; give files with the same columns as a folder, or as a glob in quotes",
+           request.command, kMaxInputs);
   return request;
 }
 
@@ -53,8 +53,8 @@ std::string read_policy(const Options& settings, const std::string& usual) {
   return settings.has("policy") ? one_value(settings, "policy", usual) : usual;
 }
 
-std::size_t read_most_waiting(const Options& settings) {
-  return settings.count("quality-wait", 250'000, 0, UINT32_MAX);
+LiveSpec read_live_spec(const Options& settings) {
+  return {settings.count("quality-wait", 250'000, 0, UINT32_MAX), read_period(settings, "idle")};
 }
 
 }  // namespace
@@ -77,8 +77,8 @@ std::vector<SettingGroup> shed_join_settings() {
 ShedJoinSpec read_shed_join_spec(const Request& request) {
   const Options& settings = request.settings;
   ShedJoinSpec spec;
-  spec.join = read_join_spec(with_one_stream(request), {});
-  spec.most_waiting = read_most_waiting(settings);
+  spec.join = read_join_spec(as_live_request(request), {});
+  spec.live = read_live_spec(settings);
   const char* limit = settings.has("budget") ? "budget" : "memory";
   if (one_value(settings, limit, "1000").ends_with('%'))
     refuse(
@@ -104,10 +104,10 @@ std::vector<SettingGroup> shed_aggregate_settings() {
 ShedAggregateSpec read_shed_aggregate_spec(const Request& request, const Context& context) {
   const Options& settings = request.settings;
   ShedAggregateSpec spec;
-  spec.aggregate = read_aggregate_spec(with_one_stream(request), {}, context);
+  spec.aggregate = read_aggregate_spec(as_live_request(request), {}, context);
   spec.wants_answers = settings.has("answers");
   spec.weight_column = settings.text("weight-column", spec.weight_column);
-  spec.most_waiting = read_most_waiting(settings);
+  spec.live = read_live_spec(settings);
   one_value(settings, "load", "5");
   if (spec.wants_answers) forbid(settings, {"weight-column"}, message("has no effect with `answers`"));
   spec.aggregate.policies = {read_policy(settings, "balanced")};

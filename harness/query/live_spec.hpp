@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,16 +11,21 @@
 
 namespace spillway {
 
+struct LiveSpec {
+  std::size_t most_waiting = 0;    // rows, for derived quality
+  std::optional<Duration> idle{};  // in wall time: how long the others wait for a silent pipe
+};
+
 struct ShedJoinSpec {
-  JoinSpec join{};               // with one source, one policy and one memory size, in tuples
-  std::size_t most_waiting = 0;  // rows, for derived completeness
+  JoinSpec join{};  // with one policy and one memory size, in tuples
+  LiveSpec live{};
 };
 
 struct ShedAggregateSpec {
-  AggregateSpec aggregate{};   // with one source, query, sampler and load
+  AggregateSpec aggregate{};   // with one query, sampler and load
   bool wants_answers = false;  // rather than the kept rows
   std::string weight_column = "weight";
-  std::size_t most_waiting = 0;  // rows, for derived quality
+  LiveSpec live{};
 };
 
 // Why a setting of compare cannot work on a live stream, or nothing if it can.

@@ -70,12 +70,15 @@ SettingGroup table_settings() {
 }
 
 SettingGroup time_settings() {
-  return {
-      "Times",
-      {{"time-unit", "s|ms|us|ns", "what numeric times count (default: told by their size)"},
-       {"time-format", "FORMAT", "how dates are written, as for strptime: '%d/%m/%Y %H:%M'"},
-       {"zone", "ZONE", "for days, and times without an offset: America/New_York, +05:30 (default UTC)"},
-       {"lateness", "D", "replay as a live system would: drop rows more than D behind, rather than sort"}}};
+  return {"Times",
+          {{"time-unit", "s|ms|us|ns", "what numeric times count (default: told by their size)"},
+           {"time-format", "FORMAT", "how dates are written, as for strptime: '%d/%m/%Y %H:%M'"},
+           {"zone", "ZONE", "for days, and times without an offset: America/New_York, +05:30 (default UTC)"},
+           {"lateness", "D", "replay as a live system would: drop rows more than D behind, rather than sort"},
+           {"max-jump", "D|none",
+            "live or under `lateness`, a row this far ahead waits, and is set aside if the old clock returns "
+            "(default: 1000 windows or gaps)"},
+           {"rejects", "FILE.csv", "keep the late, leaping and skipped bad rows there"}}};
 }
 
 ReadOptions read_options(const Options& settings) {
@@ -96,9 +99,13 @@ ReadOptions read_options(const Options& settings) {
   return options;
 }
 
-TraceSpec read_trace_settings(const Options& settings) {
+TraceSpec read_trace_settings(const Request& request) {
+  const Options& settings = request.settings;
   TraceSpec trace{.lateness = read_length(settings, "lateness"), .read = read_options(settings)};
   if (settings.has("time-unit")) trace.time_unit = parse_time_unit(settings.text("time-unit"));
+  trace.jump.is_checked = settings.text("max-jump") != "none";
+  if (trace.jump.is_checked) trace.jump.limit = read_period(settings, "max-jump");
+  trace.rejects = read_output_path(request, "rejects");
   return trace;
 }
 

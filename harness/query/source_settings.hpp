@@ -12,7 +12,7 @@ ReadOptions read_options(const Options& settings);
 // How times are written.
 SettingGroup time_settings();
 // Both groups, as a trace with no sources yet.
-TraceSpec read_trace_settings(const Options& settings);
+TraceSpec read_trace_settings(const Request& request);
 
 // The columns that a role's setting names, or else `usual`.
 ColumnSelector read_selector(const Options& settings, const Role& role, std::string_view usual = {});

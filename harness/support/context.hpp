@@ -39,6 +39,9 @@ struct Listener {
 class Context {
  public:
   explicit Context(Listener listener = {}) : listener_(std::move(listener)) {}
+  // For a part of a run, which can be cancelled by itself, and is with the whole. Its messages are the
+  // whole's.
+  explicit Context(Context* whole) : whole_(whole) {}
 
   // Each message is given once, however often it comes up.
   void note(const std::string& text) { say("note: " + text); }
@@ -67,9 +70,10 @@ class Context {
   void cancel() { is_cancelled_ = true; }
   [[nodiscard]] bool keeps_partial_results() const { return keeps_partial_results_; }
 
-  // Throws Cancelled once the run is cancelled. It costs one load.
+  // Throws Cancelled once the run is cancelled. It is cheap.
   void check() const {
     if (is_cancelled_.load(std::memory_order_relaxed)) throw Cancelled{};
+    if (whole_ != nullptr) whole_->check();
   }
   // For work whose finished part is worth keeping. False if it was cancelled.
   [[nodiscard]] bool run_until_cancelled(const std::function<void()>& work) {
@@ -86,6 +90,7 @@ class Context {
 
  private:
   void say(const std::string& text) {
+    if (whole_ != nullptr) return whole_->say(text);
     const std::string shown = format_settings(text, listener_.style);
     const std::scoped_lock lock(mutex_);
     if (!said_.insert(shown).second) return;
@@ -94,6 +99,7 @@ class Context {
   }
 
   Listener listener_;
+  Context* whole_ = nullptr;
   mutable std::mutex mutex_;
   std::vector<std::string> messages_;
   std::set<std::string> said_;

@@ -32,7 +32,7 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
-Output::Output(std::string path) : path_(std::move(path)) {
+Output::Output(std::string path, Mode mode) : path_(std::move(path)) {
   if (path_ == "-") {
     descriptor_ = STDOUT_FILENO;
     return;
@@ -46,6 +46,8 @@ Output::Output(std::string path) : path_(std::move(path)) {
                         F_DUPFD_CLOEXEC, 0);
   } else if (exists ? !S_ISREG(old.st_mode) : errno != ENOENT) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (mode == Mode::InPlace) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   } else {
     if (exists && (access(path_.c_str(), W_OK) != 0 || (old.st_mode & 0222U) == 0))
       refuse("cannot write {}: it is read-only; name another file, or allow it with chmod u+w", path_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -12,8 +13,11 @@ struct PipeClosed {};
 // so that it is never left half written, and it keeps its mode. Anything else is written to as it is.
 class Output {
  public:
+  // In place, a regular file grows as it is written, for a reader that follows it.
+  enum class Mode : std::uint8_t { Whole, InPlace };
+
   // "-" is standard output.
-  explicit Output(std::string path = "-");
+  explicit Output(std::string path = "-", Mode mode = Mode::Whole);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();

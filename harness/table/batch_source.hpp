@@ -20,9 +20,8 @@ struct BatchConsumer {
   static constexpr std::size_t kSlots = 32;
   using Step = std::function<void(const ColumnBatch&, std::size_t slot)>;
 
-  Step prepare;           // beside any other step, and in any order
-  Step take;              // in order and one at a time, though from any thread
-  bool is_heavy = false;  // `take` does most of the work, on much state, which is best left in one cache
+  Step prepare;  // beside any other step, and in any order
+  Step take;     // in order and one at a time, though from any thread
 };
 
 // A table in any format. No result may depend on where its batches end.
@@ -33,6 +32,12 @@ class BatchSource {
   [[nodiscard]] virtual const TableSchema& schema() const = 0;
   // Null at the end. A live source gives an empty batch if no row came in time. The caller may keep a batch.
   virtual std::shared_ptr<const ColumnBatch> next(Deadline deadline) = 0;
+  // A function to call in place of next(), which may have other threads parse the batches to come. The
+  // caller's thread does the rest, so that its state stays in one cache. It must not outlive the source.
+  using Puller = std::function<std::shared_ptr<const ColumnBatch>(Deadline)>;
+  virtual Puller read_ahead() {
+    return [this](Deadline deadline) { return next(deadline); };
+  }
   // Gives the consumer all the other batches.
   virtual void drain(const BatchConsumer& consumer) {
     while (const std::shared_ptr<const ColumnBatch> batch = next(kNoDeadline)) {

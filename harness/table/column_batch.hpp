@@ -28,6 +28,7 @@ struct RowFault {
   std::uint64_t line = 0;
   std::string column{};  // empty if the fault is the whole row's
   std::string why{};
+  std::string text{};  // of the row, where rows were requested
 };
 
 // Some good rows of a table, in their order, and what became of the others between them.

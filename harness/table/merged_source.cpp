@@ -44,7 +44,7 @@ class MergedSource final : public BatchSource {
       std::shared_ptr<const ColumnBatch> batch;
       while ((batch = source->next(kNoDeadline)) && batch->size() == 0) continue;
       due_.emplace(batch ? time_of(*batch, 0) : kFirst, part);
-      if (batch && has_rows_) require_same_form(source->schema());
+      if (batch && has_rows_) require_same_form(model_->schema(), source->schema());
       if (!has_rows_ && (!model_ || !source->schema().columns.empty())) model_ = std::move(source);
       has_rows_ = has_rows_ || batch;
     }
@@ -99,22 +99,6 @@ class MergedSource final : public BatchSource {
     return slice_;
   }
 
-  void require_same_form(const TableSchema& other) const {
-    const auto form = [](const TableSchema& table) {
-      return std::tie(table.columns, table.format.name, table.format.delimiter, table.time_is_calendar);
-    };
-    const TableSchema& first = model_->schema();
-    // Each object of JSON names its own fields.
-    const bool are_json = first.format.name == "jsonl" && other.format.name == "jsonl" &&
-                          first.time_is_calendar == other.time_is_calendar &&
-                          first.has_time == other.has_time;
-    if (form(first) != form(other) && !are_json)
-      refuse(
-          "{} and {} differ in their columns, format or kind of time, so their rows cannot be written as one "
-          "table; export them alike",
-          first.name, other.name);
-  }
-
   std::string name_;
   OpenPart open_;
   std::optional<std::size_t> time_;
@@ -128,6 +112,20 @@ class MergedSource final : public BatchSource {
 };
 
 }  // namespace
+
+void require_same_form(const TableSchema& first, const TableSchema& other) {
+  const auto form = [](const TableSchema& table) {
+    return std::tie(table.columns, table.format.name, table.format.delimiter, table.time_is_calendar);
+  };
+  // Each object of JSON names its own fields.
+  const bool are_json = first.format.name == "jsonl" && other.format.name == "jsonl" &&
+                        first.time_is_calendar == other.time_is_calendar && first.has_time == other.has_time;
+  if (form(first) != form(other) && !are_json)
+    refuse(
+        "{} and {} differ in their columns, format or kind of time, so their rows cannot be written as one "
+        "table; export them alike",
+        first.name, other.name);
+}
 
 std::unique_ptr<BatchSource> merge_by_time(std::string name, std::size_t parts, OpenPart open,
                                            std::optional<std::size_t> time) {

@@ -18,4 +18,7 @@ using OpenPart = std::function<std::unique_ptr<BatchSource>(std::size_t part)>;
 std::unique_ptr<BatchSource> merge_by_time(std::string name, std::size_t parts, OpenPart open,
                                            std::optional<std::size_t> time);
 
+// Throws UserError unless the rows of both can be written as one table.
+void require_same_form(const TableSchema& first, const TableSchema& other);
+
 }  // namespace spillway

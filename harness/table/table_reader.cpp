@@ -5,20 +5,20 @@
 namespace spillway {
 namespace {
 
-std::string format_fault(const TableSchema& schema, const RowFault& fault) {
-  return fmt::format("{} {}{}: {}", schema.row_noun(), fault.line,
-                     fault.column.empty() ? "" : ", column " + in_quotes(fault.column), fault.why);
-}
-
 [[noreturn]] void refuse_row(const TableSchema& schema, const RowFault& fault) {
   refuse("{}: {}. `skip-bad` counts such rows and goes on", schema.name, format_fault(schema, fault));
 }
 
 }  // namespace
 
+std::string format_fault(const TableSchema& schema, const RowFault& fault) {
+  return fmt::format("{} {}{}: {}", schema.row_noun(), fault.line,
+                     fault.column.empty() ? "" : ", column " + in_quotes(fault.column), fault.why);
+}
+
 std::shared_ptr<const ColumnBatch> TableReader::next(Deadline deadline) {
   check();
-  std::shared_ptr<const ColumnBatch> batch = source_->next(deadline);
+  std::shared_ptr<const ColumnBatch> batch = ahead_ ? ahead_(deadline) : source_->next(deadline);
   if (batch) {
     for (const RowFault& fault : batch->faults) count_bad(fault);
   } else {
@@ -34,7 +34,7 @@ void TableReader::drain(const BatchConsumer& consumer) {
     consumer.take(batch, slot);
     check();
   };
-  source_->drain({consumer.prepare, take, consumer.is_heavy});
+  source_->drain({consumer.prepare, take});
   note_all();
 }
 

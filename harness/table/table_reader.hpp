@@ -23,6 +23,9 @@ class TableReader {
   // first. At the end it notes whatever was skipped or assumed.
   std::shared_ptr<const ColumnBatch> next(Deadline deadline = kNoDeadline);
 
+  // Lets next() use other threads too.
+  void read_ahead() { ahead_ = source_->read_ahead(); }
+
   // The same for all the other batches, which lets the source use every thread.
   void drain(const BatchConsumer& consumer);
 
@@ -35,12 +38,16 @@ class TableReader {
   void note_all();
 
   std::unique_ptr<BatchSource> source_;
+  BatchSource::Puller ahead_;
   bool skips_bad_;
   Context& context_;
   std::uint64_t bad_ = 0;
   std::optional<RowFault> first_bad_;
   std::string first_bad_file_;
 };
+
+// "line 5, column 'time': why"
+std::string format_fault(const TableSchema& schema, const RowFault& fault);
 
 // Throws UserError if a column has another unit than in an earlier table. `known` gathers those.
 void require_same_units(std::vector<std::string>& known, const TableSchema& schema);

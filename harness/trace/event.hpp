@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include <spillway/core/join/model.hpp>
@@ -19,6 +20,7 @@ struct InputCounts {
   std::uint64_t other_side = 0;
   std::uint64_t filtered = 0;
   std::uint64_t bad = 0;
+  std::uint64_t leaping = 0;  // set aside for a wrong clock
 
   std::uint64_t moved = 0;         // events that came after a later one, and were sorted
   std::uint64_t peak_waiting = 0;  // the most that --lateness held back at once
@@ -32,7 +34,8 @@ struct RowEvent {
   Decimal stamp{};  // as in the file
   Time time = 0;    // on the trace's axis
   HashedText key{};
-  bool lacks_key = false;         // then it only moves the clock
+  bool lacks_key = false;  // then it only moves the clock
+  std::uint32_t source = 0;
   std::size_t waiting_bytes = 0;  // of the rows that still waited when a live stream let it go
 
   [[nodiscard]] Side side() const { return static_cast<Side>(stream); }
@@ -46,6 +49,14 @@ struct RowEvent {
   [[nodiscard]] HashedText hashed(RoleSlot slot) const {
     return slot ? HashedText{text(slot), hash_key(text(slot))} : HashedText{""};
   }
+};
+
+// An event that keeps its batch alive, so that it can wait.
+struct HeldEvent {
+  explicit HeldEvent(const RowEvent& from) : event(from), batch(from.batch->shared_from_this()) {}
+
+  RowEvent event;
+  std::shared_ptr<const ColumnBatch> batch;
 };
 
 }  // namespace spillway

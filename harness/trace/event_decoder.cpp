@@ -7,22 +7,31 @@ namespace spillway {
 EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_text, bool wants_profiles)
     : spec_(spec),
       context_(context),
-      request_{{}, row_text, wants_profiles},
+      rejected_(spec.rejects, spec.is_live, context),
+      files_(spec.sources.size()),
       side_names_(spec.sides),
       axis_{.is_whole = spec.may_stay_whole()},
       rows_(spec.sources.size() + 1),
-      filter_was_used_(spec.read.where.size()) {}
+      filter_was_used_(spec.read.where.size()) {
+  if (row_text == RowText::None && rejected_.keeps_rows()) row_text = RowText::AsWritten;
+  for (const SourceSpec& source : spec.sources)
+    requests_.push_back({source.roles.columns,
+                         source.roles.slot(role::kRowLength) ? RowText::Padded : row_text, wants_profiles});
+}
 
-TableReader& EventDecoder::open(const SourceSpec& source, const std::optional<InputFile>& file) {
-  request_.columns = source.roles.columns;
-  if (source.roles.slot(role::kRowLength)) request_.row_text = RowText::Padded;
-  file_.reset();
+const TableReader& EventDecoder::open(std::size_t source, const InputFile& file) {
+  if (file_ != nullptr) files_[std::exchange(file_, nullptr)->index].reset();
   plan_.reset();
-  file_ = std::make_unique<OpenFile>(
-      OpenFile{source, file ? open_table(*file, spec_.read, request_, context_)
-                            : open_stream(source.path, spec_.read, request_, context_)});
-  for (std::size_t slot = 0; slot < request_.columns.size(); ++slot) {
-    if (request_.columns[slot].type == ColumnType::Number) file_->numbers.push_back(slot);
+  adopt(source, open_table(file, spec_.read, requests_[source], context_));
+  return file_->reader;
+}
+
+void EventDecoder::adopt(std::size_t source, TableReader reader) {
+  files_[source] = std::make_unique<OpenFile>(
+      OpenFile{spec_.sources[source], static_cast<std::uint32_t>(source), std::move(reader)});
+  file_ = files_[source].get();
+  for (std::size_t slot = 0; slot < requests_[source].columns.size(); ++slot) {
+    if (requests_[source].columns[slot].type == ColumnType::Number) file_->numbers.push_back(slot);
   }
   const TableSchema& schema = file_->reader.schema();
   require_same_units(value_units_, schema);
@@ -33,7 +42,6 @@ TableReader& EventDecoder::open(const SourceSpec& source, const std::optional<In
     context_.note(message("{} has no column {}, so `where` {} does not apply to it", schema.name,
                           in_quotes(spec_.read.where[at].column), in_quotes(spec_.read.where[at].text)));
   }
-  return file_->reader;
 }
 
 void EventDecoder::require_filters_used() const {
@@ -90,6 +98,11 @@ bool EventDecoder::start_clock(const ColumnBatch& batch) {
   settle_axis();
   // A window that cannot suit these times should fail now, not after a long read.
   static_cast<void>(axis_.ticks(spec_.window));
+  if (spec_.jump.is_checked && (spec_.is_live || spec_.lateness)) {
+    const FileClock& clock = *file_->clock;
+    file_->guard = std::make_unique<JumpGuard<HeldEvent>>(
+        clock.jump_guard<HeldEvent>(spec_.jump, clock.length_of(spec_.lateness.value_or(Duration{}))));
+  }
   return leaves_whole;
 }
 
@@ -120,8 +133,23 @@ void EventDecoder::reject_number(const RowEvent& event, std::size_t slot) {
 
 void EventDecoder::reject(const RowEvent& event, RoleSlot slot, const std::string& why) {
   const std::string column = slot ? file_->source.roles.columns[*slot].selector.columns.front() : "";
-  file_->reader.reject({event.batch->line(event.row), column, why});
-  ++counts_.bad;
+  const RowFault fault{event.batch->line(event.row), column, why};
+  file_->reader.reject(fault);
+  turn_away(Rejection::Bad, event, fault);
+}
+
+void EventDecoder::turn_away(Rejection kind, const RowEvent& event, RowFault fault) {
+  ++(kind == Rejection::Bad ? counts_.bad : kind == Rejection::Late ? counts_.late : counts_.leaping);
+  if (!rejected_.is_wanted()) return;
+  fault.line = event.batch->line(event.row);
+  if (rejected_.keeps_rows()) fault.text = event.row_text();
+  reject_faults_before(fault.line);
+  rejected_.add(kind, file_->reader.schema(), fault);
+}
+
+void EventDecoder::reject_faults_before(std::uint64_t line) {
+  for (; !faults_.empty() && faults_.front().line < line; faults_ = faults_.subspan(1))
+    rejected_.add(Rejection::Bad, file_->reader.schema(), faults_.front());
 }
 
 void EventDecoder::require_events(const InputCounts& before) const {
@@ -149,6 +177,12 @@ void EventDecoder::note_repeated_times() const {
 }
 
 void EventDecoder::note_skipped() const {
+  if (counts_.leaping > 0) {
+    context_.warn(
+        message("set aside {} whose time leapt more than `max-jump` ahead, after which the old clock "
+                "returned; `rejects` keeps such rows",
+                count_of(counts_.leaping, "row")));
+  }
   if (counts_.empty_key > 0)
     context_.note("skipped " + count_of(counts_.empty_key, "row") + " with an empty key");
   if (counts_.empty_time > 0)

@@ -14,6 +14,7 @@
 #include <spillway/harness/table/table_reader.hpp>
 #include <spillway/harness/trace/event_columns.hpp>
 #include <spillway/harness/trace/file_clock.hpp>
+#include <spillway/harness/trace/rejected_rows.hpp>
 #include <spillway/harness/trace/side_names.hpp>
 #include <spillway/harness/trace/trace_spec.hpp>
 
@@ -24,7 +25,6 @@ namespace spillway {
 struct EventConsumer {
   // Such a one has `prepare_batch` and `take_batch`, as a BatchConsumer's steps, and no events are made.
   static constexpr bool kTakesOnlyBatches = false;
-  static constexpr bool kIsHeavy = false;  // as in BatchConsumer
 
   void open(std::size_t /*source*/, const TableSchema& /*schema*/) {}
   // Before a file's first event.
@@ -42,7 +42,8 @@ struct EventConsumer {
 // A consumer throws this to go on to the next source.
 struct ReadEnough {};
 
-// Turns the batches of a specification's sources into events on one time axis, one file after another.
+// Turns the batches of a specification's sources into events on one time axis: one file after another, or for
+// a live stream a batch of any source at a time.
 class EventDecoder {
  public:
   EventDecoder(const TraceSpec& spec, Context& context, RowText row_text = RowText::None,
@@ -58,34 +59,31 @@ class EventDecoder {
     }
     require_filters_used();
     note_skipped();
+    commit_rejects();
   }
 
-  // With no file, all of the source's as one stream.
-  TableReader& open(const SourceSpec& source, const std::optional<InputFile>& file = {});
+  // For a live stream, the caller opens each source with this request, and hands over its reader.
+  [[nodiscard]] const TableRequest& request(std::size_t source) const { return requests_[source]; }
+  void adopt(std::size_t source, TableReader reader);
+  [[nodiscard]] const BatchSource& table(std::size_t source) const { return files_[source]->reader.source(); }
 
-  // The rest of the file that is open.
+  // Returns the batch's rows, which are none if no row came in time, or nothing at the end.
   template <class Consumer>
-  void read(Consumer& consumer) {
-    const auto prepare = [&](const ColumnBatch& batch, std::size_t slot) {
-      Prepared& ahead = prepared_.at(slot);
-      ahead.plan = current_plan();
-      if (ahead.plan && !ahead.columns.decode(batch, *ahead.plan)) ahead.plan.reset();
-      if (ahead.plan) consumer.prepare_columns(ahead.columns);
-    };
-    const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
-      count_skipped(batch);
-      if (!prepared_[slot].plan) prepare(batch, slot);
-      if (accepts(prepared_[slot])) {
-        consumer.take_columns(prepared_[slot].columns);
-      } else if (batch.size() > 0) {
-        decode(batch, consumer);
-        if (consumer.takes_columns()) update_plan();
-      }
-      consumer.end_batch(batch);
-    };
-    file_->reader.drain({prepare, take, Consumer::kIsHeavy});
-    note_repeated_times();
+  std::optional<std::size_t> read_batch(std::size_t source, Consumer& consumer, Deadline deadline) {
+    file_ = files_[source].get();
+    const std::shared_ptr<const ColumnBatch> batch = file_->reader.next(deadline);
+    if (batch) {
+      begin_batch(*batch);
+      if (batch->size() > 0) decode(*batch, consumer);
+      reject_faults_before(UINT64_MAX);
+    } else {
+      end_file(consumer);
+    }
+    rejected_.flush();
+    return batch ? std::optional(batch->size()) : std::nullopt;
   }
+
+  void commit_rejects() { rejected_.commit(); }
 
   // A filter applies to each file that has its column. Throws UserError for one that has applied to none.
   void require_filters_used() const;
@@ -97,12 +95,14 @@ class EventDecoder {
  private:
   struct OpenFile {
     const SourceSpec& source;
+    std::uint32_t index;
     TableReader reader;
     RoleSlot time = source.roles.slot(role::kTime);
     RoleSlot key = source.roles.slot(role::kKey);
     RoleSlot side = source.roles.slot(role::kSide);
     std::vector<std::size_t> numbers{};
-    std::unique_ptr<FileClock> clock{};  // from its first row
+    std::unique_ptr<FileClock> clock{};             // from its first row
+    std::unique_ptr<JumpGuard<HeldEvent>> guard{};  // likewise, where jumps are checked
   };
 
   struct Prepared {
@@ -115,7 +115,7 @@ class EventDecoder {
     const std::vector<InputFile> files = list_inputs(spec_.sources[source].path, context_);
     context_.begin("reading " + spec_.sources[source].path, files.size());
     for (const InputFile& file : files) {
-      TableReader& reader = open(spec_.sources[source], file);
+      const TableReader& reader = open(source, file);
       consumer.open(source, reader.schema());
       if constexpr (Consumer::kTakesOnlyBatches) {
         read_batches(consumer);
@@ -126,13 +126,45 @@ class EventDecoder {
       context_.advance();
     }
   } catch (const ReadEnough&) {
-    file_.reset();
+    // The file is closed when the next is opened.
+    faults_ = {};
+  }
+
+  // The rest of the file that is open.
+  template <class Consumer>
+  void read(Consumer& consumer) {
+    const auto prepare = [&](const ColumnBatch& batch, std::size_t slot) {
+      Prepared& ahead = prepared_.at(slot);
+      ahead.plan = current_plan();
+      if (ahead.plan && !ahead.columns.decode(batch, *ahead.plan)) ahead.plan.reset();
+      if (ahead.plan) consumer.prepare_columns(ahead.columns);
+    };
+    const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
+      begin_batch(batch);
+      if (!prepared_[slot].plan) prepare(batch, slot);
+      if (accepts(prepared_[slot])) {
+        consumer.take_columns(prepared_[slot].columns);
+      } else if (batch.size() > 0) {
+        decode(batch, consumer);
+        if (consumer.takes_columns()) update_plan();
+      }
+      reject_faults_before(UINT64_MAX);
+      consumer.end_batch(batch);
+    };
+    file_->reader.drain({prepare, take});
+    end_file(consumer);
+  }
+
+  template <class Consumer>
+  void end_file(Consumer& consumer) {
+    if (file_->guard) file_->guard->flush(jump_outcomes(consumer));
+    note_repeated_times();
   }
 
   template <class Consumer>
   void read_batches(Consumer& consumer) {
     const auto take = [&](const ColumnBatch& batch, std::size_t slot) {
-      count_skipped(batch);
+      begin_batch(batch);
       counts_.events += batch.size();
       consumer.take_batch(batch, slot);
       consumer.end_batch(batch);
@@ -140,7 +172,8 @@ class EventDecoder {
     file_->reader.drain({std::bind_front(&Consumer::prepare_batch, &consumer), take});
   }
 
-  void count_skipped(const ColumnBatch& batch) {
+  void begin_batch(const ColumnBatch& batch) {
+    faults_ = spec_.read.skip_bad ? batch.faults : std::span<const RowFault>();
     counts_.filtered += batch.filtered;
     counts_.empty_time += batch.untimed;
     counts_.bad += batch.faults.size();
@@ -159,8 +192,8 @@ class EventDecoder {
     const TextColumn* sides = open.side ? &batch.columns[*open.side].texts : nullptr;
     const Column* times = open.time && !spec_.by_rows ? &batch.columns[*open.time] : nullptr;
     if (keys != nullptr) hash_keys(*keys, hashes_);
-    for (RowEvent event{.batch = &batch, .stream = open.source.stream, .key = no_key_}; event.row < rows;
-         ++event.row) {
+    for (RowEvent event{.batch = &batch, .stream = open.source.stream, .key = no_key_, .source = open.index};
+         event.row < rows; ++event.row) {
       if (keys != nullptr) {
         event.key = {(*keys)[event.row], hashes_[event.row]};
         event.lacks_key = event.key.text.empty();
@@ -169,8 +202,30 @@ class EventDecoder {
       if (!open.numbers.empty() && !event.lacks_key && !has_allowed_numbers(event)) continue;
       event.stamp =
           times != nullptr ? open.clock->time_of(*times, event.row) : Decimal{rows_[event.stream]++};
-      place(event, *open.clock, consumer);
+      if (!open.guard || open.guard->admits(event.stamp.in_billionths())) {
+        place(event, *open.clock, consumer);
+      } else {
+        offer_to_guard(event, consumer);
+      }
     }
+  }
+
+  template <class Consumer>
+  [[gnu::noinline]] void offer_to_guard(const RowEvent& event, Consumer& consumer) {
+    reject_faults_before(event.batch->line(event.row));
+    file_->guard->offer(event.stamp.in_billionths(), HeldEvent(event), jump_outcomes(consumer));
+  }
+
+  template <class Consumer>
+  JumpGuard<HeldEvent>::Outcomes jump_outcomes(Consumer& consumer) {
+    const auto pass = [this, &consumer](const HeldEvent& held) {
+      RowEvent event = held.event;
+      place(event, *file_->clock, consumer);
+    };
+    return {pass, [this](const HeldEvent& held) { turn_away(Rejection::Leaping, held.event); },
+            [this](const HeldEvent& held) {
+              rejected_.note_waiting(file_->reader.schema(), held.batch->line(held.event.row));
+            }};
   }
 
   bool find_side(const TextColumn& sides, RowEvent& event) {
@@ -206,15 +261,13 @@ class EventDecoder {
     const std::optional<Time> time = axis_.is_whole ? event.stamp.whole : clock.in_nanoseconds(event.stamp);
     if (!time) return reject(event, file_->time, clock.why_not_nanoseconds(event.stamp));
     event.time = *time;
-    if (!consumer.take(event)) {
-      ++counts_.late;
-      return;
-    }
+    if (!consumer.take(event)) return turn_away(Rejection::Late, event);
     const bool is_in_order = spec_.by_rows || clock.advance(event.stamp);
     ++(event.lacks_key ? counts_.empty_key : counts_.events);
     if (!is_in_order && !event.lacks_key) ++counts_.moved;
   }
 
+  const TableReader& open(std::size_t source, const InputFile& file);
   std::shared_ptr<const DecodingPlan> current_plan();
   void update_plan();
   // Counts its rows, if it was prepared by the plan that still holds, and follows in time.
@@ -224,14 +277,20 @@ class EventDecoder {
   void settle_axis();
   [[gnu::noinline]] void reject_number(const RowEvent& event, std::size_t slot);
   [[gnu::noinline]] void reject(const RowEvent& event, RoleSlot slot, const std::string& why);
+  [[gnu::noinline]] void turn_away(Rejection kind, const RowEvent& event, RowFault fault = {});
+  // Of the present batch, so that rejected rows are in the file's order wherever batches end.
+  [[gnu::noinline]] void reject_faults_before(std::uint64_t line);
   void require_events(const InputCounts& before) const;
   void note_repeated_times() const;
   void note_skipped() const;
 
   const TraceSpec& spec_;
   Context& context_;
-  TableRequest request_;
-  std::unique_ptr<OpenFile> file_;
+  RejectedRows rejected_;
+  std::span<const RowFault> faults_;
+  std::vector<TableRequest> requests_;            // by source
+  std::vector<std::unique_ptr<OpenFile>> files_;  // likewise
+  OpenFile* file_ = nullptr;                      // the one that is being read
   SideNames side_names_;
   TimeAxis axis_;
   InputCounts counts_;

@@ -7,6 +7,8 @@
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/table/column_batch.hpp>
 #include <spillway/harness/trace/duration.hpp>
+#include <spillway/harness/trace/jump_guard.hpp>
+#include <spillway/harness/trace/trace_spec.hpp>
 
 namespace spillway {
 
@@ -71,6 +73,12 @@ class FileClock {
     const TimeAxis nanoseconds{
         .is_whole = false, .is_calendar = is_calendar_, .unit = given_unit_.value_or(0)};
     return Int128{nanoseconds.ticks(duration)} * kBillion / unit_;
+  }
+
+  template <class Item>
+  [[nodiscard, gnu::noinline]] JumpGuard<Item> jump_guard(const JumpSpec& jump, Int128 lateness) const {
+    return {jump.limit ? std::optional(length_of(*jump.limit)) : std::nullopt, length_of(jump.width),
+            lateness};
   }
 
   // False if the time steps back.

@@ -18,6 +18,13 @@ struct SourceSpec {
   std::uint32_t stream = 0;  // of its events, unless it has a side column
 };
 
+// How far ahead of its file's latest time a row may be before it must wait.
+struct JumpSpec {
+  bool is_checked = true;
+  std::optional<Duration> limit{};  // by default it follows the width and the gaps
+  Duration width{};                 // of the query's window
+};
+
 struct TraceSpec {
   std::vector<SourceSpec> sources{};
   std::vector<std::string> sides{};  // the side column's two values, or none for the usual ones
@@ -31,6 +38,10 @@ struct TraceSpec {
   std::size_t bytes_per_waiting_row = 0;
   bool keeps_arrivals = false;             // under a lateness
   std::uint64_t most_events = UINT64_MAX;  // of each source; the rest is not read
+
+  JumpSpec jump{};        // for a live stream, or under a lateness
+  std::string rejects{};  // the file that keeps the late, leaping and bad rows
+  bool is_live = false;   // such rows are then told of as they come
 
   [[nodiscard]] bool has(const Role& role) const {
     return !sources.empty() && sources.front().roles.slot(role);

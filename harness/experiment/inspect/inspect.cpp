@@ -8,7 +8,7 @@ struct Profiler : EventConsumer {
   static constexpr bool kTakesOnlyBatches = true;
 
   Profiler(const TraceSpec& spec, bool counts_keys) : counters(counts_keys ? spec.sources.size() : 0) {
-    for (const SourceSpec& source : spec.sources) tables.emplace_back(source, spec.time_unit);
+    for (const SourceSpec& source : spec.sources) tables.emplace_back(source, spec);
   }
 
   void open(std::size_t source, const TableSchema& schema) { tables[current = source].begin_file(schema); }
@@ -19,6 +19,17 @@ struct Profiler : EventConsumer {
     if (!counters.empty()) counters[current].add(batch.columns.back().texts, slot);
   }
   void end_batch(const ColumnBatch& batch) { tables[current].add(batch); }
+
+  std::vector<TableProfile> finish(Context& context) {
+    for (const TableProfile& table : tables) {
+      if (table.leaping == 0) continue;
+      context.warn(
+          message("{}: the time of {} leaps far ahead and then returns, first on line {}; shed and "
+                  "`lateness` set such rows aside",
+                  table.name, count_of(table.leaping, "row"), table.first_leaping_line));
+    }
+    return std::move(tables);
+  }
 
   std::vector<TableProfile> tables;
   std::vector<KeyCounter> counters;  // of the last column
@@ -39,7 +50,7 @@ Inspection inspect_tables(TraceSpec spec, bool counts_keys, Context& context) {
   EventDecoder(spec, context, RowText::None, /*wants_profiles=*/true).read_all(profiler);
   for (std::size_t at = 0; at < profiler.counters.size(); ++at)
     profiler.tables[at].keys = profiler.counters[at].totals();
-  return {std::move(profiler.tables)};
+  return {profiler.finish(context)};
 }
 
 Inspection inspect_join(const JoinSpec& spec, Context& context) {
@@ -47,7 +58,7 @@ Inspection inspect_join(const JoinSpec& spec, Context& context) {
   const JoinJob job = prepare_join(
       spec, context,
       {std::bind_front(&Profiler::open, &profiler), std::bind_front(&Profiler::end_batch, &profiler)});
-  return {std::move(profiler.tables), profile_join(job)};
+  return {profiler.finish(context), profile_join(job)};
 }
 
 }  // namespace spillway

@@ -45,8 +45,11 @@ class TimeHistogram {
 // What the files of one operand hold. It keeps no rows, so their size does not matter.
 class TableProfile {
  public:
-  TableProfile(const SourceSpec& source, std::optional<std::int64_t> time_unit)
-      : name(source_name(source.path)), time_(source.roles.slot(role::kTime)), given_unit_(time_unit) {}
+  TableProfile(const SourceSpec& source, const TraceSpec& spec)
+      : name(source_name(source.path)),
+        time_(source.roles.slot(role::kTime)),
+        given_unit_(spec.time_unit),
+        jump_(spec.jump) {}
 
   void begin_file(const TableSchema& schema);
   void add(const ColumnBatch& batch);
@@ -61,14 +64,20 @@ class TableProfile {
   std::vector<ColumnProfile> columns;
   std::uint64_t rows = 0;
   std::uint64_t out_of_order = 0;
+  std::uint64_t leaping = 0;  // rows that a live run would set aside for their clock
+  std::uint64_t first_leaping_line = 0;
   bool is_calendar = false;
   std::int64_t unit = 0;  // of the first file's times, in nanoseconds
   TimeHistogram times;    // in billionths of a nanosecond
   std::optional<KeyTotals> keys;
 
  private:
+  void watch_for_jump(const Decimal& time, std::uint64_t line);
+
   RoleSlot time_;
   std::optional<std::int64_t> given_unit_;
+  JumpSpec jump_;
+  std::optional<JumpGuard<std::uint64_t>> guard_;
   std::vector<std::size_t> column_of_;  // by the current file's columns
   bool has_time_ = false;
   bool time_is_calendar_ = false;

@@ -73,6 +73,7 @@ void TableProfile::begin_file(const TableSchema& schema) {
   has_time_ = schema.has_time;
   time_is_calendar_ = schema.time_is_calendar;
   clock_.reset();
+  guard_.reset();
 }
 
 void TableProfile::add(const ColumnBatch& batch) {
@@ -82,6 +83,7 @@ void TableProfile::add(const ColumnBatch& batch) {
   if (!time_ || !has_time_ || batch.size() == 0) return;
   const Column& column = batch.columns[*time_];
   FileClock& clock = clock_ ? *clock_ : clock_.emplace(time_is_calendar_, given_unit_, column.whole.front());
+  if (!guard_ && jump_.is_checked) guard_ = clock.jump_guard<std::uint64_t>(jump_, 0);
   if (unit == 0) unit = clock.unit();
   is_calendar = is_calendar || clock.is_calendar();
   const auto any_bits = [](const std::vector<std::int32_t>& values) {
@@ -89,13 +91,26 @@ void TableProfile::add(const ColumnBatch& batch) {
   };
   if (any_bits(column.billionths) == 0 && any_bits(column.repeats_after) == 0 &&
       std::ranges::is_sorted(column.whole) &&
-      clock.advance_over(column.time(0), column.time(batch.size() - 1), 0))
+      clock.advance_over(column.time(0), column.time(batch.size() - 1), 0)) {
+    if (guard_ && !guard_->admits_all(column.whole, kBillion)) {
+      for (std::size_t row = 0; row < batch.size(); ++row) watch_for_jump(column.time(row), batch.line(row));
+    }
     return times.add_sorted(column.whole, Int128{kBillion} * clock.unit());
+  }
   for (std::size_t row = 0; row < batch.size(); ++row) {
     const Decimal time = clock.time_of(column, row);
     if (!clock.advance(time)) ++out_of_order;
+    watch_for_jump(time, batch.line(row));
     times.add(time.in_billionths() * clock.unit());
   }
+}
+
+void TableProfile::watch_for_jump(const Decimal& time, std::uint64_t line) {
+  if (!guard_ || guard_->admits(time.in_billionths())) return;
+  const auto count = [&](std::uint64_t leaping_line) {
+    if (leaping++ == 0) first_leaping_line = leaping_line;
+  };
+  guard_->offer(time.in_billionths(), line, {[](std::uint64_t) {}, count});
 }
 
 std::string TableProfile::format_time(Int128 time) const {

@@ -20,8 +20,11 @@ class FileSource final : public ByteSource {
   FileSource(const InputFile& file, const Context& context)
       : name_(source_name(file.path)),
         context_(context),
-        descriptor_(file.path == "-" ? dup(STDIN_FILENO) : open(file.path.c_str(), O_RDONLY | O_CLOEXEC)),
-        may_pause_(may_pause(file.path)) {
+        may_pause_(may_pause(file.path)),
+        // Opening a FIFO would otherwise wait for its writer, and could not be cancelled.
+        descriptor_(file.path == "-"
+                        ? dup(STDIN_FILENO)
+                        : open(file.path.c_str(), O_RDONLY | O_CLOEXEC | (may_pause_ ? O_NONBLOCK : 0))) {
     if (descriptor_.number() < 0) fail();
     if (file.member_offset &&
         lseek(descriptor_.number(), static_cast<off_t>(*file.member_offset), SEEK_SET) < 0)
@@ -39,12 +42,12 @@ class FileSource final : public ByteSource {
   }
 
   std::size_t read(std::span<char> into) override {
-    if (may_pause_) wait(kNoDeadline);
-    context_.check();
     for (;;) {
+      if (may_pause_) wait(kNoDeadline);
+      context_.check();
       const ssize_t count = ::read(descriptor_.number(), into.data(), into.size());
       if (count >= 0) return static_cast<std::size_t>(count);
-      if (errno != EINTR) fail();
+      if (errno != EINTR && errno != EAGAIN) fail();
     }
   }
 
@@ -55,8 +58,8 @@ class FileSource final : public ByteSource {
 
   std::string name_;
   const Context& context_;
-  Descriptor descriptor_;
   bool may_pause_;
+  Descriptor descriptor_;
 };
 
 // Shows a source's first bytes before they are read.

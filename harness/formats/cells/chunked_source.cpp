@@ -36,48 +36,68 @@ std::shared_ptr<const ColumnBatch> ChunkedSource::next(Deadline deadline) {
   return chunk.batch;
 }
 
-void ChunkedSource::drain(const BatchConsumer& consumer) {
+std::size_t ChunkedSource::chunks_at_once() const {
   constexpr std::size_t kMaxThreads = BatchConsumer::kSlots / kChunksPerThread;
   const std::size_t threads = std::min(kMaxThreads, usable_threads());
-  if (is_live_ || threads == 1) return BatchSource::drain(consumer);
-  const std::size_t chunks = kChunksPerThread * threads;
-  consumer.is_heavy ? drain_on_this_thread(consumer, chunks) : drain_on_any_thread(consumer, chunks);
-  check_end();
+  return is_live_ || threads == 1 ? 0 : kChunksPerThread * threads;
 }
 
-void ChunkedSource::parse_for(const BatchConsumer& consumer, Chunk& chunk, std::size_t slot) const {
-  parse(chunk);
-  consumer.prepare(*chunk.batch, slot);
-}
+class ChunkedSource::ChunksAhead {
+ public:
+  ChunksAhead(ChunkedSource& source, std::size_t chunks) : source_(source), slots_(chunks) {}
+  ChunksAhead(const ChunksAhead&) = delete;
+  ChunksAhead& operator=(const ChunksAhead&) = delete;
+  ~ChunksAhead() {
+    for (Slot& slot : slots_) slot.parsing.wait();
+  }
 
-void ChunkedSource::hand_over(const BatchConsumer& consumer, Chunk& chunk, std::size_t slot) {
-  if (finish(chunk)) consumer.prepare(*chunk.batch, slot);
-  consumer.take(*chunk.batch, slot);
-}
+  std::shared_ptr<const ColumnBatch> next() {
+    while (has_more_ && begun_ - taken_ < slots_.size()) has_more_ = begin(slots_[begun_ % slots_.size()]);
+    if (taken_ == begun_) {
+      if (error_) std::rethrow_exception(error_);
+      source_.check_end();
+      return nullptr;
+    }
+    Slot& slot = slots_[taken_++ % slots_.size()];
+    slot.parsing.wait();
+    if (slot.error) std::rethrow_exception(slot.error);
+    source_.finish(*slot.chunk);
+    return slot.chunk->batch;
+  }
 
-void ChunkedSource::drain_on_this_thread(const BatchConsumer& consumer, std::size_t chunks) {
+ private:
   struct Slot {
     std::unique_ptr<Chunk> chunk;
+    std::exception_ptr error;
     tbb::task_group parsing;
   };
-  std::vector<Slot> slots(chunks);
-  std::exception_ptr error;  // raised after the rows before it
-  std::size_t begun = 0;
-  const auto begin_next = [&] {
-    const std::size_t at = begun % chunks;
-    if (!try_to_read(slots[at].chunk, error)) return false;
-    slots[at].parsing.run([&, at] { parse_for(consumer, *slots[at].chunk, at); });
-    ++begun;
+
+  bool begin(Slot& slot) {
+    if (!source_.try_to_read(slot.chunk, error_)) return false;
+    slot.parsing.run([this, &slot] {
+      try {
+        source_.parse(*slot.chunk);
+      } catch (...) {
+        slot.error = std::current_exception();
+      }
+    });
+    ++begun_;
     return true;
-  };
-  bool has_more = true;
-  for (std::size_t taken = 0;; ++taken) {
-    while (has_more && begun - taken < chunks) has_more = begin_next();
-    if (taken == begun) break;
-    slots[taken % chunks].parsing.wait();
-    hand_over(consumer, *slots[taken % chunks].chunk, taken % chunks);
   }
-  if (error) std::rethrow_exception(error);
+
+  ChunkedSource& source_;
+  std::vector<Slot> slots_;
+  std::exception_ptr error_;  // raised after the rows before it
+  std::size_t begun_ = 0;
+  std::size_t taken_ = 0;
+  bool has_more_ = true;
+};
+
+BatchSource::Puller ChunkedSource::read_ahead() {
+  const std::size_t chunks = chunks_at_once();
+  if (chunks == 0) return BatchSource::read_ahead();
+  return
+      [ahead = std::make_shared<ChunksAhead>(*this, chunks)](Deadline /*deadline*/) { return ahead->next(); };
 }
 
 bool ChunkedSource::try_to_read(std::unique_ptr<Chunk>& slot, std::exception_ptr& error) {
@@ -89,7 +109,9 @@ bool ChunkedSource::try_to_read(std::unique_ptr<Chunk>& slot, std::exception_ptr
   }
 }
 
-void ChunkedSource::drain_on_any_thread(const BatchConsumer& consumer, std::size_t chunks) {
+void ChunkedSource::drain(const BatchConsumer& consumer) {
+  const std::size_t chunks = chunks_at_once();
+  if (chunks == 0) return BatchSource::drain(consumer);
   struct Slot {
     std::unique_ptr<Chunk> chunk;
     std::atomic<bool> is_taken = false;
@@ -107,11 +129,13 @@ void ChunkedSource::drain_on_any_thread(const BatchConsumer& consumer, std::size
     return nullptr;
   };
   const auto middle = [&](Slot* slot) {
-    parse_for(consumer, *slot->chunk, index_of(slot));
+    parse(*slot->chunk);
+    consumer.prepare(*slot->chunk->batch, index_of(slot));
     return slot;
   };
   const auto last = [&](Slot* slot) {
-    hand_over(consumer, *slot->chunk, index_of(slot));
+    if (finish(*slot->chunk)) consumer.prepare(*slot->chunk->batch, index_of(slot));
+    consumer.take(*slot->chunk->batch, index_of(slot));
     slot->is_taken = false;
   };
   tbb::parallel_pipeline(slots.size(),
@@ -119,6 +143,7 @@ void ChunkedSource::drain_on_any_thread(const BatchConsumer& consumer, std::size
                              tbb::make_filter<Slot*, Slot*>(tbb::filter_mode::parallel, middle) &
                              tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, last));
   if (error) std::rethrow_exception(error);
+  check_end();
 }
 
 }  // namespace spillway

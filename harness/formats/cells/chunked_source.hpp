@@ -13,6 +13,8 @@ namespace spillway {
 class ChunkedSource : public BatchSource {
  public:
   std::shared_ptr<const ColumnBatch> next(Deadline deadline) final;
+  Puller read_ahead() final;
+  // A thread takes a chunk from the file to the consumer where it can, so that it stays in one cache.
   void drain(const BatchConsumer& consumer) final;
 
  protected:
@@ -34,14 +36,12 @@ class ChunkedSource : public BatchSource {
   virtual void check_end() const {}
 
  private:
+  class ChunksAhead;
+
   Chunk& fresh(std::unique_ptr<Chunk>& slot) const;
-  // A thread takes a chunk from the file to the consumer where it can, so that it stays in one cache.
-  void drain_on_any_thread(const BatchConsumer& consumer, std::size_t chunks);
-  // Other threads only parse, so that the consumer's state does.
-  void drain_on_this_thread(const BatchConsumer& consumer, std::size_t chunks);
+  // 0 where other threads cannot help.
+  [[nodiscard]] std::size_t chunks_at_once() const;
   bool try_to_read(std::unique_ptr<Chunk>& slot, std::exception_ptr& error);
-  void parse_for(const BatchConsumer& consumer, Chunk& chunk, std::size_t slot) const;
-  void hand_over(const BatchConsumer& consumer, Chunk& chunk, std::size_t slot);
 
   bool is_live_;
   std::unique_ptr<Chunk> current_;

@@ -80,11 +80,13 @@ class Specials {
 
 class Splitter {
  public:
-  Splitter(std::string_view text, const CsvSyntax& syntax, std::span<const std::uint64_t> marks, Rows& rows)
+  Splitter(std::string_view text, const CsvSyntax& syntax, std::span<const std::uint64_t> marks, Rows& rows,
+           const RowTest& has_stray_quote)
       : text_(text),
         syntax_(syntax),
         specials_(marks, text.size()),
         rows_(rows),
+        has_stray_quote_(has_stray_quote),
         is_all_plain_(!syntax.is_aligned &&
                       std::ranges::none_of(
                           std::array{syntax.quote, syntax.escape, '\0', ' ', '\t'},
@@ -96,6 +98,15 @@ class Splitter {
 
  private:
   static constexpr const char* kHoldsNul = "it holds a NUL byte, so this is damaged or not text";
+
+  static constexpr const char* kSwallowsRows =
+      "a quote runs over lines that each look like a row; give `quote` none if quotes are plain text, or "
+      "`quote` '\"' if this is one cell";
+
+  // Of a row of several lines.
+  [[nodiscard]] bool is_broken(std::string_view row) const {
+    return fault_ != nullptr ? fault_ != kHoldsNul : has_stray_quote_ && has_stray_quote_(row);
+  }
 
   // The end of the text acts as a line end.
   [[nodiscard]] char at(std::size_t position) const {
@@ -121,10 +132,12 @@ class Splitter {
       content += cell.size();
       if (!syntax_.is_delimiter(at(end))) break;
     }
-    if (fault_ != nullptr && fault_ != kHoldsNul && rows_.lines > line) {
+    if (rows_.lines > line && is_broken(text_.substr(row_start, end - row_start))) {
+      const std::size_t first_row = rows_.rows.size();
       rows_.cells.resize(first_cell);
       rows_.lines = line;
       split_line_by_line(text_.substr(row_start, end - row_start));
+      if (fault_ == nullptr && first_row < rows_.rows.size()) rows_.rows[first_row].fault = kSwallowsRows;
     } else if (content > 0 || fault_ != nullptr) {
       Row& row = rows_.rows.emplace_back();
       row.text = {text_.data() + row_start, end - row_start};
@@ -148,7 +161,7 @@ class Splitter {
       const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
       mark_special_bytes(line, syntax_, marks);
       rows_.lines = number;
-      Splitter(line, syntax_, marks, rows_).split();
+      Splitter(line, syntax_, marks, rows_, has_stray_quote_).split();
       rows_.lines = number;
       text.remove_prefix(line.size());
       if (text.empty()) return;
@@ -224,17 +237,18 @@ class Splitter {
   CsvSyntax syntax_;
   Specials specials_;
   Rows& rows_;
+  const RowTest& has_stray_quote_;
   bool is_all_plain_;  // no cell needs trimming or unquoting
   const char* fault_ = nullptr;
 };
 
 }  // namespace
 
-void split_csv(std::string_view text, const CsvSyntax& syntax, Rows& rows) {
+void split_csv(std::string_view text, const CsvSyntax& syntax, Rows& rows, const RowTest& has_stray_quote) {
   rows.clear();
   std::vector<std::uint64_t> marks;
   mark_special_bytes(text, syntax, marks);
-  Splitter(text, syntax, marks, rows).split();
+  Splitter(text, syntax, marks, rows, has_stray_quote).split();
 }
 
 std::size_t whole_csv_rows(std::string_view text, const CsvSyntax& syntax) {

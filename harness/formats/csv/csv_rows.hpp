@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +14,10 @@
 namespace spillway {
 
 // Rows whose cells are all empty are left out. Where broken quoting spans lines, each line is its own row.
-void split_csv(std::string_view text, const CsvSyntax& syntax, Rows& rows);
+// So is each line of a row whose text `has_stray_quote`.
+using RowTest = std::function<bool(std::string_view)>;
+void split_csv(std::string_view text, const CsvSyntax& syntax, Rows& rows,
+               const RowTest& has_stray_quote = {});
 
 // The length of the whole rows at the start of `text`: up to its last line end outside quotes.
 std::size_t whole_csv_rows(std::string_view text, const CsvSyntax& syntax);

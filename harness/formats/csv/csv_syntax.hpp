@@ -14,6 +14,7 @@ struct CsvSyntax {
   char quote = '"';
   char escape = kNone;
 
+  bool operator==(const CsvSyntax&) const = default;
   [[nodiscard]] char other_delimiter() const { return is_aligned ? '\t' : delimiter; }
   [[nodiscard]] bool is_delimiter(char c) const { return c == delimiter || c == other_delimiter(); }
   // Before any other letter the escape stands for itself, so that \N stays a marker.

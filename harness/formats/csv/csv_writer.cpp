@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <spillway/harness/formats/csv/csv_rows.hpp>
 #include <spillway/harness/formats/text_writer.hpp>
 #include <spillway/harness/support/csv_text.hpp>
 
@@ -11,19 +12,28 @@ class CsvWriter final : public TextWriter {
   CsvWriter(const TableSchema& schema, CsvStyle style, Output& output)
       : TextWriter(schema, style.line_end, output), style_(std::move(style)) {}
 
+  [[nodiscard]] const CsvStyle* csv_style() const override { return &style_; }
+  void convert_side(Side /*side*/, const CsvStyle& style) override {
+    right_ = style;
+    converts_right_ = right_.syntax != style_.syntax;
+  }
+
   void begin_pairs() override { write_pair_header(false); }
   void begin_outer_pairs() override { write_pair_header(true); }
 
   void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) override {
-    for (const std::string_view row : {left, right}) {
-      for (std::size_t column = 0; row.empty() && column < style_.columns.size(); ++column) add_cell("");
-      if (!row.empty()) (rows() += row) += style_.syntax.delimiter;
-    }
+    add_row(left, style_);
+    add_row(right, right_);
     rows() += match;
     end_row();
   }
 
   void write_pair(std::string_view left, std::string_view right) override {
+    if (converts_right_) {
+      add_row(left, style_);
+      add_row(right, right_);
+      return end_cells();
+    }
     ((rows() += left) += style_.syntax.delimiter) += right;
     end_row();
   }
@@ -59,12 +69,19 @@ class CsvWriter final : public TextWriter {
 
  private:
   void write_pair_header(bool has_match) {
-    if (style_.header.empty()) return;
-    for (const std::string prefix : {"left_", "right_"}) {
-      for (const std::string& column : style_.columns) add_cell(prefix + column);
-    }
+    if (style_.header.empty() && right_.header.empty()) return;
+    for (const std::string& column : style_.columns) add_cell("left_" + column);
+    for (const std::string& column : right_.columns) add_cell("right_" + column);
     if (has_match) add_cell("match");
     end_cells();
+  }
+
+  void add_row(std::string_view row, const CsvStyle& style) {
+    if (!row.empty() && style.syntax == style_.syntax) {
+      (rows() += row) += style_.syntax.delimiter;
+      return;
+    }
+    for (const std::string_view cell : cells_of_row(row, style, split_)) add_cell(cell);
   }
 
   void add_cell(std::string_view text) {
@@ -77,6 +94,9 @@ class CsvWriter final : public TextWriter {
   }
 
   CsvStyle style_;
+  CsvStyle right_ = style_;
+  bool converts_right_ = false;
+  Rows split_;
   double weight_ = 0;
   std::string weight_text_;
 };
@@ -85,6 +105,24 @@ class CsvWriter final : public TextWriter {
 
 std::unique_ptr<BatchSink> make_csv_writer(const TableSchema& schema, CsvStyle style, Output& output) {
   return std::make_unique<CsvWriter>(schema, std::move(style), output);
+}
+
+std::unique_ptr<BatchSink> pair_writer(std::unique_ptr<BatchSink> left, std::unique_ptr<BatchSink> right) {
+  auto& left_writer = dynamic_cast<TextWriter&>(*left);
+  auto& right_writer = dynamic_cast<TextWriter&>(*right);
+  if (const CsvStyle* style = right_writer.csv_style()) {
+    left_writer.convert_side(Side::Right, *style);
+    return left;
+  }
+  if (const CsvStyle* style = left_writer.csv_style()) right_writer.convert_side(Side::Left, *style);
+  return right;
+}
+
+std::span<const std::string_view> cells_of_row(std::string_view row, const CsvStyle& style, Rows& room) {
+  room.clear();
+  if (!row.empty()) split_csv(row, style.syntax, room);
+  room.cells.resize(style.columns.size());
+  return room.cells;
 }
 
 void append_cell(std::string& row, std::string_view text, const CsvSyntax& syntax) {

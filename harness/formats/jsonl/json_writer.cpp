@@ -35,13 +35,15 @@ class JsonWriter final : public TextWriter {
  public:
   using TextWriter::TextWriter;
 
+  void convert_side(Side side, const CsvStyle& style) override { csv_[side] = style; }
+
   void begin_pairs() override {}
 
   void write_pair(std::string_view left, std::string_view right) override {
     rows() += '{';
-    add_members(left, "left_");
+    add_members(left, Side::Left);
     rows() += ',';
-    add_members(right, "right_");
+    add_members(right, Side::Right);
     rows() += '}';
     end_row();
   }
@@ -50,9 +52,9 @@ class JsonWriter final : public TextWriter {
 
   void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) override {
     rows() += '{';
-    for (const auto& [row, prefix] : {std::pair(left, "left_"), std::pair(right, "right_")}) {
+    for (const auto& [row, side] : {std::pair(left, Side::Left), std::pair(right, Side::Right)}) {
       if (row.empty()) continue;
-      add_members(row, prefix);
+      add_members(row, side);
       rows() += ',';
     }
     rows() += fmt::format(R"("match":"{}"}})", match);
@@ -98,7 +100,19 @@ class JsonWriter final : public TextWriter {
   [[nodiscard]] std::string format_number(double number) const override { return fmt::format("{}", number); }
 
  private:
-  void add_members(std::string_view object, std::string_view prefix) {
+  // As strings, since CSV does not say which cells are numbers, and 007 is not 7.
+  void add_cells(std::string_view row, const CsvStyle& style, const std::string& prefix) {
+    const std::span<const std::string_view> cells = cells_of_row(row, style, split_);
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+      rows() += fmt::format("{}{}:{}", at > 0 ? "," : "", json_string(prefix + style.columns[at]),
+                            cells[at].empty() ? "null" : json_string(cells[at]));
+    }
+  }
+
+  void add_members(std::string_view object, Side side) {
+    const std::string_view prefix = side == Side::Left ? "left_" : "right_";
+    if (const std::optional<CsvStyle>& style = csv_[side])
+      return add_cells(object, *style, std::string(prefix));
     const std::string_view members = members_of(object);
     std::size_t copied = 0;
     for_each_name(members, [&](std::size_t quote) {
@@ -108,6 +122,8 @@ class JsonWriter final : public TextWriter {
     rows() += members.substr(copied);
   }
 
+  PerSide<std::optional<CsvStyle>> csv_;
+  Rows split_;
   std::string weight_column_;
   std::string weight_key_;  // as JSON
   double weight_ = 0;

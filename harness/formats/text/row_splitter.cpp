@@ -5,6 +5,7 @@
 #include <spillway/harness/formats/csv/csv_rows.hpp>
 #include <spillway/harness/formats/text/header_rows.hpp>
 #include <spillway/harness/formats/text/row_splitter.hpp>
+#include <spillway/harness/formats/text/stray_quote.hpp>
 #include <spillway/harness/formats/text_writer.hpp>
 
 namespace spillway {
@@ -57,7 +58,8 @@ void RowSplitter::split(TextChunk& chunk, std::vector<RowFault>& faults) const {
     if (dialect_.is_json) {
       split_json(chunk.text, dialect_.columns.names, uses_, chunk.split);
     } else {
-      split_csv(chunk.text, dialect_.syntax, chunk.split);
+      split_csv(chunk.text, dialect_.syntax, chunk.split,
+                [&](std::string_view row) { return !trusts_quotes_ && lines_look_like_rows(row, dialect_); });
     }
     chunk.lines = chunk.split.lines;
     chunk.passed.null_lines = chunk.split.null_lines;
@@ -122,7 +124,7 @@ bool RowSplitter::passes_over(const Row& row, Cells cells, TextChunk& chunk) con
 bool RowSplitter::is_sound(const Row& row, Cells cells, const RowLayout* layout,
                            std::vector<RowFault>& faults) const {
   const std::size_t width = layout != nullptr ? layout->width : dialect_.columns.names.size();
-  if (row.fault == nullptr && cells.size() == width && row.lines == 1 && layout == nullptr) [[likely]]
+  if (row.fault == nullptr && cells.size() == width && layout == nullptr) [[likely]]
     return true;
   const std::size_t least = layout != nullptr ? layout->named : least_cells_;
   const char* standard = dialect_.has_header ? "header" : "first row";
@@ -131,12 +133,6 @@ bool RowSplitter::is_sound(const Row& row, Cells cells, const RowLayout* layout,
   };
   if (row.fault != nullptr) {
     faults.push_back({row.line, "", format_message(row.fault, {})});
-  } else if (row.lines > 1 && !trusts_quotes_ && swallows_rows(row)) {
-    const std::string why = message(
-        "a quote runs over {} lines that each look like a row; give `quote` none if quotes are plain text, "
-        "or `quote` '\"' if this is one cell",
-        row.lines);
-    for (std::uint32_t line = 0; line < row.lines; ++line) faults.push_back({row.line + line, "", why});
   } else if (layout != nullptr && !layout->lacked.empty()) {
     faults.push_back({row.line, layout->lacked, "the header above this row has no such column"});
   } else if (cells.size() < least) {
@@ -156,28 +152,8 @@ bool RowSplitter::is_sound(const Row& row, Cells cells, const RowLayout* layout,
   } else {
     return true;
   }
+  if (row_text_ != RowText::None) faults.back().text = row.text;
   return false;
-}
-
-// Whether its lines, with quotes as plain text, are as wide as the table and have values where the first has.
-bool RowSplitter::swallows_rows(const Row& row) const {
-  CsvSyntax syntax = dialect_.syntax;
-  syntax.quote = CsvSyntax::kNone;
-  const std::size_t width = dialect_.columns.names.size();
-  if (width == 1 || static_cast<std::size_t>(std::ranges::count_if(
-                        row.text, [&](char c) { return syntax.is_delimiter(c); })) < 2 * (width - 1))
-    return false;
-  Rows lines;
-  split_csv(row.text, syntax, lines);
-  if (lines.rows.size() < 2 ||
-      std::ranges::any_of(lines.rows, [&](const Row& line) { return line.cells != width; }))
-    return false;
-  const Cells first = lines.cells_of(lines.rows.front());
-  const Cells last = lines.cells_of(lines.rows.back());
-  for (std::size_t column = 0; column < width; ++column) {
-    if (is_number_or_date(first[column]) && is_number_or_date(last[column])) return true;
-  }
-  return syntax.delimiter == '\t' && std::ranges::none_of(first, is_number_or_date);
 }
 
 void RowSplitter::add_row(const Row& row, Cells cells, TextChunk& chunk) const {

@@ -60,7 +60,6 @@ class RowSplitter {
   bool split_as_grid(TextChunk& chunk) const;
   bool passes_over(const Row& row, Cells cells, TextChunk& chunk) const;
   bool is_sound(const Row& row, Cells cells, const RowLayout* layout, std::vector<RowFault>& faults) const;
-  [[nodiscard]] bool swallows_rows(const Row& row) const;
   void add_row(const Row& row, Cells cells, TextChunk& chunk) const;
   std::string_view text_of(const Row& row, Cells cells, TextChunk& chunk) const;
 

@@ -5,6 +5,7 @@
 #include <spillway/harness/formats/bytes/decoders.hpp>
 #include <spillway/harness/formats/csv/csv_rows.hpp>
 #include <spillway/harness/formats/jsonl/json_rows.hpp>
+#include <spillway/harness/formats/text/stray_quote.hpp>
 #include <spillway/harness/formats/text/table_file.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -47,7 +48,9 @@ bool may_yet_show_columns(const Dialect& dialect, const WantedNames& wanted) {
 
 TableFile::TableFile(const InputFile& file, const ReadOptions& options, const WantedNames& wanted,
                      const Context& context)
-    : source_(open_text(file, options.encoding, context)), chunking_(options.chunking) {
+    : source_(open_text(file, options.encoding, context)),
+      chunking_(options.chunking),
+      trusts_quotes_(options.quote.has_value()) {
   for (;;) {
     read_more(chunking_.first_bytes);
     if (chunking_.is_live) read_until_pause();
@@ -144,7 +147,11 @@ void TableFile::read_until_pause() {
 
 std::size_t TableFile::whole_rows() const {
   if (has_ended_) return pending_.size();
-  return dialect_.is_json ? whole_lines(pending_) : whole_csv_rows(pending_, dialect_.syntax);
+  if (dialect_.is_json) return whole_lines(pending_);
+  const std::size_t whole = whole_csv_rows(pending_, dialect_.syntax);
+  // A file is read on until the quote closes, or past the limit. A pipe's later rows cannot wait for that.
+  const bool can_wait = trusts_quotes_ || (!chunking_.is_live && pending_.size() <= kMaxRowBytes);
+  return can_wait ? whole : whole + line_with_stray_quote(std::string_view(pending_).substr(whole), dialect_);
 }
 
 }  // namespace spillway

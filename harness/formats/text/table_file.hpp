@@ -32,6 +32,10 @@ class TableFile {
   // deadline.
   bool next(std::string& chunk, Deadline deadline = kNoDeadline);
   [[nodiscard]] bool stopped_at_long_row() const { return stopped_at_long_row_; }
+  // Whether a line has come whose row cannot end before a quote is closed.
+  [[nodiscard]] bool awaits_closing_quote() const {
+    return pending_.find_first_of("\r\n") != std::string::npos;
+  }
 
  private:
   void read_more(std::size_t bytes);
@@ -40,6 +44,7 @@ class TableFile {
 
   TextSource source_;
   Chunking chunking_;
+  bool trusts_quotes_;
   Dialect dialect_;
   std::string pending_;
   std::string line_end_ = "\n";

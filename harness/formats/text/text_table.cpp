@@ -8,6 +8,7 @@
 #include <spillway/harness/formats/text/text_table.hpp>
 #include <spillway/harness/formats/text_writer.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/support/rate_limit.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -34,6 +35,7 @@ class TextTable final : public ChunkedSource {
                                 dialect_.syntax.is_aligned, dialect_.has_header, dialect_.rows_above,
                                 file_.source().layers})),
 
+        context_(context),
         writes_rows_(request.row_text == RowText::Padded),
         passed_{.had_stray_bytes = file_.began_with_stray_bytes()} {}
 
@@ -92,9 +94,22 @@ class TextTable final : public ChunkedSource {
   bool read(Chunk& chunk, Deadline deadline) override {
     auto& own = static_cast<OwnChunk&>(chunk);
     if (!file_.next(own.text, deadline)) return false;
+    watch_quote(own.text.empty() && file_.awaits_closing_quote());
     const std::scoped_lock lock(layout_mutex_);
     own.layout_before = layout_;
     return true;
+  }
+
+  void watch_quote(bool is_open) {
+    if (!is_open) return quote_opened_.reset();
+    const auto now = std::chrono::steady_clock::now();
+    const auto opened = quote_opened_.value_or(now);
+    quote_opened_ = opened;
+    if (now - opened < std::chrono::seconds(1) || !quote_warnings_.allows()) return;
+    context_.warn(
+        message("{}: line {}: a quote is open, and later rows wait for it to close; give `quote` none if "
+                "quotes are plain text",
+                schema_.name, next_line_));
   }
 
   void parse(Chunk& chunk) const override {
@@ -136,6 +151,9 @@ class TextTable final : public ChunkedSource {
   RowSplitter splitter_;
   TableSchema schema_;
 
+  Context& context_;
+  std::optional<Deadline> quote_opened_;
+  RateLimit quote_warnings_;
   bool writes_rows_;
   PassedOver passed_;
   std::uint64_t next_line_ = dialect_.data_line;

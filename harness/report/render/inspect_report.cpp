@@ -61,6 +61,7 @@ std::string describe_times(const TableProfile& table, Json& json) {
                   {"last", last},
                   {"unit", unit},
                   {"out_of_order", table.out_of_order},
+                  {"leaping", table.leaping},
                   {"rows_over_time", bins}};
   std::string text = fmt::format("Times run from {} to {}{}, with {} out of order.\n", first, last,
                                  table.is_calendar ? "" : " (" + unit + ", if they are Unix times)",

@@ -74,7 +74,8 @@ const char* limit_name(const JoinRules& rules) {
 
 Json input_json(const InputCounts& input) {
   const Json skipped{{"empty_key", input.empty_key}, {"late", input.late}, {"other_side", input.other_side},
-                     {"filtered", input.filtered},   {"bad", input.bad},   {"empty_time", input.empty_time}};
+                     {"filtered", input.filtered},   {"bad", input.bad},   {"empty_time", input.empty_time},
+                     {"leaping", input.leaping}};
   return {{"events", input.events},
           {"skipped", skipped},
           {"moved", input.moved},

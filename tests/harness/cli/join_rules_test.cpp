@@ -188,7 +188,7 @@ TEST_F(JoinRules, TheFootprintIsWithinATenthOfTheRealPeak) {
   const auto peak_and_footprint = [&](const std::string& flags) {
     const Outcome outcome = shell("/usr/bin/time -f %M -o peak " + shell_word(SPILLWAY_PROGRAM) +
                                   " shed join orders.csv --threads 1 --size-of-row " + flags +
-                                  " 2>&1 >/dev/null | sed 's/.*footprint of //; s/[^0-9]//g'");
+                                  " 2>&1 >/dev/null | tail -n 1 | sed 's/.*footprint of //; s/[^0-9]//g'");
     return std::pair{1024 * std::stod(read_file(path("peak"))), std::stod(outcome.out)};
   };
   const auto [own_peak, own_footprint] = peak_and_footprint("--between 0,1000000 --memory 1kB --policy fifo");
