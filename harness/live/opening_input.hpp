@@ -13,12 +13,12 @@ namespace spillway {
 // thread.
 class OpeningInput {
  public:
-  // The request and the context must outlive it, and it must outlive its reader.
-  OpeningInput(const std::string& path, ReadOptions options, const TableRequest& request, Context& context)
-      : options_(std::move(options)), context_(&context) {
+  // The context must outlive it, and it must outlive its reader.
+  OpeningInput(const std::string& path, ReadOptions options, TableRequest request, Context& context)
+      : options_(std::move(options)), request_(std::move(request)), context_(&context) {
     options_.chunking.is_live = may_pause(path);
     reader_ = std::async(is_pipe() ? std::launch::async : std::launch::deferred,
-                         [this, path, &request] { return open_stream(path, options_, request, context_); });
+                         [this, path] { return open_stream(path, options_, request_, context_); });
   }
   OpeningInput(const OpeningInput&) = delete;
   OpeningInput& operator=(const OpeningInput&) = delete;
@@ -35,6 +35,7 @@ class OpeningInput {
 
  private:
   ReadOptions options_;
+  TableRequest request_;
   Context context_;  // which ends the thread's wait, if nobody wants the table any more
   std::future<TableReader> reader_;
 };

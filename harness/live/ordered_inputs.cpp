@@ -33,10 +33,11 @@ void OrderedInputs::feed(const Plan& plan) {
   try {
     is_whole = context_.run_until_cancelled([&] { read_all(plan); });
   } catch (const UserError&) {
-    finish(false, plan);
+    if (current_ != nullptr) catch_up_with(*current_, plan);
+    finish(false, /*ends_at_slowest=*/true);
     throw;
   }
-  finish(is_whole, plan);
+  finish(is_whole, plan.needs_every_input);
   if (most_behind_ == 0) return;
   const Int128 ticks =
       divide(most_behind_ * keeper_.ticks_in_one(most_behind_in_), kBillion, TimeAxis::Round::Up);
@@ -90,7 +91,7 @@ bool OrderedInputs::pull(Input& input, Deadline deadline, const Plan& plan) {
   }
   input.heard = Clock::now();
   input.blocking_since.reset();
-  if (std::exchange(input.is_idle, false) && rows && input.idlings.allows())
+  if (std::exchange(input.is_idle, false) && rows && input.returns.allows())
     context_.note(fmt::format("{} is heard again; its rows from before what the others reached are late",
                               name_of(input)));
   input.has_ended = !rows;
@@ -140,11 +141,41 @@ void OrderedInputs::flush(Input& input) {
   input.order.flush([&](const HeldEvent& held) { release(input, held.event); });
 }
 
-void OrderedInputs::finish(bool is_whole, const Plan& plan) {
+void OrderedInputs::cut_short(Input& input) {
+  current_ = &input;
+  if (!keeper_.has_failed()) decoder_.cut_short(input.index, *this);
+  if (!keeper_.has_failed()) flush(input);
+}
+
+// Reads the other files as far as the input with the bad row got, so that what is written does not depend on
+// where their batches end. A pipe is not waited for, since the error is due now.
+void OrderedInputs::catch_up_with(Input& broken, const Plan& plan) try {
+  if (!is_merged_ || keeper_.has_failed()) return;
+  static_cast<void>(context_.run_until_cancelled([&] {
+    cut_short(broken);
+    const auto is_behind = [&](const Input& input) {
+      return !input.has_begun ||
+             keeper_.in_ticks(input.order.watermark(), input.index) <=
+                 keeper_.in_ticks(broken.order.watermark() + broken.order.lateness(), broken.index);
+    };
+    for (Input& input : inputs_) {
+      if (&input == &broken || !broken.has_begun || input.opening.is_pipe()) continue;
+      while (!input.has_ended && is_behind(input)) {
+        pull(input, {}, plan);
+        merge();
+      }
+    }
+  }));
+} catch (const UserError&) {
+  // The first error is the one to report.
+  return;
+}
+
+void OrderedInputs::finish(bool is_whole, bool ends_at_slowest) {
   static_cast<void>(context_.run_until_cancelled([&] {
     for (Input& input : inputs_) {
-      input.has_ended = input.has_ended || !plan.needs_every_input;
-      if (!keeper_.has_failed()) flush(input);
+      if (!input.has_ended) cut_short(input);
+      input.has_ended = input.has_ended || !ends_at_slowest;
     }
     if (!keeper_.has_failed()) merge(/*is_flushed=*/true);
     keeper_.finish(is_whole);

@@ -60,6 +60,7 @@ class OrderedInputs : public EventConsumer {
     std::optional<Clock::time_point> blocking_since;
     RateLimit silences;
     RateLimit idlings;
+    RateLimit returns;
   };
 
   void read_all(const Plan& plan);
@@ -72,7 +73,9 @@ class OrderedInputs : public EventConsumer {
   void hand_on(const RowEvent& event);
   void merge(bool is_flushed = false);
   void follow_axis();
-  void finish(bool is_whole, const Plan& plan);
+  void cut_short(Input& input);
+  void catch_up_with(Input& broken, const Plan& plan);
+  void finish(bool is_whole, bool ends_at_slowest);
   [[nodiscard]] std::size_t bytes_while_waiting(const RowEvent& event) const;
   [[nodiscard]] std::string name_of(const Input& input) const {
     return source_name(spec_.sources[input.index].path);

@@ -27,7 +27,7 @@ std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, Setting
   shedding.settings.push_back(
       {"quality-wait", "N", "the most rows that wait for derived quality (default 250k)"});
   shedding.settings.push_back(
-      {"idle", "D", "go on without a pipe that has kept another input waiting this long (default: never)"});
+      {"idle", "D", "go on without a silent pipe once another input has waited this long (default: never)"});
   shedding.settings.push_back(plugin_setting());
   groups.insert(groups.begin(), std::move(shedding));
   return groups;

@@ -52,7 +52,7 @@ std::string read_output_path(const Request& request, std::string_view name) {
   for (const std::string& operand : request.operands) {
     for (const std::string& input : path.empty() ? std::vector<std::string>{} : expand_path(operand)) {
       std::error_code absent;
-      if (std::filesystem::equivalent(input, path, absent)) {
+      if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, path, absent)) {
         refuse("{} {} would overwrite an input; name another file", request.settings.label(name), path);
       }
     }

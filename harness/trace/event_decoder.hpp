@@ -83,6 +83,14 @@ class EventDecoder {
     return batch ? std::optional(batch->size()) : std::nullopt;
   }
 
+  // For a source that is cut short: the rows that wait behind a jump go on, as at its end.
+  template <class Consumer>
+  void cut_short(std::size_t source, Consumer& consumer) {
+    file_ = files_[source].get();
+    faults_ = {};
+    if (file_ != nullptr && file_->guard) file_->guard->flush(jump_outcomes(consumer));
+  }
+
   void commit_rejects() { rejected_.commit(); }
 
   // A filter applies to each file that has its column. Throws UserError for one that has applied to none.

@@ -54,8 +54,14 @@ class JumpGuard {
   }
 
   [[gnu::noinline]] void offer(Int128 time, const Item& item, const Outcomes& outcomes) {
+    // A row that is late in any case says nothing of which clock is right.
+    if (has_rows_ && time < latest_ - lateness_) return outcomes.pass(item);
     if (!leaps(time)) {
-      for (const auto& leaping : std::exchange(waiting_, {})) outcomes.set_aside(leaping.second);
+      for (const auto& [ahead, waiting] : std::exchange(waiting_, {})) {
+        const bool is_harmless = ahead - lateness_ <= time;
+        if (is_harmless) follow(ahead);
+        is_harmless ? outcomes.pass(waiting) : outcomes.set_aside(waiting);
+      }
       follow(time);
       return outcomes.pass(item);
     }

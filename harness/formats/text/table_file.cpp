@@ -107,7 +107,7 @@ std::string TableFile::await_first_rows() {
 }
 
 bool TableFile::next(std::string& chunk, Deadline deadline) {
-  std::size_t whole = whole_rows();
+  std::size_t whole = whole_rows(quote_may_close());
   while (whole == 0 && !has_ended_) {
     stopped_at_long_row_ = pending_.size() > kMaxRowBytes;
     if (stopped_at_long_row_) return false;
@@ -118,8 +118,9 @@ bool TableFile::next(std::string& chunk, Deadline deadline) {
     read_more(chunking_.bytes);
     // A CRLF that was split between two chunks is still one line end.
     if (std::exchange(ended_with_return_, false) && pending_.starts_with('\n')) pending_.erase(0, 1);
-    whole = whole_rows();
+    whole = whole_rows(quote_may_close());
   }
+  quote_open_since_.reset();
   chunk.swap(pending_);
   pending_.assign(chunk, whole);
   chunk.resize(whole);
@@ -145,12 +146,22 @@ void TableFile::read_until_pause() {
   while (may_add_first_rows() && source_.bytes->wait(deadline)) read_more(chunking_.bytes);
 }
 
-std::size_t TableFile::whole_rows() const {
+// A pipe may pause inside a cell of several lines, so its quote gets a second to close, or 1 MiB.
+bool TableFile::quote_may_close() {
+  if (!chunking_.is_live || !awaits_closing_quote()) return false;
+  const auto now = std::chrono::steady_clock::now();
+  const auto since = quote_open_since_.value_or(now);
+  quote_open_since_ = since;
+  return now - since < std::chrono::seconds(1) && pending_.size() < std::size_t{1} << 20U;
+}
+
+std::size_t TableFile::whole_rows(bool is_patient) const {
   if (has_ended_) return pending_.size();
   if (dialect_.is_json) return whole_lines(pending_);
   const std::size_t whole = whole_csv_rows(pending_, dialect_.syntax);
   // A file is read on until the quote closes, or past the limit. A pipe's later rows cannot wait for that.
-  const bool can_wait = trusts_quotes_ || (!chunking_.is_live && pending_.size() <= kMaxRowBytes);
+  const bool can_wait =
+      is_patient || trusts_quotes_ || (!chunking_.is_live && pending_.size() <= kMaxRowBytes);
   return can_wait ? whole : whole + line_with_stray_quote(std::string_view(pending_).substr(whole), dialect_);
 }
 

@@ -40,11 +40,13 @@ class TableFile {
  private:
   void read_more(std::size_t bytes);
   void read_until_pause();
-  [[nodiscard]] std::size_t whole_rows() const;
+  [[nodiscard]] std::size_t whole_rows(bool is_patient = false) const;
+  bool quote_may_close();
 
   TextSource source_;
   Chunking chunking_;
   bool trusts_quotes_;
+  std::optional<Deadline> quote_open_since_;
   Dialect dialect_;
   std::string pending_;
   std::string line_end_ = "\n";

@@ -145,7 +145,7 @@ TEST_F(ShedInputs, IdleGoesOnWithoutASilentInputWhoseOldRowsAreThenLate) {
       "'goes on without'; printf '7,y\\n12,y\\n' >&4; await out 9,y,12,y");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.out, "left_time,left_key,right_time,right_key\n5,x,1,x\n9,y,12,y\n");
-  EXPECT_THAT(outcome.err, HasSubstr("read 5 rows (1 late)"));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("is heard again"), HasSubstr("read 5 rows (1 late)")));
   write("l.csv", "time,key\n1,x\n");
   EXPECT_THAT(shed("join l.csv l.csv --window 3 --memory 9 --idle 1s").err,
               HasSubstr("--idle has no effect"));
@@ -185,6 +185,42 @@ TEST_F(ShedInputs, AJumpIsRealAfterAHundredRowsOrAtTheEnd) {
   EXPECT_THAT(summary(2999, 2), HasSubstr("read 3,002 rows (0 late)"));
 }
 
+TEST_F(ShedInputs, NoGoodRowIsLostToAJump) {
+  const auto kept = [&](const std::string& times, const std::string& flags) {
+    write("t.csv", "time\n" + times);
+    return std::ranges::count(run("shed aggregate t.csv --function count --every 5 --load 1" + flags).out,
+                              '\n') -
+           1;
+  };
+  EXPECT_EQ(kept("0\n1\n5003\n4999\n5004\n", " --lateness 10"), 5);
+  EXPECT_EQ(kept("1\n2\n90000\n90001\n90002\n0\n90003\n", ""), 6);
+  EXPECT_EQ(kept("1\n2\n90000\n90001\nsoon\n", ""), 4);
+}
+
+TEST_F(ShedInputs, TheRowsBeforeABadOneAreJoinedOnEitherSide) {
+  write("good.csv", "time,key,w\n1,a,1\n2,b,1\n4,c,1\n7,c,1\n");
+  write("bad.csv", "time,key,w\n1,a,1\n2,b,1\n5,c,1\n9,a,-1\n");
+  for (const std::string inputs : {"good.csv bad.csv", "bad.csv good.csv"}) {
+    const Outcome outcome = run("shed join --window 3 --memory 9 --weight w " + inputs);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 3) << outcome.out;
+  }
+}
+
+TEST_F(ShedInputs, AnInputMayFailWhileAPipeIsBeingOpened) {
+  write_csv_side("r.csv", 1, 0);
+  for (int attempt = 0; attempt < 10; ++attempt)
+    EXPECT_EQ(shell("cat r.csv | spillway shed join absent.csv - --window 3 --memory 9").status, 2);
+}
+
+TEST_F(ShedInputs, APipeMayPauseInsideACellOfSeveralLines) {
+  const Outcome outcome = converse("aggregate a --value v --every 5 --load 1",
+                                   "printf 'time,v,note\\n0,1,x\\n' >&3; await out 0,1,x; printf "
+                                   "'1,1,\"log:\\n2,5,x\\n3,6,y\\n' >&3; sleep 0.1; "
+                                   "printf 'end\"\\n' >&3");
+  EXPECT_THAT(outcome.err, HasSubstr("read 2 rows (0 late)"));
+}
+
 TEST_F(ShedInputs, RejectsHoldLateAndBadRowsInTheOrderOfTheFile) {
   write("t.csv", "time,side,key\n5,left,a\n1,left,=late\nsoon,left,a\n6,left\n2,left,a\n7,right,a\n");
   EXPECT_EQ(results("t.csv --window 5 --memory 9 --skip-bad --rejects r.csv"), 1);
@@ -192,6 +228,8 @@ TEST_F(ShedInputs, RejectsHoldLateAndBadRowsInTheOrderOfTheFile) {
             "input,line,reason,row\nt.csv,3,late,\"1,left,=late\"\nt.csv,4,bad,\"soon,left,a\"\nt.csv,5,bad,"
             "\"6,left\"\nt.csv,6,late,\"2,left,a\"\n");
   EXPECT_THAT(refusal("shed join t.csv --window 5 --memory 9 --rejects t.csv"), HasSubstr("--rejects"));
+  EXPECT_THAT(refusal("shed join --window 5 --memory 9 --rejects t.csv <t.csv"),
+              HasSubstr("overwrite an input"));
 }
 
 TEST_F(ShedInputs, WarnsWhileThePipeIsOpenAndOnlyOnceOfEachKind) {
