@@ -78,8 +78,10 @@ bool has_room_for_engines(const EngineJoin& join, Context& context) {
   std::size_t rows = 0;
   for (const Trace* trace : join.traces) rows += std::max(trace->events.size(), trace->arrivals.size());
   if (rows <= available_memory() / kBytesPerRow) return true;
-  context.note(message("the stream engines and other latenesses were left out, since they need {} more memory; try `sample-keys`",
-                       format_bytes(static_cast<double>(rows * kBytesPerRow))));
+  context.note(
+      message("the stream engines and other latenesses were left out, since they need {} more memory; try "
+              "`sample-keys`",
+              format_bytes(static_cast<double>(rows * kBytesPerRow))));
   return false;
 }
 

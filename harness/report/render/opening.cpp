@@ -95,7 +95,8 @@ std::string what_to_use(const Comparison& comparison) {
 }
 
 std::string what_engines_need(const Comparison& comparison) {
-  if (comparison.engines.empty() && !comparison.spec.target_recalls.empty()) return "Flink and Kafka Streams were not tried.";
+  if (comparison.engines.empty() && !comparison.spec.target_recalls.empty())
+    return "Flink and Kafka Streams were not tried.";
   if (comparison.engines.empty())
     return message(
         "Add `target-recall` 95% for the least memory that keeps so much, and for what Flink and Kafka "
