@@ -104,6 +104,7 @@ void OrderedInputs::open(Input& input, TableReader reader, const Plan& plan) {
   decoder_.adopt(input.index, std::move(reader));
   if (!std::ranges::all_of(inputs_, [](const Input& one) { return one.opening.is_done(); })) return;
   std::vector<const BatchSource*> sources;
+  sources.reserve(inputs_.size());
   for (const Input& one : inputs_) sources.push_back(&decoder_.table(one.index));
   if (std::ranges::none_of(sources, [](const BatchSource* one) { return one->schema().columns.empty(); }))
     decoder_.require_filters_used();
@@ -124,8 +125,7 @@ void OrderedInputs::endure_silence(Input& input, const Plan& plan) {
     input.is_idle = input.was_idle = true;
     flush(input);
     if (input.idlings.allows())
-      context_.warn(
-          fmt::format("{} is silent, so by {} the filter goes on without it", name_of(input), idle_->origin));
+      context_.warn(message("{} is silent, so by `idle` the filter goes on without it", name_of(input)));
   } else if (now - input.heard >= kLongSilence && input.silences.allows()) {
     const std::string others = !blocks ? ""
                                : !may_idle

@@ -7,6 +7,17 @@
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
+namespace {
+
+void add_row_texts(const CellBatch& cells, std::span<RowFault> faults) {
+  for (RowFault& fault : faults) {
+    const auto row =
+        static_cast<std::size_t>(std::ranges::lower_bound(cells.lines, fault.line) - cells.lines.begin());
+    if (row < cells.rows.texts.size() && cells.lines[row] == fault.line) fault.text = cells.rows.texts[row];
+  }
+}
+
+}  // namespace
 
 CellParser::CellParser(Binding binding, TableStyle style, const ReadOptions& options,
                        const TableRequest& request)
@@ -48,11 +59,7 @@ void CellParser::parse(CellBatch& cells, ColumnBatch& batch) const {
     }
   }
   std::ranges::sort(batch.faults, {}, &RowFault::line);
-  for (RowFault& fault : batch.faults) {
-    const auto row =
-        static_cast<std::size_t>(std::ranges::lower_bound(cells.lines, fault.line) - cells.lines.begin());
-    if (row < cells.rows.texts.size() && cells.lines[row] == fault.line) fault.text = cells.rows.texts[row];
-  }
+  add_row_texts(cells, batch.faults);
   for (std::size_t row = 0; !skips_bad_ && !batch.faults.empty() && row < cells.lines.size(); ++row) {
     if (cells.lines[row] > batch.faults.front().line) pass.leave_out(row, Fate::Dropped);
   }
