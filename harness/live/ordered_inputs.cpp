@@ -154,9 +154,8 @@ void OrderedInputs::catch_up_with(Input& broken, const Plan& plan) try {
   static_cast<void>(context_.run_until_cancelled([&] {
     cut_short(broken);
     const auto is_behind = [&](const Input& input) {
-      return !input.has_begun ||
-             keeper_.in_ticks(input.order.watermark(), input.index) <=
-                 keeper_.in_ticks(broken.order.watermark() + broken.order.lateness(), broken.index);
+      return !input.has_begun || keeper_.in_ticks(input.order.watermark(), input.index) <=
+                                     keeper_.in_ticks(broken.latest(), broken.index);
     };
     for (Input& input : inputs_) {
       if (&input == &broken || !broken.has_begun || input.opening.is_pipe()) continue;
@@ -203,7 +202,7 @@ bool OrderedInputs::take(const RowEvent& event) {
   const bool waits = (input.order.lateness() > 0 || is_first) && !event.lacks_key;
   if (waits && now >= input.order.watermark()) input.waiting_bytes += bytes_while_waiting(event);
   if (!(waits ? input.order.push(now, HeldEvent(event), let_go) : input.order.advance(now, let_go))) {
-    const Int128 behind = input.order.watermark() + input.order.lateness() - now;
+    const Int128 behind = input.latest() - now;
     if (behind * keeper_.ticks_in_one(input.index) > most_behind_ * keeper_.ticks_in_one(most_behind_in_))
       std::tie(most_behind_, most_behind_in_) = std::pair(behind, input.index);
     return false;
@@ -241,7 +240,7 @@ void OrderedInputs::merge(bool is_flushed) {
   keeper_.start();
   if (merges_whole_ && !decoder_.axis().is_whole) follow_axis();
   for (const Input& input : inputs_) {
-    const Int128 reached = input.order.watermark() + (is_flushed ? input.order.lateness() : 0);
+    const Int128 reached = is_flushed ? input.latest() : input.order.watermark();
     merger_.set_watermark(input.index, input.has_ended || input.is_idle
                                            ? std::nullopt
                                            : std::optional(keeper_.in_ticks(reached, input.index)));

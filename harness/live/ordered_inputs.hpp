@@ -47,6 +47,9 @@ class OrderedInputs : public EventConsumer {
     Input(const TraceSpec& spec, std::size_t source, const TableRequest& request, Context& context)
         : index(source), opening(spec.sources[source].path, spec.read, request, context) {}
 
+    // In billionths of its own numbers.
+    [[nodiscard]] Int128 latest() const { return order.watermark() + order.lateness(); }
+
     std::size_t index;
     OpeningInput opening;
     Reorderer<HeldEvent> order;

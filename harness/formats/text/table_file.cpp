@@ -121,6 +121,7 @@ bool TableFile::next(std::string& chunk, Deadline deadline) {
     whole = whole_rows(quote_may_close());
   }
   quote_open_since_.reset();
+  has_overdue_quote_ = false;
   chunk.swap(pending_);
   pending_.assign(chunk, whole);
   chunk.resize(whole);
@@ -148,11 +149,12 @@ void TableFile::read_until_pause() {
 
 // A pipe may pause inside a cell of several lines, so its quote gets a second to close, or 1 MiB.
 bool TableFile::quote_may_close() {
-  if (!chunking_.is_live || !awaits_closing_quote()) return false;
+  if (!chunking_.is_live || pending_.find_first_of("\r\n") == std::string::npos) return false;
   const auto now = std::chrono::steady_clock::now();
   const auto since = quote_open_since_.value_or(now);
   quote_open_since_ = since;
-  return now - since < std::chrono::seconds(1) && pending_.size() < std::size_t{1} << 20U;
+  has_overdue_quote_ = now - since >= std::chrono::seconds(1);
+  return !has_overdue_quote_ && pending_.size() < std::size_t{1} << 20U;
 }
 
 std::size_t TableFile::whole_rows(bool is_patient) const {

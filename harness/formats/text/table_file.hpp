@@ -32,10 +32,8 @@ class TableFile {
   // deadline.
   bool next(std::string& chunk, Deadline deadline = kNoDeadline);
   [[nodiscard]] bool stopped_at_long_row() const { return stopped_at_long_row_; }
-  // Whether a line has come whose row cannot end before a quote is closed.
-  [[nodiscard]] bool awaits_closing_quote() const {
-    return pending_.find_first_of("\r\n") != std::string::npos;
-  }
+  // Whether an open quote has held up a pipe for longer than a cell of several lines may.
+  [[nodiscard]] bool has_overdue_quote() const { return has_overdue_quote_; }
 
  private:
   void read_more(std::size_t bytes);
@@ -46,6 +44,7 @@ class TableFile {
   TextSource source_;
   Chunking chunking_;
   bool trusts_quotes_;
+  bool has_overdue_quote_ = false;
   std::optional<Deadline> quote_open_since_;
   Dialect dialect_;
   std::string pending_;

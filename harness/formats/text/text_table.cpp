@@ -94,18 +94,13 @@ class TextTable final : public ChunkedSource {
   bool read(Chunk& chunk, Deadline deadline) override {
     auto& own = static_cast<OwnChunk&>(chunk);
     if (!file_.next(own.text, deadline)) return false;
-    watch_quote(own.text.empty() && file_.awaits_closing_quote());
+    if (file_.has_overdue_quote() && quote_warnings_.allows()) warn_of_open_quote();
     const std::scoped_lock lock(layout_mutex_);
     own.layout_before = layout_;
     return true;
   }
 
-  void watch_quote(bool is_open) {
-    if (!is_open) return quote_opened_.reset();
-    const auto now = std::chrono::steady_clock::now();
-    const auto opened = quote_opened_.value_or(now);
-    quote_opened_ = opened;
-    if (now - opened < std::chrono::seconds(1) || !quote_warnings_.allows()) return;
+  void warn_of_open_quote() {
     context_.warn(
         message("{}: line {}: a quote is open, and later rows wait for it to close; give `quote` none if "
                 "quotes are plain text",
@@ -152,7 +147,6 @@ class TextTable final : public ChunkedSource {
   TableSchema schema_;
 
   Context& context_;
-  std::optional<Deadline> quote_opened_;
   RateLimit quote_warnings_;
   bool writes_rows_;
   PassedOver passed_;
