@@ -90,6 +90,7 @@ struct JoinJob {
   std::vector<std::uint64_t> first_partners{};  // by event, under Match::First
   std::vector<bool> is_unmatched{};
   std::vector<bool> had_late_partner{};  // by event, under Match::First: its true partner was dropped
+  std::optional<ByTenth> results_with_late_rows{};  // if any row was late
   ResultCells cells{};
 
   std::vector<std::size_t> memories{};

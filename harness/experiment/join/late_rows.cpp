@@ -111,6 +111,7 @@ void count_late_results(JoinJob& job, const Context& context) {
   if (job.trace.arrivals.size() <= job.trace.events.size()) return;
   const std::vector<ArrivedRow> sorted = arrivals_by(job.trace, &ArrivedRow::time);
   const TimelyJoin whole(job, sorted, kForever, context);
+  job.results_with_late_rows = whole.results;
   job.exact.results_of_all = results_in(whole.results);
   if (job.rules.match == Match::All) return;
   const TimelyJoin timely(job, sorted, job.trace.lateness, context);
@@ -121,8 +122,7 @@ void count_late_results(JoinJob& job, const Context& context) {
 }
 
 ByTenth results_of_every_row(const JoinJob& job, const Context& context) {
-  if (job.trace.arrivals.size() <= job.trace.events.size()) return run_exact_join(job, context).of_all;
-  return TimelyJoin(job, arrivals_by(job.trace, &ArrivedRow::time), kForever, context).results;
+  return job.results_with_late_rows ? *job.results_with_late_rows : run_exact_join(job, context).of_all;
 }
 
 std::vector<LatenessCost> lateness_costs(std::span<const JoinJob> jobs, const EngineModel* engines,
