@@ -12,6 +12,7 @@
 #include <spillway/algorithms/join/adaptive.hpp>
 #include <spillway/core/join/join.hpp>
 #include <spillway/core/known_parameters.hpp>
+#include <spillway/core/saved_state.hpp>
 
 namespace spillway {
 
@@ -28,7 +29,8 @@ class BoundedJoin {
  public:
   // Throws std::invalid_argument for an empty interval, or a parameter that the policy cannot take.
   explicit BoundedJoin(const JoinConfig& config, const Parameters& parameters = {})
-      : join_(make_operator(config, known_to<Policy>(parameters))) {}
+      : join_(make_operator(config, known_to<Policy>(parameters))),
+        settings_(digest_of(config, parameters)) {}
 
   // Each returns how many results the event made. An event from before the latest time meets nothing, is not
   // held, and is counted as late. Attributes out of range throw std::invalid_argument, and change nothing.
@@ -88,6 +90,22 @@ class BoundedJoin {
     return *std::visit([](const auto& join) { return &join.counts(); }, join_);
   }
 
+  // The tuples, the counts and all that the policy has learnt. StateArchive says which keys and payloads it
+  // takes.
+  [[nodiscard]] std::string save() const requires SavesState<Policy> {
+    saved_state::Writer archive(identity());
+    std::visit([&](auto& join) { archive(join); }, const_cast<Operator&>(join_));
+    return archive.finish();
+  }
+
+  // Goes on from there. Throws StateError, and changes nothing, if that is damaged or if its join was
+  // constructed otherwise.
+  void restore(std::string_view saved) requires SavesState<Policy> {
+    saved_state::Reader archive(saved, identity());
+    std::visit([&](auto& join) { archive(join); }, join_);
+    archive.finish();
+  }
+
  private:
   using Payload = std::variant<Left, Right>;
   // The store with statistics serves only batches, and a swept table would keep a key past its tuples.
@@ -104,6 +122,23 @@ class BoundedJoin {
   static Operator make_operator(const JoinConfig& config, const Parameters& parameters) {
     if (config.is_plain()) return Operator(std::in_place_type<Plain>, config, parameters);
     return Operator(std::in_place_type<General>, config, parameters);
+  }
+
+  static std::uint64_t digest_of(const JoinConfig& config, const Parameters& parameters) {
+    const auto word = [](auto setting) { return static_cast<std::uint64_t>(setting); };
+    return saved_state::digest_of(
+        {word(config.interval.lower), word(config.interval.upper), config.memory, word(config.step),
+         word(config.split), config.seed, word(config.limits_bytes()), config.bytes.value_or(kUnlimited),
+         config.budget.value_or(kUnlimited), config.row_bytes, word(config.match), word(config.outer),
+         word(config.weight_of), sizeof(Key), sizeof(Left), sizeof(Right)},
+        parameters);
+  }
+
+  // The tables hold hashes, so the function must be the same too.
+  [[nodiscard]] std::uint64_t identity() const {
+    std::string_view name;
+    if constexpr (requires { Policy::kInfo.name; }) name = Policy::kInfo.name;
+    return saved_state::digest_of(name, mix(settings_) + Hash{}(Key{}));
   }
 
   static constexpr double kMaxWeight = 1e100;
@@ -156,6 +191,7 @@ class BoundedJoin {
   }
 
   Operator join_;
+  std::uint64_t settings_;
 };
 
 }  // namespace spillway

@@ -14,6 +14,7 @@
 #include <spillway/algorithms/aggregate/balanced.hpp>
 #include <spillway/core/aggregate/checked_sampler.hpp>
 #include <spillway/core/known_parameters.hpp>
+#include <spillway/core/saved_state.hpp>
 
 namespace spillway {
 
@@ -42,7 +43,11 @@ class StreamSampler {
   explicit StreamSampler(const SamplerConfig& config, const Parameters& parameters = {})
       : rate_(checked_rate(config.rate)),
         windows_(windows_of(config.window)),
-        sampler_({rate_, config.seed, config.function, windows_, {}, known_to<Policy>(parameters)}) {}
+        sampler_({rate_, config.seed, config.function, windows_, {}, known_to<Policy>(parameters)}),
+        settings_(
+            saved_state::digest_of({static_cast<std::uint64_t>(config.window),
+                                    static_cast<std::uint64_t>(config.function), config.seed, sizeof(Group)},
+                                   parameters)) {}
 
   // A reading whose time goes back is sampled as part of the latest window.
   [[nodiscard]] Decision offer(Time time, const Group& group, double value) {
@@ -72,6 +77,21 @@ class StreamSampler {
   [[nodiscard]] double rate() const { return rate_; }
   [[nodiscard]] std::size_t groups() const { return numbers_.size(); }
 
+  // The rate, and all that is known of the groups. StateArchive says which types of group it takes.
+  [[nodiscard]] std::string save() const requires SavesState<Policy> {
+    saved_state::Writer archive(saved_state::digest_of(Policy::kInfo.name, settings_));
+    const_cast<StreamSampler&>(*this).serialize(archive);
+    return archive.finish();
+  }
+
+  // Goes on from there. Throws StateError, and changes nothing, if that is damaged or if its sampler was
+  // constructed otherwise, but for the rate.
+  void restore(std::string_view saved) requires SavesState<Policy> {
+    saved_state::Reader archive(saved, saved_state::digest_of(Policy::kInfo.name, settings_));
+    serialize(archive);
+    archive.finish();
+  }
+
  private:
   static constexpr double kMaxValue = 1e100;
 
@@ -87,6 +107,10 @@ class StreamSampler {
     return length == 0 ? Windows() : Windows(length);
   }
 
+  void serialize(StateArchive& archive) requires SavesState<Policy> {
+    archive(rate_, sampler_, cursor_, numbers_, free_numbers_);
+  }
+
   std::uint32_t number_of(const Group& group) {
     const bool reuses = !free_numbers_.empty();
     const auto [entry, is_new] = numbers_.try_emplace(
@@ -98,6 +122,7 @@ class StreamSampler {
   double rate_;
   Windows windows_;
   CheckedSampler<Policy> sampler_;
+  std::uint64_t settings_;
   PaneCursor cursor_;
   std::unordered_map<Group, std::uint32_t, Hash> numbers_;
   std::vector<std::uint32_t> free_numbers_;

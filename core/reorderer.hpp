@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/support/wide.hpp>
 
 namespace spillway {
@@ -49,6 +50,8 @@ class Reorderer {
   [[nodiscard]] Int128 lateness() const { return lateness_; }
   // Anything before this is late.
   [[nodiscard]] Int128 watermark() const { return watermark_; }
+
+  void serialize(StateArchive& archive) { archive(lateness_, watermark_, arrivals_, waiting_); }
 
  private:
   struct Waiting {

@@ -18,6 +18,7 @@
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/aggregate/spacer.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -54,6 +55,8 @@ class Balanced {
 
   void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) { budget_.set_rate(rate); }
+
+  void serialize(StateArchive& archive) { archive(budget_, gain_, random_, groups_); }
 
  private:
   static constexpr std::size_t kBands = 4;

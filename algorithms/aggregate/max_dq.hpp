@@ -16,6 +16,7 @@
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -47,6 +48,11 @@ class MaxDq {
     budget_.set_rate(rate);
     weight_ = 1 / rate;
     place_bound();
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(moments_, budget_, random_, theta_, weight_, bound_, tie_share_, recent_, ranked_, looks_,
+            next_ranking_, next_look_);
   }
 
  private:

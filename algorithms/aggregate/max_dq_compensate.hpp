@@ -9,6 +9,7 @@
 
 #include <spillway/algorithms/aggregate/max_dq.hpp>
 #include <spillway/core/aggregate/estimator.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -94,6 +95,8 @@ class MaxDqCompensate {
     rate_ = rate;
     fallback_.set_rate(rate);
   }
+
+  void serialize(StateArchive& archive) { archive(rate_, fallback_, groups_, seen_, allowed_, kept_); }
 
  private:
   // Savings from long ago must not pay for a burst now.

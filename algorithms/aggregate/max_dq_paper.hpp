@@ -9,6 +9,7 @@
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/distributions.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -42,6 +43,10 @@ class MaxDqPaper {
   void set_rate(double rate) {
     keeps_all_ = rate >= 1;
     quantile_ = normal_quantile(rate);
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(moments_, theta_, thetas_, quantile_, keeps_all_, random_);
   }
 
  private:

@@ -18,6 +18,7 @@
 #include <spillway/algorithms/join/adaptive/result_worth.hpp>
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -90,6 +91,10 @@ class Adaptive : public JoinHooks {
   [[nodiscard]] std::size_t statistics_bytes() const {
     return forecaster_.bytes() + bytes_of(notes_) + due_.bytes() + heaps_[Side::Left].bytes() +
            heaps_[Side::Right].bytes();
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(forecaster_, worth_, heaps_, notes_, due_, arrival_, arrival_rank_, size_when_full_);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include <spillway/baselines/join/kang.hpp>
 #include <spillway/baselines/join/scaled_prob.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -12,6 +13,8 @@ struct HybridKang : ScaledProb<PartnerRates, &Attributes::completeness> {
                                         .summary = "kang's rank times the tuple's completeness",
                                         .needs_completeness = true};
   using ScaledProb::ScaledProb;
+
+  void serialize(StateArchive& archive) { ScaledProb::serialize(archive); }
 };
 
 }  // namespace spillway

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <spillway/baselines/join/srivastava.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -12,6 +13,8 @@ struct HybridSrivastava : BasicSrivastava<&Attributes::completeness> {
                                         .parameters = kParameters,
                                         .needs_completeness = true};
   using BasicSrivastava::BasicSrivastava;
+
+  void serialize(StateArchive& archive) { BasicSrivastava::serialize(archive); }
 };
 
 }  // namespace spillway

@@ -10,6 +10,7 @@
 
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -54,6 +55,8 @@ class MaxCompleteness : public JoinHooks {
   [[nodiscard]] std::size_t statistics_bytes() const {
     return tuples_[Side::Left].bytes() + tuples_[Side::Right].bytes() + bytes_of(completeness_);
   }
+
+  void serialize(StateArchive& archive) { archive(tuples_, completeness_, first_of_step_, next_sequence_); }
 
  private:
   using Rank = std::pair<double, std::uint64_t>;  // completeness, and the order in which equals go

@@ -9,6 +9,7 @@
 #include <spillway/baselines/aggregate/tolerance.hpp>
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -36,6 +37,8 @@ class Deadband {
 
   void forget(std::uint32_t source) { grown_to(held_, source).reset(); }
   void set_rate(double rate) { tolerance_.set_rate(rate); }
+
+  void serialize(StateArchive& archive) { archive(tolerance_, held_); }
 
  private:
   Tolerance tolerance_;

@@ -12,6 +12,7 @@
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/distributions.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -59,6 +60,8 @@ class GroupRates {
   }
 
   void set_rate(double rate) { budget_.set_rate(rate); }
+
+  void serialize(StateArchive& archive) { archive(budget_, random_, groups_, active_, factor_, next_plan_); }
 
  private:
   // A group that has not varied yet may start to, so no rate falls to nothing.

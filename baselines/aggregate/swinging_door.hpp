@@ -11,6 +11,7 @@
 #include <spillway/baselines/aggregate/tolerance.hpp>
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -44,6 +45,8 @@ class SwingingDoor {
 
   void forget(std::uint32_t source) { grown_to(doors_, source).reset(); }
   void set_rate(double rate) { tolerance_.set_rate(rate); }
+
+  void serialize(StateArchive& archive) { archive(tolerance_, doors_); }
 
  private:
   // Slopes are per reading, since the rebuilt readings are evenly spaced.

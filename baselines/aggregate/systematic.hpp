@@ -7,6 +7,7 @@
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/aggregate/spacer.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -28,6 +29,8 @@ class Systematic {
 
   void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) { rate_ = rate; }
+
+  void serialize(StateArchive& archive) { archive(rate_, random_, groups_); }
 
  private:
   struct Group {

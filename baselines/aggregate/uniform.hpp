@@ -4,6 +4,7 @@
 
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -16,6 +17,8 @@ class Uniform {
 
   Verdict offer(const Reading& /*reading*/, Pane /*pane*/) { return by_chance(rate_, random_.unit()); }
   void set_rate(double rate) { rate_ = rate; }
+
+  void serialize(StateArchive& archive) { archive(rate_, random_); }
 
  private:
   double rate_;

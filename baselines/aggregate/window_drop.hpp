@@ -11,6 +11,7 @@
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -42,6 +43,8 @@ class WindowDrop {
 
   void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
   void set_rate(double rate) { rate_ = rate; }
+
+  void serialize(StateArchive& archive) { archive(rate_, random_, groups_, savings_, overdraft_); }
 
  private:
   static constexpr double kOverdraftShare = 0.005;

@@ -12,6 +12,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -39,6 +40,8 @@ class AgeLearner {
   void refresh() {
     for (const Side side : kSides) sides_[side].curve.set_rates(rates(side));
   }
+
+  void serialize(StateArchive& archive) { archive(random_, sides_, probes_, weights_); }
 
  private:
   // Each count is of the tuples that the probes stand for.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -11,6 +12,8 @@ struct DropNewest : JoinHooks {
 
   static bool refuses(const Arrival& /*arrival*/, Pool /*pool*/, const HeldSides& /*held*/) { return true; }
   static Slot victim(Pool pool, const HeldSides& held) { return held.newest(pool); }
+
+  void serialize(StateArchive& /*archive*/) {}
 };
 
 }  // namespace spillway

@@ -9,6 +9,7 @@
 
 #include <spillway/core/join/held_sides.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/support/wide.hpp>
 
 namespace spillway {
@@ -80,6 +81,8 @@ class FallingRanks {
     const Player& player = lowest(now);
     return player.id == kNoSlot ? UINT64_MAX : capped_rank(player.line, now);
   }
+
+  void serialize(StateArchive& archive) { archive(steepest_, players_, matches_, seat_of_, free_, changed_); }
 
  private:
   using Seat = std::uint32_t;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -10,6 +11,8 @@ struct Fifo : JoinHooks {
   static constexpr StoreFor<Fifo> kStore{StoreKind::Ring};
 
   static Slot victim(Pool pool, const HeldTuples& held) { return held.oldest(pool); }
+
+  void serialize(StateArchive& /*archive*/) {}
 };
 
 }  // namespace spillway

@@ -14,6 +14,7 @@
 
 #include <spillway/core/join/held_groups.hpp>
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -31,9 +32,16 @@ class CountsByKey {
   }
   [[nodiscard]] Count total(Side side) const { return std::max<Count>(totals_[other(side)], 1); }
   void prefetch(std::uint64_t hash) const { by_hash_.prefetch(hash); }
-  [[nodiscard]] std::size_t bytes() const { return by_hash_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const {
+    return has_budget_ ? by_hash_.bytes_with_growth() : by_hash_.bytes();
+  }
 
  protected:
+  CountsByKey() = default;
+  explicit CountsByKey(const JoinSetup& setup) : has_budget_(setup.config.budget.has_value()) {}
+
+  void serialize_counts(StateArchive& archive) { archive(by_hash_, totals_); }
+
   // Returns the arrival's count of partners.
   template <class Held>
   Count add(const Arrival& arrival, Count amount, const Held& held) {
@@ -64,6 +72,7 @@ class CountsByKey {
     return held.statistics_of_arrival();
   }
 
+  bool has_budget_ = false;
   HashTable<Statistics> by_hash_;
   PerSide<Count> totals_;
 };
@@ -73,12 +82,14 @@ class PastFrequencies : public CountsByKey<std::uint64_t> {
  public:
   using Count = std::uint64_t;
 
-  explicit PastFrequencies(const JoinSetup& /*setup*/) {}
+  explicit PastFrequencies(const JoinSetup& setup) : CountsByKey(setup) {}
 
   template <class Held>
   Count observe(const Arrival& arrival, const Held& held) {
     return add(arrival, 1, held);
   }
+
+  void serialize(StateArchive& archive) { serialize_counts(archive); }
 };
 
 // From the whole trace.
@@ -110,7 +121,7 @@ class DecayedFrequencies : public CountsByKey<double> {
  public:
   using Count = double;
 
-  explicit DecayedFrequencies(const JoinSetup& setup) {
+  explicit DecayedFrequencies(const JoinSetup& setup) : CountsByKey(setup) {
     constexpr double kDefaultWindows = 4;
     const Age given = setup.parameters.duration("half-life", kForever);
     if (given == 0) throw std::invalid_argument("half-life must be above zero");
@@ -135,6 +146,11 @@ class DecayedFrequencies : public CountsByKey<double> {
 
   // Whether counts have fallen since the last call, so that remembered ones are no longer lower bounds.
   bool was_scaled_down() { return std::exchange(scaled_down_, false); }
+
+  void serialize(StateArchive& archive) {
+    serialize_counts(archive);
+    archive(clocks_, last_half_lives_, last_weight_, scaled_down_);
+  }
 
  private:
   static constexpr double kMaxHalfLives = 256;

@@ -5,6 +5,7 @@
 
 #include <spillway/baselines/join/frequencies.hpp>
 #include <spillway/baselines/join/scaled_prob.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -12,6 +13,8 @@ struct Importance : ScaledProb<PastFrequencies, &Attributes::weight> {
   static constexpr JoinPolicyInfo kInfo{
       .name = "importance", .summary = "prob's rank times the tuple's --weight", .needs_weights = true};
   using ScaledProb::ScaledProb;
+
+  void serialize(StateArchive& archive) { ScaledProb::serialize(archive); }
 };
 
 }  // namespace spillway

@@ -6,6 +6,7 @@
 
 #include <spillway/baselines/join/frequencies.hpp>
 #include <spillway/baselines/join/prob.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -21,6 +22,8 @@ struct Kang : BasicProb<PartnerRates> {
                                         .summary = "prob's rank times the other side's arrival rate"};
   static constexpr StoreFor<Kang> kStore{StoreKind::Statistics};
   using BasicProb::BasicProb;
+
+  void serialize(StateArchive& archive) { BasicProb::serialize(archive); }
 };
 
 }  // namespace spillway

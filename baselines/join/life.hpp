@@ -14,6 +14,7 @@
 #include <spillway/baselines/join/falling_ranks.hpp>
 #include <spillway/baselines/join/frequencies.hpp>
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -85,6 +86,8 @@ class BasicLife : public JoinHooks {
            bytes_of(costs_);
   }
 
+  void serialize(StateArchive& archive) { archive(frequencies_, groups_, arrival_, arrival_cost_, costs_); }
+
  private:
   using Line = FallingRanks::Line;
 
@@ -129,6 +132,8 @@ struct Life : BasicLife<PastFrequencies> {
   static constexpr JoinPolicyInfo kInfo{.name = "life", .summary = "prob's rank times the lifetime left"};
   static constexpr StoreFor<Life> kStore{StoreKind::Statistics};
   using BasicLife::BasicLife;
+
+  void serialize(StateArchive& archive) { BasicLife::serialize(archive); }
 };
 
 struct LifeOracle : BasicLife<OracleFrequencies> {

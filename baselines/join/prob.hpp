@@ -12,6 +12,7 @@
 #include <spillway/baselines/join/prob_ranks.hpp>
 #include <spillway/baselines/join/scaled_ranks.hpp>
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/support/wide.hpp>
 
 namespace spillway {
@@ -87,6 +88,8 @@ class BasicProb : public JoinHooks {
            (is_sized_ ? by_size_.bytes() : ranks_[Side::Left].bytes() + ranks_[Side::Right].bytes());
   }
 
+  void serialize(StateArchive& archive) { archive(frequencies_, arrival_partners_, ranks_, by_size_); }
+
  private:
   using Product = std::conditional_t<std::is_integral_v<Count>, Uint128, double>;
   using Rank = typename ProbRanks<Count>::Rank;
@@ -133,6 +136,8 @@ struct Prob : BasicProb<PastFrequencies> {
                                         .summary = "drops the key that the other side has sent least"};
   static constexpr StoreFor<Prob> kStore{StoreKind::Statistics};
   using BasicProb::BasicProb;
+
+  void serialize(StateArchive& archive) { BasicProb::serialize(archive); }
 };
 
 struct ProbOracle : BasicProb<OracleFrequencies> {
@@ -148,6 +153,8 @@ struct ProbDecayed : BasicProb<DecayedFrequencies> {
       .name = "prob-decayed", .summary = "prob, forgetting old events", .parameters = kParameters};
   static constexpr StoreFor<ProbDecayed> kStore{StoreKind::Statistics};
   using BasicProb::BasicProb;
+
+  void serialize(StateArchive& archive) { BasicProb::serialize(archive); }
 };
 
 }  // namespace spillway

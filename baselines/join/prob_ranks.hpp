@@ -12,6 +12,7 @@
 #include <spillway/core/join/held_sides.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/staged_heap.hpp>
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/support/wide.hpp>
 
 namespace spillway {
@@ -95,6 +96,8 @@ class ProbRanks {
     heap_.rerank(rank_of);
     find_floor(held);
   }
+
+  void serialize(StateArchive& archive) { archive(floor_, occupied_, links_, queue_of_, heap_); }
 
  private:
   enum Queue : std::uint16_t { kInHeap = UINT16_MAX };

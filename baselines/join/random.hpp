@@ -4,6 +4,7 @@
 
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/join/slot_sampler.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -25,6 +26,8 @@ class RandomDrop : public JoinHooks {
   }
   Slot victim(Pool pool, const HeldSides& /*held*/) { return sampler_.draw(pool); }
   [[nodiscard]] std::size_t statistics_bytes() const { return sampler_.bytes(); }
+
+  void serialize(StateArchive& archive) { archive(sampler_); }
 
  private:
   SlotSampler sampler_;

@@ -5,6 +5,7 @@
 
 #include <spillway/baselines/join/scaled_ranks.hpp>
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -34,6 +35,8 @@ class ScaledProb : public JoinHooks {
   void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) { ranks_.remove(slot, held); }
   Slot victim(Pool pool, const HeldTuples& held) { return ranks_.lowest(pool, held, frequencies_); }
   [[nodiscard]] std::size_t statistics_bytes() const { return frequencies_.bytes() + ranks_.bytes(); }
+
+  void serialize(StateArchive& archive) { archive(frequencies_, ranks_, factor_, mean_weight_, weights_); }
 
  private:
   Frequencies frequencies_;

@@ -9,6 +9,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
 #include <spillway/core/support/pairing_heaps.hpp>
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/support/wide.hpp>
 
 namespace spillway {
@@ -69,6 +70,8 @@ class ScaledRanks {
   [[nodiscard]] std::size_t bytes() const {
     return scales_.bytes() + bytes_of(least_) + groups_[Side::Left].bytes() + groups_[Side::Right].bytes();
   }
+
+  void serialize(StateArchive& archive) { archive(groups_, scales_, least_); }
 
  private:
   struct Rank {

@@ -20,6 +20,7 @@
 #include <spillway/baselines/join/rate_floors.hpp>
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/join/slot_sampler.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -62,6 +63,10 @@ class BasicSrivastava : public JoinHooks {
 
   [[nodiscard]] std::size_t statistics_bytes() const {
     return learner_.bytes() + sizeof floors_ + sampler_.bytes() + bytes_of(factors_);
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(learner_, floors_, sampler_, factors_, known_rates_, last_side_, events_, next_refresh_);
   }
 
  private:
@@ -166,6 +171,8 @@ struct Srivastava : BasicSrivastava<> {
                                         .parameters = kParameters};
   static constexpr StoreFor<Srivastava> kStore{StoreKind::Counted};
   using BasicSrivastava::BasicSrivastava;
+
+  void serialize(StateArchive& archive) { BasicSrivastava::serialize(archive); }
 };
 
 }  // namespace spillway

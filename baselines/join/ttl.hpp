@@ -6,6 +6,7 @@
 #include <array>
 
 #include <spillway/baselines/join/fifo.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -22,6 +23,8 @@ class Ttl : public Fifo {
       : ages_{{setup.parameters.duration("left", kForever), setup.parameters.duration("right", kForever)}} {}
 
   [[nodiscard]] Age max_age(Side side) const { return ages_[side]; }
+
+  void serialize(StateArchive& /*archive*/) {}
 
  private:
   PerSide<Age> ages_;

@@ -12,6 +12,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/indexed_heap.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -58,6 +59,8 @@ class Universe : public JoinHooks {
   [[nodiscard]] std::size_t statistics_bytes() const {
     return groups_[Side::Left].bytes() + groups_[Side::Right].bytes();
   }
+
+  void serialize(StateArchive& archive) { archive(groups_); }
 
  private:
   std::uint64_t salt_;

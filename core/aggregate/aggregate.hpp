@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <map>
 #include <utility>
@@ -10,6 +11,7 @@
 #include <spillway/core/aggregate/estimator.hpp>
 #include <spillway/core/aggregate/sliding_summary.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -42,10 +44,14 @@ class Aggregate {
   // The group is to have no answer in any window that holds this pane.
   void make_void(std::uint32_t group) { summary_of(group).is_void = true; }
 
+  // One step in time may end many sliding windows. This is called after each, to take the answers so far.
+  void set_drain(std::function<void()> drain) { drain_ = std::move(drain); }
+
   // The stream has ended.
   void finish(std::vector<Answer>& answers) {
     close_panes_before(Int128{cursor_.pane()} + windows_.panes_per_window(), answers);
     sliding_.clear();
+    sliding_panes_ = 0;
     cursor_ = {};
   }
 
@@ -53,6 +59,17 @@ class Aggregate {
   [[nodiscard]] const PaneCursor& cursor() const { return cursor_; }
   // The groups for which it holds a summary.
   [[nodiscard]] std::size_t open_groups() const { return open_.size() + sliding_.size(); }
+
+  // Of the open windows, with room for their lists to grow and for the answers that they will give.
+  [[nodiscard]] std::size_t bytes() const {
+    return 2 * (open_.size() * sizeof(Open) + spreads_.size() * sizeof(Spread) +
+                open_groups() * sizeof(Answer)) +
+           4 * (sliding_.size() + sliding_panes_) * sizeof(Summary);
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(cursor_, open_, spreads_, places_, sliding_, sliding_panes_);
+  }
 
  private:
   struct Open {
@@ -95,12 +112,14 @@ class Aggregate {
       windows_.slides() ? sliding_[group].push(pane, summary)
                         : answer(start, group, summary, spread, answers);
     }
+    sliding_panes_ += windows_.slides() ? open_.size() : 0;
     open_.clear();
     spreads_.clear();
     if (sliding_.empty()) return;
     for (Int128 window = windows_.first_window_of(pane);
          !sliding_.empty() && windows_.last_pane(window) < end; ++window) {
       close_sliding(window, answers);
+      if (drain_) drain_();
     }
   }
 
@@ -109,7 +128,7 @@ class Aggregate {
     for (auto entry = sliding_.begin(); entry != sliding_.end();) {
       auto& [group, panes] = *entry;
       answer(start, group, panes.whole(), nullptr, answers);
-      panes.drop_before(windows_.first_pane(window + 1));
+      sliding_panes_ -= panes.drop_before(windows_.first_pane(window + 1));
       entry = panes.is_empty() ? sliding_.erase(entry) : std::next(entry);
     }
   }
@@ -122,11 +141,13 @@ class Aggregate {
   Function function_;
   Design design_;
   Windows windows_;
+  std::function<void()> drain_;
   PaneCursor cursor_;
   std::vector<Open> open_;
   std::vector<Spread> spreads_;        // beside open_, if it follows them
   std::vector<std::uint32_t> places_;  // by group: its place in open_, counted from 1
   std::map<std::uint32_t, SlidingSummary> sliding_;
+  std::size_t sliding_panes_ = 0;  // in all of those
 };
 
 }  // namespace spillway

@@ -45,6 +45,14 @@ class BatchAggregate {
 
   virtual void set_rate(double rate) = 0;
   [[nodiscard]] virtual SampleCounts counts() const = 0;
+  // What it holds for the windows that are still to be answered.
+  [[nodiscard]] virtual std::size_t window_bytes() const { return 0; }
+
+  // As Aggregate's.
+  virtual void set_drain(const std::function<void()>& /*drain*/) {}
+
+  // Only if its sampler's entry says that it saves its state.
+  virtual void serialize(StateArchive& /*archive*/) {}
 };
 
 // For a sampler whose weights make up for what it drops.
@@ -75,6 +83,14 @@ class WeightedAggregate final : public BatchAggregate {
   }
   void set_rate(double rate) override { sampler_.set_rate(rate); }
   [[nodiscard]] SampleCounts counts() const override { return counts_; }
+
+  [[nodiscard]] std::size_t window_bytes() const override { return aggregate_.bytes(); }
+
+  void set_drain(const std::function<void()>& drain) override { aggregate_.set_drain(drain); }
+
+  [[gnu::cold]] void serialize([[maybe_unused]] StateArchive& archive) override {
+    if constexpr (SavesState<Type>) archive(sampler_, aggregate_, counts_);
+  }
 
  private:
   Type sampler_;

@@ -9,6 +9,7 @@
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/policy_error.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -48,6 +49,8 @@ class CheckedSampler {
     grown_to(dropped_last_, source) = 0;
     return sampler_.end_series(source);
   }
+
+  void serialize(StateArchive& archive) requires SavesState<Type> { archive(sampler_, dropped_last_); }
 
  private:
   [[noreturn, gnu::noinline]] static void reject(std::string_view deed) {

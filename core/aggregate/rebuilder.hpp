@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <queue>
 #include <vector>
 
 #include <spillway/core/aggregate/aggregate.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -23,18 +23,24 @@ class Rebuilder {
     double slope;  // per reading
   };
 
-  void add(const Segment& segment) { waiting_.push({segment, 0, time_of(segment, 0), added_++}); }
+  void add(const Segment& segment) { wait({segment, 0, time_of(segment, 0), added_++}); }
 
   // Gives on all that comes before `horizon`, or everything. No later segment may start before that.
   void release(std::optional<Time> horizon, Aggregate& aggregate, std::vector<Answer>& answers) {
-    while (!waiting_.empty() && (!horizon || waiting_.top().time < *horizon)) {
-      Progress progress = waiting_.top();
-      waiting_.pop();
+    while (!waiting_.empty() && (!horizon || waiting_.front().time < *horizon)) {
+      Progress progress = waiting_.front();
+      std::pop_heap(waiting_.begin(), waiting_.end());
+      waiting_.pop_back();
       aggregate.advance(progress.time, answers);
-      if (play_open_pane(progress, aggregate)) waiting_.push(progress);
+      if (play_open_pane(progress, aggregate)) wait(progress);
     }
     if (horizon) aggregate.advance(*horizon, answers);
   }
+
+  // With room for its list to grow.
+  [[nodiscard]] std::size_t bytes() const { return 2 * waiting_.size() * sizeof(Progress); }
+
+  void serialize(StateArchive& archive) { archive(waiting_, added_); }
 
  private:
   struct Progress {
@@ -47,6 +53,11 @@ class Rebuilder {
       return time != other.time ? time > other.time : order > other.order;
     }
   };
+
+  void wait(const Progress& progress) {
+    waiting_.push_back(progress);
+    std::push_heap(waiting_.begin(), waiting_.end());
+  }
 
   static Time time_of(const Segment& segment, std::uint64_t index) {
     if (index == segment.dropped) return segment.corner.time;
@@ -74,7 +85,7 @@ class Rebuilder {
     return false;
   }
 
-  std::priority_queue<Progress> waiting_;
+  std::vector<Progress> waiting_;  // a heap
   std::uint64_t added_ = 0;
 };
 

@@ -48,7 +48,7 @@ constexpr Verdict by_chance(double probability, double draw) {
 
 // The rate may change between any two readings. A sampler that remembers something of each group, or for a
 // series of each source, should also have `void forget(std::uint32_t)`, after which that number is a new
-// one's.
+// one's. With `void serialize(StateArchive&)`, its state can be saved and restored.
 template <class Type>
 concept Sampler = std::constructible_from<Type, const SamplerSetup&> &&
     requires(Type sampler, const Reading& reading, Pane pane, double rate) {

@@ -19,11 +19,12 @@ std::unique_ptr<BatchAggregate> make_batch_aggregate(const SamplerSetup& setup) 
 struct SamplerEntry {
   SamplerInfo info;
   std::unique_ptr<BatchAggregate> (*make)(const SamplerSetup&);
+  bool saves_state = false;
 };
 
 template <Sampler Type>
 constexpr SamplerEntry sampler_entry() {
-  return {Type::kInfo, &make_batch_aggregate<Type>};
+  return {Type::kInfo, &make_batch_aggregate<Type>, SavesState<Type>};
 }
 
 }  // namespace spillway

@@ -46,6 +46,15 @@ class SeriesAggregate final : public BatchAggregate {
   void set_rate(double rate) override { sampler_.set_rate(rate); }
   [[nodiscard]] SampleCounts counts() const override { return counts_; }
 
+  [[nodiscard]] std::size_t window_bytes() const override { return aggregate_.bytes() + rebuilder_.bytes(); }
+
+  void set_drain(const std::function<void()>& drain) override { aggregate_.set_drain(drain); }
+
+  [[gnu::cold]] void serialize([[maybe_unused]] StateArchive& archive) override {
+    if constexpr (SavesState<Type>)
+      archive(sampler_, aggregate_, rebuilder_, cursor_, panes_, sources_, runs_, counts_);
+  }
+
  private:
   // A silent source must not hold back every answer for ever.
   static constexpr std::uint64_t kMaxPanesWaited = 1024;

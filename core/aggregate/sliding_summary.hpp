@@ -4,6 +4,7 @@
 
 #include <spillway/core/aggregate/summary.hpp>
 #include <spillway/core/aggregate/windows.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -16,11 +17,15 @@ class SlidingSummary {
     all_newer_.merge(summary);
   }
 
-  void drop_before(Int128 pane) {
+  // Returns how many it dropped.
+  std::size_t drop_before(Int128 pane) {
+    std::size_t dropped = 0;
     while (!is_empty() && (older_.empty() ? newer_.front() : older_.back()).pane < pane) {
       if (older_.empty()) turn_over();
       older_.pop_back();
+      ++dropped;
     }
+    return dropped;
   }
 
   [[nodiscard]] bool is_empty() const { return older_.empty() && newer_.empty(); }
@@ -30,6 +35,8 @@ class SlidingSummary {
     if (!older_.empty()) whole.merge(older_.back().summary);
     return whole;
   }
+
+  void serialize(StateArchive& archive) { archive(older_, newer_, all_newer_); }
 
  private:
   struct Entry {

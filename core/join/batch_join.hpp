@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -31,8 +32,25 @@ struct JoinLog {
   bool wants_exits = true;
   bool wants_expired = true;  // among the exits
 
+  // If set, it is called in place of letting a list grow long, and must empty all three. One event can meet
+  // or expire every tuple.
+  std::function<void()> drain{};
+
   [[gnu::always_inline]] void add_exit(const Exit& exit) {
-    if (wants_expired || exit.why == Departure::Shed) append(exits, exit);
+    if (wants_expired || exit.why == Departure::Shed) add(exits, exit);
+  }
+
+  template <class Item>
+  [[gnu::always_inline]] void add(std::vector<Item>& list, const Item& item) {
+    if (list.size() == list.capacity()) drain_or_grow(list);
+    if (list.size() == list.capacity()) __builtin_unreachable();
+    list.push_back(item);
+  }
+
+  template <class Item>
+  [[gnu::noinline, gnu::cold]] void drain_or_grow(std::vector<Item>& list) {
+    constexpr std::size_t kLong = 1U << 13U;
+    drain&& list.size() >= kLong ? drain() : make_room(list);
   }
 };
 
@@ -51,6 +69,11 @@ class BatchJoin {
 
   [[nodiscard]] virtual const JoinCounts& counts() const = 0;
   [[nodiscard]] virtual std::size_t statistics_bytes() const = 0;
+  // Zero unless tuples have sizes.
+  [[nodiscard]] virtual std::size_t footprint() const { return 0; }
+
+  // Only if its policy's entry says that it saves its state.
+  virtual void serialize(StateArchive& /*archive*/) {}
 };
 
 template <JoinPolicy Policy, StoreKind Kind>
@@ -81,6 +104,11 @@ class BatchJoinOf final : public BatchJoin {
 
   [[nodiscard]] const JoinCounts& counts() const override { return join_.counts(); }
   [[nodiscard]] std::size_t statistics_bytes() const override { return join_.statistics_bytes(); }
+  [[nodiscard]] std::size_t footprint() const override { return join_.footprint(); }
+
+  [[gnu::cold]] void serialize([[maybe_unused]] StateArchive& archive) override {
+    if constexpr (SavesState<Policy>) join_.serialize(archive);
+  }
 
  private:
   // Far enough ahead to hide a cache miss on a key's statistics.
@@ -94,13 +122,13 @@ class BatchJoinOf final : public BatchJoin {
 
     [[nodiscard]] bool wants_pairs() const { return logs_pairs; }
     void operator()(EventNumber left, EventNumber right) const {
-      append(log->pairs, {static_cast<std::uint64_t>(left), static_cast<std::uint64_t>(right)});
+      log->add(log->pairs, {static_cast<std::uint64_t>(left), static_cast<std::uint64_t>(right)});
     }
     void departed(EventNumber event, Departure why) const {
       if (logs_exits) log->add_exit({static_cast<std::uint64_t>(event), counts->events, why});
     }
     void unmatched(EventNumber event, Departure why) const {
-      if (log != nullptr) append(log->unmatched, {static_cast<std::uint64_t>(event), counts->events, why});
+      if (log != nullptr) log->add(log->unmatched, {static_cast<std::uint64_t>(event), counts->events, why});
     }
   };
 
@@ -137,11 +165,12 @@ std::unique_ptr<BatchJoin> make_batch_join(const JoinSetup& setup) {
 struct JoinPolicyEntry {
   JoinPolicyInfo info;
   std::unique_ptr<BatchJoin> (*make)(const JoinSetup&);
+  bool saves_state = false;
 };
 
 template <JoinPolicy Policy>
 constexpr JoinPolicyEntry join_policy_entry() {
-  return {Policy::kInfo, &make_batch_join<Policy>};
+  return {Policy::kInfo, &make_batch_join<Policy>, SavesState<Policy>};
 }
 
 }  // namespace spillway

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include <spillway/core/join/held_tuples.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -23,7 +25,8 @@ struct OverBudget : std::length_error {
 class ByteLedger {
  public:
   explicit ByteLedger(const JoinConfig& config)
-      : row_bytes_(config.row_bytes),
+      : bytes_per_key_(bytes_per_key(config.outer)),
+        row_bytes_(config.row_bytes),
         budget_(config.budget.value_or(kUnlimited)),
         is_split_(config.split == Split::Even) {
     const std::size_t bytes = config.bytes.value_or(kUnlimited);
@@ -39,34 +42,65 @@ class ByteLedger {
   [[nodiscard]] std::size_t budget() const { return budget_; }
   [[nodiscard]] bool has_budget() const { return budget_ != kUnlimited; }
 
-  [[nodiscard]] std::size_t footprint(const HeldTuples& held, std::size_t statistics) const {
-    return bytes() + kBytesPerTuple * held.size() + kBytesPerKey * held.keys() + statistics + waiting_;
+  // With `more` bytes of tables in use.
+  [[nodiscard]] std::size_t footprint(const HeldTuples& held, std::size_t statistics,
+                                      std::size_t more = 0) const {
+    return bytes() + std::max(tables_for(held.size(), held.keys()) + more, vacant_tables_) + statistics +
+           waiting_;
+  }
+
+  [[nodiscard]] std::size_t tables_for_arrival(bool is_new_key) const {
+    return tables_for(1, is_new_key ? 1 : 0);
   }
 
   // Whether the side's pool would be over a limit, were it to gain these bytes of tuples and of tables.
   [[nodiscard]] bool is_over(Side side, const HeldTuples& held, std::size_t statistics, std::size_t size = 0,
                              std::size_t tables = 0) const {
     return (is_split_ ? bytes_[side] : bytes()) + size > limits_[side] ||
-           (has_budget() && footprint(held, statistics) + size + tables > budget_);
+           (has_budget() && footprint(held, statistics, tables) + size > budget_);
   }
 
   // Not even with no other tuple held.
   [[nodiscard]] bool cannot_hold(Side side, std::size_t size, std::size_t statistics) const {
-    return size > limits_[side] || size + kBytesPerTuple + kBytesPerKey + statistics + waiting_ > budget_;
+    return size > limits_[side] ||
+           size + std::max(tables_for(1, 1), vacant_tables_) + statistics + waiting_ > budget_;
+  }
+
+  // Tables never shrink, so when many small tuples give way to a few large ones, their room still counts.
+  void end_step(const HeldTuples& held) {
+    if (held.size() <= most_tuples_ && held.keys() <= most_keys_) return;
+    most_tuples_ = std::max(most_tuples_, held.size());
+    most_keys_ = std::max(most_keys_, held.keys());
+    vacant_tables_ = std::max(tables_for(most_tuples_, most_keys_), kUncountedVacancy) - kUncountedVacancy;
   }
 
   void set_waiting(std::size_t bytes) { waiting_ = bytes; }
   void add(Slot slot, Side side, std::size_t size) { bytes_[side] += grown_to(sizes_, slot) = size; }
   void remove(Slot slot, Side side) { bytes_[side] -= sizes_[slot]; }
 
+  void serialize(StateArchive& archive) {
+    archive(bytes_, waiting_, sizes_, most_tuples_, most_keys_, vacant_tables_);
+  }
+
  private:
+  // So that the usual ebb and flow changes nothing.
+  static constexpr std::size_t kUncountedVacancy = std::size_t{4} << 20U;
+
+  [[nodiscard]] std::size_t tables_for(std::size_t tuples, std::size_t keys) const {
+    return kBytesPerTuple * tuples + bytes_per_key_ * keys;
+  }
+
+  std::size_t bytes_per_key_;
   std::size_t row_bytes_;
   std::size_t budget_;
   bool is_split_;
   PerSide<std::size_t> limits_;
   PerSide<std::size_t> bytes_;
   std::size_t waiting_ = 0;
-  std::vector<std::size_t> sizes_;  // by slot
+  FlatArray<std::size_t> sizes_ = FlatArray<std::size_t>(0);  // by slot
+  std::size_t most_tuples_ = 0;
+  std::size_t most_keys_ = 0;
+  std::size_t vacant_tables_ = 0;  // what the tables count as, however few tuples are in them
 };
 
 }  // namespace spillway

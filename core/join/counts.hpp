@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <spillway/core/support/state_archive.hpp>
+
 namespace spillway {
 
 struct JoinCounts {
@@ -23,6 +25,11 @@ struct JoinCounts {
 
   [[nodiscard]] double mean_memory() const {
     return steps == 0 ? 0 : static_cast<double>(held_over_steps) / static_cast<double>(steps);
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(events, results, shed, late, steps, held_over_steps, peak_memory, unmatched, unknown, peak_bytes,
+            bytes_over_steps, peak_footprint);
   }
 };
 

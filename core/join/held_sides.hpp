@@ -6,6 +6,7 @@
 
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/support/flat_array.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -137,6 +138,8 @@ class HeldSides {
     group.oldest = if_missing(older, newer, group.oldest);
     group.newest = if_missing(newer, older, group.newest);
   }
+
+  void serialize_sides(StateArchive& archive) { archive(tuples_, sides_, size_, free_slot_, now_); }
 
   void set_key(Slot slot, KeySlot key) { tuples_[slot].key = key; }
   void set_newer_in_group(Slot slot, Slot newer) { tuples_[slot].in_group.newer = newer; }

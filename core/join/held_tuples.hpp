@@ -8,6 +8,7 @@
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/flat_array.hpp>
 #include <spillway/core/support/salt.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -29,6 +30,9 @@ class HeldTuples : public HeldSides {
   [[nodiscard]] std::size_t keys() const { return held_keys_; }
 
   // The rest is for the owner.
+
+  // For a footprint, which has one allowance for a key however recently the buckets doubled.
+  void save_room() { saves_room_ = true; }
 
   KeySlot set_key_of_arrival(KeySlot key) { return key_of_arrival_ = key; }
 
@@ -98,9 +102,16 @@ class HeldTuples : public HeldSides {
     return true;
   }
 
+  void serialize(StateArchive& archive) {
+    serialize_sides(archive);
+    archive(keys_, buckets_, bucket_mask_, salt_, held_keys_, key_of_arrival_, free_key_);
+  }
+
  private:
   // Sparse buckets make almost every chain one key long, which the branch predictor likes.
   static constexpr std::size_t kBucketsPerKey = 8;
+  static constexpr std::size_t kFewestBucketsPerKey = 2;
+  static constexpr std::size_t kManyBuckets = std::size_t{1} << 18U;
 
   struct KeyEntry {
     std::uint64_t hash = 0;
@@ -120,7 +131,8 @@ class HeldTuples : public HeldSides {
   }
 
   [[gnu::noinline]] void grow_keys() {
-    if (keys_.size() * kBucketsPerKey > buckets_.size()) {
+    const bool is_dense = saves_room_ && buckets_.size() >= kManyBuckets;
+    if (keys_.size() * (is_dense ? kFewestBucketsPerKey : kBucketsPerKey) > buckets_.size()) {
       bucket_mask_ = 2 * bucket_mask_ + 1;
       buckets_ = std::vector<KeySlot>();  // first, so that the two are never there together
       buckets_.resize(bucket_mask_ + 1);
@@ -137,6 +149,7 @@ class HeldTuples : public HeldSides {
   std::uint32_t held_keys_ = 0;
   KeySlot key_of_arrival_ = kNoSlot;
   KeySlot free_key_ = kNoSlot;
+  bool saves_room_ = false;
 };
 
 }  // namespace spillway

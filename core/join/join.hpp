@@ -72,6 +72,9 @@ class Join {
       rules_[side].is_outer = keeps(config.outer, side);
     }
     set_limits();
+    if constexpr (kIsGeneral) {
+      if (counts_bytes_) store_.save_room();
+    }
   }
 
   // Takes the next event, and returns how many results it made. An event from before the latest time
@@ -181,6 +184,12 @@ class Join {
   [[nodiscard]] const JoinConfig& config() const { return config_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
 
+  // It loads only what a join of the same types and configuration has saved.
+  void serialize(StateArchive& archive) requires SavesState<Policy> {
+    archive(config_.memory, policy_, store_, counts_, ledger_, marks_, tuples_told_, tick_is_open_);
+    set_limits();
+  }
+
  private:
   static constexpr bool kIsGeneral = Kind == StoreKind::General;
   static constexpr bool kAsksPolicy = Kind != StoreKind::Ring;
@@ -226,8 +235,7 @@ class Join {
     if (!counts_bytes_ || by_count == Prospect::Done) return by_count;
     const std::size_t size = ledger_.size_of(arrival.attributes);
     const std::size_t statistics = budgeted_statistics();
-    if (!ledger_.is_over(arrival.side, held(), statistics, size,
-                         kBytesPerTuple + (key == kNoSlot ? kBytesPerKey : 0)))
+    if (!ledger_.is_over(arrival.side, held(), statistics, size, ledger_.tables_for_arrival(key == kNoSlot)))
       return by_count;
     return ledger_.cannot_hold(arrival.side, size, statistics) ? Prospect::TooLarge : Prospect::Crowded;
   }
@@ -487,6 +495,7 @@ class Join {
   }
 
   void count_bytes() {
+    ledger_.end_step(held());
     counts_.peak_bytes = std::max(counts_.peak_bytes, bytes());
     counts_.bytes_over_steps += static_cast<double>(static_cast<std::int64_t>(bytes()));
     counts_.peak_footprint = std::max(counts_.peak_footprint, footprint());

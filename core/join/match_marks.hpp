@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <spillway/core/join/held_tuples.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -29,6 +30,8 @@ class MatchMarks {
     return last.sequence > tuple.sequence && elapsed(tuple.time, last.time) >= delays_[tuple.side];
   }
 
+  void serialize(StateArchive& archive) { archive(by_slot_, by_group_); }
+
  private:
   struct Meeting {
     Time time = 0;
@@ -37,7 +40,8 @@ class MatchMarks {
 
   PerSide<Age> delays_;
   std::vector<std::uint8_t> by_slot_;
-  std::vector<PerSide<Meeting>> by_group_;
+  FlatArray<PerSide<Meeting>> by_group_ = FlatArray<PerSide<Meeting>>(0);
+  static_assert(sizeof(PerSide<Meeting>) == bytes_per_key(Outer::Full) - kBytesPerKey);
 };
 
 }  // namespace spillway

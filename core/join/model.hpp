@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <type_traits>
 
 #include <spillway/core/time.hpp>
 
@@ -24,6 +25,12 @@ struct PerSide {
   bool operator==(const PerSide&) const = default;
   constexpr Value& operator[](Side side) { return values[static_cast<std::size_t>(side)]; }
   constexpr const Value& operator[](Side side) const { return values[static_cast<std::size_t>(side)]; }
+
+  // For a StateArchive, which copies plain values by itself.
+  template <class Archive>
+  requires(!std::is_trivially_copy_constructible_v<Value>) void serialize(Archive& archive) {
+    archive(values);
+  }
 };
 
 // Equal keys match when lower <= right time - left time <= upper.
@@ -83,7 +90,10 @@ constexpr bool keeps(Outer outer, Side side) {
 // What a footprint allows for the operator's tables and the allocator's waste, beside the tuples' own bytes.
 // A test holds the live filter's heap to them.
 inline constexpr std::size_t kBytesPerTuple = 112;
-inline constexpr std::size_t kBytesPerKey = 152;
+inline constexpr std::size_t kBytesPerKey = 96;
+
+// An outer join also notes when each key last met.
+constexpr std::size_t bytes_per_key(Outer outer) { return kBytesPerKey + (outer == Outer::None ? 0 : 32); }
 
 struct JoinConfig {
   Interval interval;

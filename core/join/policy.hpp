@@ -71,7 +71,11 @@ constexpr StoreKind store_kind_of() {
 //
 //   void matched(Slot, const HeldTuples&);
 //
-// to hear of each held tuple that an arrival meets, which costs a visit per result.
+// to hear of each held tuple that an arrival meets, which costs a visit per result; and
+//
+//   void serialize(StateArchive&);
+//
+// to have its state saved and restored.
 struct JoinHooks {
   // Asked once: an age past which this side's tuples are shed, whether or not memory is short.
   static Age max_age(Side /*side*/) { return kForever; }

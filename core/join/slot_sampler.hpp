@@ -10,6 +10,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random_block.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -88,6 +89,8 @@ class NotedSampler {
   [[nodiscard]] std::size_t bytes() const {
     return bytes_of(entries_[Side::Left], entries_[Side::Right], positions_);
   }
+
+  void serialize(StateArchive& archive) { archive(entries_, positions_, random_); }
 
  private:
   std::vector<Entry>& entries_of(Pool pool) {

@@ -7,6 +7,7 @@
 
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/moments.hpp>
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/time.hpp>
 
 namespace spillway {
@@ -78,6 +79,8 @@ class QualityMeter {
   // Lets the number of a source whose window is closed stand for a new one.
   void forget(std::uint32_t source) { grown_to(sources_, source) = {}; }
 
+  void serialize(StateArchive& archive) { archive(sources_); }
+
  private:
   struct Source {
     std::vector<std::uint64_t> names;
@@ -85,6 +88,8 @@ class QualityMeter {
     double missed = 0;
     Time last = 0;
     bool has_reported = false;
+
+    void serialize(StateArchive& archive) { archive(names, values, missed, last, has_reported); }
   };
 
   Source& arrive(std::uint32_t source_id, Time time) {

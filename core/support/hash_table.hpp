@@ -11,6 +11,7 @@
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/flat_array.hpp>
 #include <spillway/core/support/salt.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -87,6 +88,15 @@ class HashTable {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t bytes() const { return cells_.bytes(); }
+
+  // Over the last sixteenth of the keys before it doubles, this rises to what it will then take. A budget
+  // thus has the room ready.
+  [[nodiscard]] std::size_t bytes_with_growth() const {
+    const std::size_t start = cells_.size() / 2 - cells_.size() / 32;
+    return bytes() + (std::max(size_, start) - start) * 32 * sizeof(Cell);
+  }
+
+  void serialize(StateArchive& archive) { archive(cells_, mask_, size_, salt_); }
 
  private:
   static constexpr std::uint64_t kFree = 0;

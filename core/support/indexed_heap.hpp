@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -53,6 +54,8 @@ class IndexedHeap {
   void rerank(RankOf rank_of) {
     for (std::size_t at = 0; at < size_; ++at) rise(at, {rank_of(entries_[at].id), entries_[at].id});
   }
+
+  void serialize(StateArchive& archive) { archive(entries_, positions_, size_); }
 
  private:
   void place(std::size_t at, const Entry& entry) {

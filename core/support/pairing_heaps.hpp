@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -33,6 +34,8 @@ class PairingHeaps {
     }
     return meld(id == top ? 0 : top, meld_siblings(node.child));
   }
+
+  void serialize(StateArchive& archive) { archive(nodes_); }
 
  private:
   // Node 0 absorbs writes to missing neighbours.

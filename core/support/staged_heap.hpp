@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <spillway/core/support/indexed_heap.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -45,6 +46,8 @@ class StagedHeap {
     rest_.rerank(rank_of);
     restage();
   }
+
+  void serialize(StateArchive& archive) { archive(staged_, rest_, stage_); }
 
  private:
   static constexpr std::size_t kMaxStaged = 32;

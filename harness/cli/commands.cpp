@@ -1,6 +1,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include <malloc.h>
+
 #include <spillway/harness/cli/command.hpp>
 #include <spillway/harness/cli/terminal.hpp>
 #include <spillway/harness/live/shed.hpp>
@@ -11,12 +13,21 @@
 namespace spillway {
 namespace {
 
+// glibc would otherwise raise this as tables grow, and then keep the room of those that they have outgrown.
+void return_large_blocks() {
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+#endif
+}
+
 void run_shed_join(const Call& call) {
+  return_large_blocks();
   Output output;
   tell_user(shed_join(read_shed_join_spec(call), output, call.context));
 }
 
 void run_shed_aggregate(const Call& call) {
+  return_large_blocks();
   Output output;
   tell_user(shed_aggregate(read_shed_aggregate_spec(call, call.context), output, call.context));
 }

@@ -9,6 +9,7 @@
 #include <spillway/harness/formats/text/text_table.hpp>
 #include <spillway/harness/support/text.hpp>
 #include <spillway/harness/table/merged_source.hpp>
+#include <spillway/harness/table/replayed_source.hpp>
 
 namespace spillway {
 namespace {
@@ -34,18 +35,23 @@ TableReader open_table(const InputFile& file, const ReadOptions& options, const 
 }
 
 TableReader open_stream(const std::string& operand, const ReadOptions& options, const TableRequest& request,
-                        Context& context) {
+                        Context& context, const ClockCheck& check) {
   const std::vector<InputFile> files = list_inputs(operand, context);
-  if (files.size() == 1) return open_table(files.front(), options, request, context);
+  if (files.size() == 1 && !is_parquet(first_bytes(files.front().path)))
+    return open_table(files.front(), options, request, context);
   const auto time = std::ranges::find(request.columns, ColumnType::Timestamp, &ColumnRequest::type);
+  ReadOptions of_part = options;
+  of_part.keeps_position = false;
   const auto open = [=, &context](std::size_t part) {
-    return open_source(files[part], options, request, context);
+    return open_source(files[part], of_part, request, context);
   };
-  return {merge_by_time(operand, files.size(), open,
-                        time == request.columns.end()
-                            ? std::nullopt
-                            : std::optional<std::size_t>(time - request.columns.begin())),
-          options.skip_bad, context};
+  const std::optional<std::size_t> slot = time == request.columns.end()
+                                              ? std::nullopt
+                                              : std::optional<std::size_t>(time - request.columns.begin());
+  std::unique_ptr<BatchSource> source =
+      files.size() == 1 ? open(0) : merge_by_time(operand, files.size(), open, slot, check);
+  return {options.keeps_position ? with_position(std::move(source)) : std::move(source), options.skip_bad,
+          context};
 }
 
 std::optional<std::string> guess_time_column(const InputFile& file, ReadOptions options, Context& context) {

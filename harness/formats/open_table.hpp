@@ -6,6 +6,7 @@
 
 #include <spillway/harness/formats/bytes/input_files.hpp>
 #include <spillway/harness/formats/read_options.hpp>
+#include <spillway/harness/table/merged_source.hpp>
 #include <spillway/harness/table/table_reader.hpp>
 
 namespace spillway {
@@ -16,7 +17,7 @@ TableReader open_table(const InputFile& file, const ReadOptions& options, const 
 
 // All the files that an operand names, as one stream in time order.
 TableReader open_stream(const std::string& operand, const ReadOptions& options, const TableRequest& request,
-                        Context& context);
+                        Context& context, const ClockCheck& check = {});
 
 // For a file with no column named `time`: one that holds times by its name and its first rows. Gives nothing
 // for a pipe, which cannot be read twice.

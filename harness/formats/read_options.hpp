@@ -30,6 +30,7 @@ struct ReadOptions {
   std::vector<Filter> where{};
   bool skip_bad = false;  // otherwise a batch ends at its first fault
   Chunking chunking{};
+  bool keeps_position = false;  // for a checkpoint; a pipe has none
 };
 
 }  // namespace spillway

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdint>
 
+#include <spillway/core/support/state_archive.hpp>
+#include <spillway/harness/live/watch/metrics.hpp>
 #include <spillway/harness/trace/event.hpp>
 
 namespace spillway {
@@ -17,6 +19,9 @@ class LiveOperator {
   virtual void pause() = 0;
   // `is_whole` unless bad input or a cancellation cut the stream short.
   virtual void finish(bool is_whole) = 0;
+  // After pause().
+  virtual void serialize(StateArchive& archive) = 0;
+  virtual void measure(Metrics& metrics) const = 0;
 
   // Whatever it decides meanwhile was written by the operator that it replaces.
   bool is_catching_up = false;

@@ -9,19 +9,25 @@
 
 #include <spillway/core/quality/meter.hpp>
 #include <spillway/harness/live/live_operator.hpp>
-#include <spillway/harness/live/recent_names.hpp>
+#include <spillway/harness/live/rows/recent_names.hpp>
+#include <spillway/harness/live/rows/waiting_events.hpp>
 #include <spillway/harness/support/context.hpp>
 
 namespace spillway {
 
 // Holds rows back until their quality windows are full, and passes them on in their own order. Once more than
-// `most_rows` wait, the first one's window is ended early.
+// `most_rows` wait, or it outgrows `most_bytes`, the first one's window is ended early.
 class QualityWait {
  public:
   using Pass = std::function<void(const RowEvent&, const DerivedQuality&)>;
 
-  QualityWait(std::size_t window, Age cadence, std::size_t most_rows, Pass pass)
-      : meter_(window, cadence), most_rows_(most_rows), pass_(std::move(pass)) {}
+  QualityWait(std::size_t window, Age cadence, std::size_t most_rows, std::optional<std::size_t> most_bytes,
+              Pass pass)
+      : meter_(window, cadence),
+        sources_(most_bytes ? std::optional(*most_bytes / 2) : std::nullopt),
+        most_rows_(most_rows),
+        most_row_bytes_(most_bytes.value_or(SIZE_MAX) / 2),
+        pass_(std::move(pass)) {}
 
   // A row whose value is NaN only counts against its source. Each side has its own sources.
   void add(const RowEvent& event, const HashedText& source, double value) {
@@ -37,13 +43,20 @@ class QualityWait {
     const std::uint32_t number = source_of(sources_.number_of(source, event.time), event.side());
     if (std::isnan(value)) return meter_.add_empty(number, event.time);
     const std::uint64_t name = passed_ + waiting_.size();
-    waiting_.push_back({HeldEvent(event), number, std::nullopt});
+    waiting_.push_back({events_.put(event), number, std::nullopt});
+    row_bytes_ += bytes_of_row(event);
     meter_.add({name, number, event.time, value}, std::bind_front(&QualityWait::settle, this));
     pass_settled();
-    if (waiting_.size() <= most_rows_) return;
-    ++ended_early_;
-    close(waiting_.front().source);
-    pass_settled();
+    for (; waiting_.size() > most_rows_ || row_bytes_ > most_row_bytes_; pass_settled()) {
+      ++(waiting_.size() > most_rows_ ? ended_early_ : ended_for_room_);
+      close(waiting_.front().source);
+    }
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return row_bytes_ + sources_.bytes(); }
+
+  void serialize(StateArchive& archive) {
+    archive(meter_, sources_, events_, waiting_, row_bytes_, passed_, ended_early_, ended_for_room_);
   }
   // Notes it if windows were ended early.
   void finish(Context& context) {
@@ -53,14 +66,19 @@ class QualityWait {
       context.note(message("ended {} early, since {} were waiting; `quality-wait` allows more",
                            count_of(ended_early_, "quality window"), count_of(most_rows_, "row")));
     }
+    if (ended_for_room_ > 0)
+      context.note(
+          message("ended {} early, to stay within `budget`", count_of(ended_for_room_, "quality window")));
   }
 
  private:
   struct Waiting {
-    HeldEvent held;
+    WaitingEvents::Id event;
     std::uint32_t source;
     std::optional<DerivedQuality> quality;
   };
+
+  static std::size_t bytes_of_row(const RowEvent& event) { return kBytesPerTuple + event.row_text().size(); }
 
   static std::uint32_t source_of(std::uint32_t name, Side side) {
     return 2 * name + static_cast<std::uint32_t>(side);
@@ -76,17 +94,23 @@ class QualityWait {
     for (; !waiting_.empty(); waiting_.pop_front(), ++passed_) {
       const Waiting& first = waiting_.front();
       if (!first.quality) return;
-      pass_(first.held.event, *first.quality);
+      const RowEvent event = events_.take(first.event);
+      row_bytes_ -= bytes_of_row(event);
+      pass_(event, *first.quality);
     }
   }
 
   QualityMeter meter_;
   RecentNames sources_;
   std::size_t most_rows_;
+  std::size_t most_row_bytes_;
   Pass pass_;
+  WaitingEvents events_;
+  std::size_t row_bytes_ = 0;
   std::deque<Waiting> waiting_;
   std::uint64_t passed_ = 0;
   std::uint64_t ended_early_ = 0;
+  std::uint64_t ended_for_room_ = 0;
 };
 
 }  // namespace spillway

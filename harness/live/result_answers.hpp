@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <spillway/core/aggregate/aggregate.hpp>
+#include <spillway/harness/live/rows/recent_names.hpp>
 #include <spillway/harness/query/join_rules.hpp>
 #include <spillway/harness/table/batch_sink.hpp>
 #include <spillway/harness/trace/event.hpp>
@@ -19,10 +21,18 @@ class ResultAnswers {
  public:
   static std::vector<OutputField> fields() { return {{"window"}, {"group", "", true}, {"value"}, {"count"}}; }
 
-  ResultAnswers(const ResultQuery& query, const TimeAxis& axis)
+  // Is given each answer as its window closes, with its fields but for the value.
+  using Write = std::function<void(std::vector<OutputField>, double value)>;
+
+  ResultAnswers(const ResultQuery& query, const TimeAxis& axis, Write write)
       : query_(query),
+        write_(std::move(write)),
         axis_(axis),
-        aggregate_(query.spec.function, windows_on(axis, query.spec.every, query.spec.over, query.zone)) {}
+        aggregate_(query.spec.function, windows_on(axis, query.spec.every, query.spec.over, query.zone)) {
+    aggregate_.set_drain([this] { write_answers(); });
+  }
+  ResultAnswers(const ResultAnswers&) = delete;
+  ResultAnswers& operator=(const ResultAnswers&) = delete;
 
   // It lasts until the next call.
   std::string_view pack(const RowEvent& event) {
@@ -48,35 +58,45 @@ class ResultAnswers {
     }
     if (std::isnan(value)) return;
     advance(time);
-    aggregate_.add({time, value, groups_.intern(std::string_view(text_).substr(0, text_.size() - 1))});
+    const std::string_view group = std::string_view(text_).substr(0, text_.size() - 1);
+    aggregate_.add({time, value, groups_.number_of({group, hash_key(group)}, time)});
+    if (groups_.is_crowded())
+      groups_.forget_idle([&](std::uint32_t /*group*/, Time last) { return last < answered_up_to_; });
   }
 
-  void advance(Time time) { aggregate_.advance(time, answers_); }
+  void advance(Time time) {
+    aggregate_.advance(time, answers_);
+    if (!answers_.empty()) write_answers();
+  }
+
   void finish() {
     if (first_time_) aggregate_.finish(answers_);
+    write_answers();
   }
 
-  // Calls `write(fields)` for each answer of the windows that have closed.
-  template <class Write>
-  void take_answers(const BatchSink& sink, Write write) {
+  void serialize(StateArchive& archive) { archive(aggregate_, groups_, answered_up_to_, first_time_); }
+
+ private:
+  [[gnu::noinline]] void write_answers() {
     for (const Answer& answer : answers_) {
+      answered_up_to_ = answer.window;
       std::vector<OutputField> row = fields();
       row[0] = {row[0].name, axis_.format_time(query_.spec.every ? answer.window : first_time_.value_or(0)),
                 axis_.is_calendar};
       row[1].value = format_group(groups_.text(answer.group));
-      row[2].value = sink.format_number(answer.value);
       row[3].value = std::to_string(answer.kept);
-      write(row);
+      write_(std::move(row), answer.value);
     }
     answers_.clear();
   }
 
- private:
   const ResultQuery& query_;
+  Write write_;
   TimeAxis axis_;
   Aggregate aggregate_;
   std::vector<Answer> answers_;
-  KeyTable groups_;
+  RecentNames groups_;
+  Time answered_up_to_ = kEarliest;  // the start of the last window that was answered
   std::optional<Time> first_time_;
   std::string text_;
 };

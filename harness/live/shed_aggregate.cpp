@@ -2,9 +2,9 @@
 
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/live/answer_writer.hpp>
-#include <spillway/harness/live/offered_rows.hpp>
-#include <spillway/harness/live/ordered_inputs.hpp>
+#include <spillway/harness/live/live_run.hpp>
 #include <spillway/harness/live/quality_wait.hpp>
+#include <spillway/harness/live/rows/offered_rows.hpp>
 #include <spillway/harness/live/shed.hpp>
 #include <spillway/harness/query/aggregate_roles.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
@@ -33,6 +33,7 @@ class AggregateFilter final : public LiveOperator {
         axis_(axis),
         output_(output),
         context_(context),
+        budget_(spec.live.budget),
         log_{.wants_kept = !spec.wants_answers, .wants_answers = spec.wants_answers} {
     const SamplerChoice policy = choose_samplers(spec_, axis).front();
     const QualitySpec& quality = spec_.quality;
@@ -41,9 +42,18 @@ class AggregateFilter final : public LiveOperator {
         policy.entry->make({1 / spec_.loads.front(), spec_.seed, query_.function,
                             windows_on(axis, query_.every, query_.over, spec_.trace.read.calendar.zone),
                             quality.scale, policy.parameters});
-    if (quality.is_given() && !(quality.confidence && quality.completeness)) {
+    aggregate_->set_drain([this] { write_log(); });
+    const bool derives_quality = quality.is_given() && !(quality.confidence && quality.completeness);
+    // Whatever can grow gets an equal part. Windows and late rows may also take what the others leave.
+    const std::array grows{true, is_series_ || roles_.source, derives_quality, spec.wants_answers,
+                           spec_.trace.lateness.has_value()};
+    std::optional<std::size_t> part;
+    if (budget_) part = *budget_ / static_cast<std::size_t>(std::ranges::count(grows, true));
+    groups_ = RecentNames(part);
+    series_ = RecentNames(part);
+    if (derives_quality) {
       wait_.emplace(quality.window, static_cast<Age>(axis.exact_ticks(quality.cadence.value_or(Duration{}))),
-                    spec.live.most_waiting,
+                    spec.live.most_waiting, part,
                     [this](const RowEvent& event, const DerivedQuality& derived) { add(event, derived); });
     }
   }
@@ -62,7 +72,19 @@ class AggregateFilter final : public LiveOperator {
 
   void pause() override {
     push();
-    output_.writer->flush();
+    if (output_.writer) output_.writer->flush();
+    output_.counts = aggregate_->counts();
+  }
+
+  [[gnu::cold]] void serialize(StateArchive& archive) override {
+    archive(*aggregate_, wait_, groups_, series_, rows_, first_time_, answered_up_to_, empty_label_,
+            empty_value_, unchecked_, waiting_bytes_, output_.written);
+  }
+
+  [[gnu::cold]] void measure(Metrics& metrics) const override {
+    metrics.rows_out = output_.written;
+    metrics.rows_shed = aggregate_->counts().offered - aggregate_->counts().kept;
+    metrics.footprint = static_cast<double>(footprint());
   }
 
   void finish(bool is_whole) override {
@@ -81,8 +103,30 @@ class AggregateFilter final : public LiveOperator {
 
  private:
   static constexpr std::size_t kMaxReadings = 512;
+  static constexpr std::size_t kMaxBatchBytes = 1U << 18U;
+
+  struct Unchecked {
+    std::size_t rows = 0;
+    std::size_t bytes = 0;
+  };
+
+  [[nodiscard]] std::size_t footprint() const {
+    return groups_.bytes() + series_.bytes() + (wait_ ? wait_->bytes() : 0) + aggregate_->window_bytes() +
+           waiting_bytes_;
+  }
+
+  void require_room() {
+    if (!budget_ || footprint() <= *budget_) return;
+    pause();
+    has_failed_ = true;
+    refuse(
+        "after {}, the groups of open windows and the rows that wait need {}, which is more than `budget`; "
+        "raise that, or shorten `every`, `over` or `lateness`",
+        count_of(aggregate_->counts().offered, "row"), format_bytes(static_cast<double>(footprint())));
+  }
 
   void add(const RowEvent& event, const DerivedQuality& derived) {
+    if (has_failed_) return;
     if (!first_time_) first_time_ = event.time;
     const HashedText group = event.hashed(slots_.group);
     Reading reading{event.time, event.number(slots_.value), groups_.number_of(group, event.time)};
@@ -97,16 +141,22 @@ class AggregateFilter final : public LiveOperator {
     if (log_.wants_kept) rows_.add(event.row_text());
     // Forgetting goes by the rows alone, so that the output does not depend on where the input paused.
     const bool is_crowded = groups_.is_crowded() || series_.is_crowded();
-    if (is_crowded || batch_.size() == kMaxReadings) push();
+    unchecked_ = {unchecked_.rows + 1, unchecked_.bytes + event.row_text().size()};
+    if (!is_crowded && unchecked_.rows < kMaxReadings && unchecked_.bytes < kMaxBatchBytes) return;
+    push();
     if (is_crowded) forget_idle();
+    unchecked_ = {};
+    waiting_bytes_ = event.waiting_bytes;
+    require_room();
   }
 
   // A source that reports on several groups has a series in each.
   std::uint32_t series_of(const RowEvent& event, const HashedText& group) {
-    if (!roles_.source) return series_.number_of(group, event.time);
+    const std::size_t kept_bytes = is_series_ && log_.wants_kept ? event.row_text().size() : 0;
+    if (!roles_.source) return series_.number_of(group, event.time, kept_bytes);
     const HashedText source = event.hashed(roles_.source);
     series_name_.assign(source.text).append(1, kKeyPartSeparator).append(group.text);
-    return series_.number_of({series_name_, mix(source.hash) ^ group.hash}, event.time);
+    return series_.number_of({series_name_, mix(source.hash) ^ group.hash}, event.time, kept_bytes);
   }
 
   void push() {
@@ -144,10 +194,12 @@ class AggregateFilter final : public LiveOperator {
   // A group is never idle before its series are, so those end first.
   void forget_idle() {
     series_.forget_idle([&](std::uint32_t series, Time /*last*/) {
-      if (is_series_) aggregate_->forget(series, log_);
+      if (!is_series_) return true;
+      aggregate_->forget(series, log_);
+      write_log();
+      rows_.forget(series);
       return true;
     });
-    write_log();
     groups_.forget_idle([&](std::uint32_t group, Time last) {
       if (log_.wants_answers && last >= answered_up_to_) return false;
       if (!is_series_) aggregate_->forget(group, log_);
@@ -162,11 +214,12 @@ class AggregateFilter final : public LiveOperator {
   TimeAxis axis_;
   AggregateOutput& output_;
   Context& context_;
+  std::optional<std::size_t> budget_;
   AggregateLog log_;
   std::optional<QualityWait> wait_;
   std::unique_ptr<BatchAggregate> aggregate_;
   bool is_series_ = false;
-  bool has_failed_ = false;  // to write a kept row, so that no later one may follow
+  bool has_failed_ = false;  // to write a kept row or to fit, so that no later one may follow
   RecentNames groups_;
   RecentNames series_;
   std::string series_name_;
@@ -175,6 +228,8 @@ class AggregateFilter final : public LiveOperator {
   std::vector<Quality> qualities_ = std::vector<Quality>(kMaxReadings);
   std::optional<Time> first_time_;
   Time answered_up_to_ = kEarliest;  // the start of the last window that was answered
+  Unchecked unchecked_;
+  std::size_t waiting_bytes_ = 0;  // to be put in order
   std::uint64_t empty_label_ = 0;
   std::uint64_t empty_value_ = 0;
 };
@@ -183,32 +238,34 @@ class AggregateFilter final : public LiveOperator {
 
 std::string shed_aggregate(const ShedAggregateSpec& spec, Output& output, Context& context) {
   check_policy_names(spec.aggregate);
+  require_saves_state(spec.live, spec.aggregate.registry.samplers(), spec.aggregate.policies.front());
   const AggregateRoles roles = roles_of(spec.aggregate);
   AggregateOutput out;
-  OrderedInputs input(roles.trace, spec.live, context);
-  const auto begin_output = [&](std::span<const BatchSource* const> sources) {
+  const auto begin_output = [&](std::span<const BatchSource* const> sources, Output& to) -> BatchSink& {
     const BatchSource* model = sources.front();
     for (const BatchSource* source : sources) {
       if (model->schema().columns.empty()) model = source;
       if (!spec.wants_answers && !source->schema().columns.empty())
         require_same_form(model->schema(), source->schema());
     }
-    out.writer = model->make_sink(output, roles.queries.front().value);
+    out.writer = model->make_sink(to, roles.queries.front().value);
     if (spec.wants_answers) {
       out.answers.emplace(spec.aggregate, *out.writer);
     } else {
       out.writer->begin_weighted(spec.weight_column);
     }
+    return *out.writer;
   };
   const auto make_filter = [&](const TimeAxis& axis) {
     return std::make_unique<AggregateFilter>(spec, roles, axis, out, context);
   };
-  input.feed({begin_output, make_filter, /*needs_every_input=*/true});
-  if (out.writer) out.writer->flush();
-  return fmt::format("{} and wrote {}; {} kept {} of {}", input.summary(),
-                     count_of(out.written, spec.wants_answers ? "answer" : "row"),
-                     spec.aggregate.policies.front(), with_commas(out.counts.kept),
-                     count_of(out.counts.offered, "tuple"));
+  const auto summary = [&] {
+    return fmt::format("{}; {} kept {} of {}", count_of(out.written, spec.wants_answers ? "answer" : "row"),
+                       spec.aggregate.policies.front(), with_commas(out.counts.kept),
+                       count_of(out.counts.offered, "tuple"));
+  };
+  return run_live(roles.trace, spec.live, {begin_output, make_filter, summary, /*needs_every_input=*/true},
+                  output, context);
 }
 
 }  // namespace spillway

@@ -1,12 +1,13 @@
 #include <algorithm>
 
 #include <spillway/harness/formats/text_writer.hpp>
-#include <spillway/harness/live/held_rows.hpp>
-#include <spillway/harness/live/join_watch.hpp>
-#include <spillway/harness/live/ordered_inputs.hpp>
+#include <spillway/harness/live/live_run.hpp>
 #include <spillway/harness/live/quality_wait.hpp>
 #include <spillway/harness/live/result_answers.hpp>
+#include <spillway/harness/live/rows/held_rows.hpp>
 #include <spillway/harness/live/shed.hpp>
+#include <spillway/harness/live/watch/join_audit.hpp>
+#include <spillway/harness/live/watch/join_watch.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
 #include <spillway/harness/support/error.hpp>
 
@@ -23,20 +24,37 @@ struct JoinOutput {
   std::uint64_t unknown = 0;
 };
 
+// It grows with the audit's share of the keys, since the exact join holds several times what this one does.
+std::size_t bytes_for_audit(const JoinConfig& config, double key_share) {
+  constexpr double kLeastWithoutBudget = 4 << 20;
+  const double part = std::clamp(4 * key_share, 0.01, 0.25);
+  if (config.budget) return static_cast<std::size_t>(part * static_cast<double>(*config.budget));
+  const double limit = config.bytes ? static_cast<double>(*config.bytes)
+                                    : static_cast<double>(config.memory) * (kBytesPerTuple + kBytesPerKey);
+  return static_cast<std::size_t>(std::max(part * limit, kLeastWithoutBudget));
+}
+
 class JoinFilter final : public LiveOperator {
  public:
   JoinFilter(const ShedJoinSpec& spec, const TimeAxis& axis, JoinOutput& out, Context& context)
       : roles_(spec.join.trace.sources.front().roles), output_(out), context_(context), watch_(context) {
     const JoinSpec& join = spec.join;
     const PolicyChoice policy = choose_policies(join, axis).front();
-    const JoinConfig config = join.rules.apply({join.window.on(axis), join.memories.front().tuples, join.step,
-                                                join.split, derive_seed(join.seed, 0)});
+    JoinConfig config = join.rules.apply({join.window.on(axis), join.memories.front().tuples, join.step,
+                                          join.split, derive_seed(join.seed, 0)});
     is_outer_ = config.outer != Outer::None;
-    if (join.query) answers_.emplace(*join.query, axis);
+    if (join.query) answers_.emplace(*join.query, axis, std::bind_front(&JoinFilter::write_answer, this));
+    if (spec.audit > 0) {
+      const std::size_t bytes = bytes_for_audit(config, spec.audit);
+      audit_.emplace(config, spec.audit, bytes);
+      if (config.budget) *config.budget -= bytes;
+    }
+    log_.drain = [this] { write_log(); };
     join_ = policy.entry->make({config, policy.parameters});
     if (!join.cadence) return;
     wait_.emplace(
         join.quality_window, static_cast<Age>(axis.exact_ticks(*join.cadence)), spec.live.most_waiting,
+        config.budget ? std::optional(kUncountedWait + *config.budget / 4) : std::nullopt,
         [this](const RowEvent& event, const DerivedQuality& quality) { add(event, quality.completeness); });
   }
 
@@ -50,6 +68,20 @@ class JoinFilter final : public LiveOperator {
     push();
     flush();
     watch_.check(output_.written);
+    output_.counts = join_->counts();
+  }
+
+  [[gnu::cold]] void serialize(StateArchive& archive) override {
+    archive(*join_, rows_, watch_, wait_, answers_, audit_, pushed_, held_, output_.written, output_.answers,
+            output_.unmatched, output_.unknown);
+  }
+
+  [[gnu::cold]] void measure(Metrics& metrics) const override {
+    metrics.rows_out = answers_ ? output_.answers : output_.written + output_.unmatched + output_.unknown;
+    metrics.rows_shed = join_->counts().shed;
+    metrics.held_rows = static_cast<double>(held_);
+    if (join_->counts().peak_footprint > 0) metrics.footprint = static_cast<double>(join_->footprint());
+    if (audit_) metrics.audit = audit_->estimate();
   }
 
   // Where the stream was cut short, an open window has no true answer, and a held row may yet have a partner.
@@ -57,11 +89,11 @@ class JoinFilter final : public LiveOperator {
     if (is_over_budget_) return flush();
     if (wait_) wait_->finish(context_);
     push();
+    is_cut_short_ = !is_whole;
     join_->end_tick(&log_);
     if (is_outer_) join_->finish(&log_);
-    for (JoinLog::Exit& exit : log_.unmatched) exit.why = is_whole ? exit.why : Departure::Shed;
-    if (answers_ && is_whole) answers_->finish();
     write_log();
+    if (answers_ && is_whole) answers_->finish();
     flush();
     if (is_whole) watch_.check(output_.written, /*has_ended=*/true);
     output_.counts = join_->counts();
@@ -69,7 +101,10 @@ class JoinFilter final : public LiveOperator {
 
  private:
   static constexpr std::size_t kMaxEvents = 512;
-  static constexpr std::size_t kMaxPairs = 1U << 22U;
+  static constexpr std::size_t kMaxBatchBytes = 1U << 18U;
+  // `compare` has no rows that wait for their quality, so up to this much they leave the footprint as it is
+  // there.
+  static constexpr std::size_t kUncountedWait = 4U << 20U;
 
   [[nodiscard]] BatchSink& writer() const { return *output_.writer; }
   void flush() const {
@@ -82,16 +117,20 @@ class JoinFilter final : public LiveOperator {
     attributes.weight = role::kWeight.rule.allows(event.number(weight_)) ? event.number(weight_) : 1;
     if (size_) attributes.size = whole_bytes(event.number(size_));
     attributes.waiting_bytes = event.waiting_bytes;
+    if (wait_) attributes.waiting_bytes += std::max(wait_->bytes(), kUncountedWait) - kUncountedWait;
     attributes.completeness = completeness;
     attributes.class_hash = event.hashed(class_).hash;
     batch_.push_back({event.time, event.key.hash, &attributes,
                       rows_.add(answers_ ? answers_->pack(event) : event.row_text(), event.key, event.side()),
                       event.side()});
-    if (batch_.size() >= batch_size_) push();
+    if (audit_) audit_->add(batch_.back(), pushed_ + batch_.size() - 1);
+    batch_bytes_ += event.row_text().size();
+    if (batch_.size() == kMaxEvents || batch_bytes_ > kMaxBatchBytes) push();
   }
 
   void push() {
     if (batch_.empty() || is_over_budget_) return;
+    held_ += batch_.size();
     try {
       join_->push(batch_, &log_);
     } catch (const OverBudget& fault) {
@@ -103,14 +142,13 @@ class JoinFilter final : public LiveOperator {
           "a `policy` that remembers less, such as adaptive or fifo",
           count_of(join_->counts().events, "row"), format_bytes(static_cast<double>(fault.needed)));
     }
-    held_ += batch_.size();
-    held_ -= log_.exits.size();
     write_log();
+    if (answers_) answers_->advance(batch_.back().time);
+    if (audit_) audit_->end_batch();
     watch_.check(output_.written);
     pushed_ += batch_.size();
     batch_.clear();
-    // Each event may meet every tuple, and a batch's pairs must not fill the memory.
-    batch_size_ = std::clamp<std::size_t>(kMaxPairs / (held_ + 1), 1, kMaxEvents);
+    batch_bytes_ = 0;
   }
 
   // In the order in which things happened, so that it does not depend on where batches end.
@@ -121,6 +159,7 @@ class JoinFilter final : public LiveOperator {
       for (; !unmatched.empty() && unmatched.front().seen <= later; unmatched = unmatched.subspan(1))
         write_unmatched(unmatched.front());
       record((left << 32U) + right);
+      if (audit_) audit_->count_pair(left, right, batch_[later - pushed_].hash);
       if (answers_) answers_->add(batch_[later - pushed_].time, {{rows_.text(left), rows_.text(right)}});
       if (is_catching_up) continue;
       ++output_.written;
@@ -128,7 +167,7 @@ class JoinFilter final : public LiveOperator {
       if (!is_outer_ && !answers_) writer().write_pair(rows_.text(left), rows_.text(right));
     }
     for (const JoinLog::Exit& exit : unmatched) write_unmatched(exit);
-    if (answers_) write_answers(*answers_);
+    held_ -= log_.exits.size();
     for (const JoinLog::Exit& exit : log_.exits) rows_.remove(exit.event);
     log_.pairs.clear();
     log_.exits.clear();
@@ -136,7 +175,7 @@ class JoinFilter final : public LiveOperator {
   }
 
   void write_unmatched(const JoinLog::Exit& exit) {
-    const bool is_known = exit.why == Departure::Expired;
+    const bool is_known = exit.why == Departure::Expired && !is_cut_short_;
     record(2 * exit.event + (is_known ? 1 : 0));
     if (is_catching_up) return;
     ++(is_known ? output_.unmatched : output_.unknown);
@@ -145,14 +184,12 @@ class JoinFilter final : public LiveOperator {
     writer().write_outer_pair(rows[Side::Left], rows[Side::Right], is_known ? "unmatched" : "unknown");
   }
 
-  void write_answers(ResultAnswers& answers) {
-    if (!batch_.empty() && !is_over_budget_) answers.advance(batch_.back().time);
-    answers.take_answers(writer(), [&](std::span<const OutputField> fields) {
-      answer_digest += hash_key(fields[0].value + fields[1].value + fields[2].value);
-      if (is_catching_up) return;
-      ++output_.answers;
-      writer().write_fields(fields);
-    });
+  void write_answer(std::vector<OutputField> fields, double value) {
+    fields[2].value = writer().format_number(value);
+    answer_digest += hash_key(fields[0].value + fields[1].value + fields[2].value);
+    if (is_catching_up) return;
+    ++output_.answers;
+    writer().write_fields(fields);
   }
 
   const Roles& roles_;
@@ -168,15 +205,29 @@ class JoinFilter final : public LiveOperator {
   std::unique_ptr<BatchJoin> join_;
   HeldRows rows_;
   std::optional<ResultAnswers> answers_;
+  std::optional<JoinAudit> audit_;
   bool is_outer_ = false;
+  bool is_cut_short_ = false;
   bool is_over_budget_ = false;
   std::uint64_t pushed_ = 0;
   std::size_t held_ = 0;
-  std::size_t batch_size_ = kMaxEvents;
+  std::size_t batch_bytes_ = 0;
   std::vector<JoinEvent> batch_;
   std::vector<Attributes> attributes_ = std::vector<Attributes>(kMaxEvents);
   JoinLog log_{.wants_pairs = true};
 };
+
+[[gnu::cold]] std::string summary_of(const JoinSpec& join, const JoinOutput& out) {
+  std::string written = count_of(out.written, "result");
+  if (join.query) written = fmt::format("{} from {}", count_of(out.answers, "answer"), written);
+  if (join.rules.outer != Outer::None)
+    written +=
+        fmt::format(", {} unmatched and {} unknown", with_commas(out.unmatched), with_commas(out.unknown));
+  const std::string footprint =
+      join.rules.knows_bytes() ? ", in a footprint of " + count_of(out.counts.peak_footprint, "byte") : "";
+  return fmt::format("{}; {} shed {} and held at most {}{}", written, join.policies.front(),
+                     count_of(out.counts.shed, "tuple"), with_commas(out.counts.peak_memory), footprint);
+}
 
 }  // namespace
 
@@ -188,35 +239,28 @@ std::string shed_join(const ShedJoinSpec& spec, Output& output, Context& context
       refuse("`policy` {}: it sees the future, which a live filter cannot; spillway list marks those that do",
              policy);
   }
+  require_saves_state(spec.live, spec.join.registry.join_policies(), policy);
   const std::optional<ResultQuery>& query = spec.join.query;
   const JoinRules& rules = spec.join.rules;
   JoinOutput out;
-  OrderedInputs input(spec.join.trace, spec.live, context);
-  const auto begin_output = [&](std::span<const BatchSource* const> sources) {
+  const auto begin_output = [&](std::span<const BatchSource* const> sources, Output& to) -> BatchSink& {
     const RoleSlot value = query && query->value ? RoleSlot(query->value->slot) : std::nullopt;
-    std::unique_ptr<BatchSink>& writer = out.writer = sources.front()->make_sink(output, value);
-    if (sources.size() == 2)
-      writer = pair_writer(std::move(writer), sources.back()->make_sink(output, value));
+    std::unique_ptr<BatchSink>& writer = out.writer = sources.front()->make_sink(to, value);
+    if (sources.size() == 2) writer = pair_writer(std::move(writer), sources.back()->make_sink(to, value));
     if (query) {
       writer->begin_fields(ResultAnswers::fields());
     } else {
       rules.outer == Outer::None ? writer->begin_pairs() : writer->begin_outer_pairs();
     }
+    return *writer;
   };
   const auto make_filter = [&](const TimeAxis& axis) {
     return std::make_unique<JoinFilter>(spec, axis, out, context);
   };
-  input.feed({begin_output, make_filter, /*needs_every_input=*/query || rules.outer != Outer::None});
-  if (out.writer) out.writer->flush();
-  std::string written = count_of(out.written, "result");
-  if (query) written = fmt::format("{} from {}", count_of(out.answers, "answer"), written);
-  if (rules.outer != Outer::None)
-    written +=
-        fmt::format(", {} unmatched and {} unknown", with_commas(out.unmatched), with_commas(out.unknown));
-  const std::string footprint =
-      rules.knows_bytes() ? ", in a footprint of " + count_of(out.counts.peak_footprint, "byte") : "";
-  return fmt::format("{} and wrote {}; {} shed {} and held at most {}{}", input.summary(), written, policy,
-                     count_of(out.counts.shed, "tuple"), with_commas(out.counts.peak_memory), footprint);
+  return run_live(spec.join.trace, spec.live,
+                  {begin_output, make_filter, [&] { return summary_of(spec.join, out); },
+                   /*needs_every_input=*/query || rules.outer != Outer::None},
+                  output, context);
 }
 
 }  // namespace spillway

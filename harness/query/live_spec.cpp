@@ -1,7 +1,9 @@
 #include <array>
+#include <filesystem>
 
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/query/live_spec.hpp>
+#include <spillway/harness/query/memory_size.hpp>
 
 namespace spillway {
 namespace {
@@ -29,7 +31,12 @@ std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, Setting
   shedding.settings.push_back(
       {"idle", "D", "go on without a silent pipe once another input has waited this long (default: never)"});
   shedding.settings.push_back(plugin_setting());
-  groups.insert(groups.begin(), std::move(shedding));
+  SettingGroup running{"Running",
+                       {{"out", "FILE", "where to write (default: standard output)"},
+                        {"state", "DIR", "keep checkpoints there, and go on from the last one"},
+                        {"checkpoint-every", "D", "by the wall clock (default 10s)"},
+                        {"metrics", "FILE", "keep Prometheus metrics there, renewed each second"}}};
+  groups.insert(groups.begin(), {std::move(shedding), std::move(running)});
   return groups;
 }
 
@@ -53,8 +60,59 @@ std::string read_policy(const Options& settings, const std::string& usual) {
   return settings.has("policy") ? one_value(settings, "policy", usual) : usual;
 }
 
-LiveSpec read_live_spec(const Options& settings) {
-  return {settings.count("quality-wait", 250'000, 0, UINT32_MAX), read_period(settings, "idle")};
+// Those that change no row, or only name a place, may differ after a restart. So may `skip-bad`, which a bad
+// row advises.
+std::map<std::string, std::string> identity_of(const Request& request, const std::string& policy) {
+  std::map<std::string, std::string> identity;
+  for (const std::string& name : request.settings.names())
+    identity[name] = joined(request.settings.all(name), " ");
+  for (const char* name : {"state", "checkpoint-every", "metrics", "threads", "idle", "skip-bad", "plugin"})
+    identity.erase(name);
+  for (const char* name : {"out", "rejects"}) {
+    if (identity.contains(name)) identity[name] = "FILE";
+  }
+  identity["policy"] = policy;
+  identity[""] = fmt::format("{} of {}", request.command, count_of(request.operands.size(), "input"));
+  return identity;
+}
+
+void require_apart(const Options& settings, const char* one, const char* other) {
+  const auto place = [&](const char* name) {
+    std::error_code unreadable;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(settings.text(name), unreadable),
+                                             unreadable);
+  };
+  if (settings.has(one) && settings.has(other) && place(one) == place(other) &&
+      !std::filesystem::is_character_file(place(one)))
+    refuse("{} and {} both name {}; give each its own", settings.label(one), settings.label(other),
+           settings.text(one));
+}
+
+LiveSpec read_live_spec(Request request, const std::string& policy) {
+  constexpr Int128 kUsualPeriod = 10 * kBillion;
+  Options& settings = request.settings;
+  if (settings.text("out") == "-") settings.remove("out");
+  if (!settings.has("state")) forbid(settings, {"checkpoint-every"}, message("needs `state` DIR"));
+  const std::array files{"out", "rejects", "metrics", "state"};
+  for (std::size_t one = 0; one < files.size(); ++one) {
+    if (settings.has(files.at(one)) && settings.text(files.at(one)).empty())
+      refuse("{} is empty; give a path", settings.label(files.at(one)));
+    for (std::size_t other = 0; other < one; ++other) require_apart(settings, files.at(other), files.at(one));
+  }
+  const Int128 period = read_period(settings, "checkpoint-every").value_or(Duration{kUsualPeriod}).billionths;
+  LiveSpec live{.most_waiting = settings.count("quality-wait", 250'000, 0, UINT32_MAX),
+                .idle = read_period(settings, "idle"),
+                .out = read_output_path(request, "out"),
+                .metrics = read_output_path(request, "metrics"),
+                .state = settings.text("state"),
+                .checkpoint_every =
+                    std::chrono::nanoseconds(static_cast<std::int64_t>(std::min<Int128>(period, kLatest))),
+                .identity = identity_of(request, policy)};
+  if (!settings.has("budget")) return live;
+  if (one_value(settings, "budget", "200MB").ends_with('%'))
+    refuse("`budget` cannot be a share here; give bytes, as in `budget` 200MB");
+  live.budget = read_byte_sizes(settings, "").front().tuples;
+  return live;
 }
 
 }  // namespace
@@ -67,18 +125,19 @@ std::string_view why_not_live(std::string_view name) {
 }
 
 std::vector<SettingGroup> shed_join_settings() {
-  return for_live_use(join_settings(),
-                      {"Shedding",
-                       {{"memory", "M", "the most tuples that are held, or with sizes their bytes"},
-                        {"row-bytes", "N", "what one tuple takes, so that memory can be given in bytes"},
-                        {"policy", "NAME", "see spillway list (default adaptive)"}}});
+  return for_live_use(
+      join_settings(),
+      {"Shedding",
+       {{"memory", "M", "the most tuples that are held, or with sizes their bytes"},
+        {"row-bytes", "N", "what one tuple takes, so that memory can be given in bytes"},
+        {"policy", "NAME", "see spillway list (default adaptive)"},
+        {"audit", "P%", "join that share of the keys exactly, and report the recall with an interval"}}});
 }
 
 ShedJoinSpec read_shed_join_spec(const Request& request) {
   const Options& settings = request.settings;
   ShedJoinSpec spec;
   spec.join = read_join_spec(as_live_request(request), {});
-  spec.live = read_live_spec(settings);
   const char* limit = settings.has("budget") ? "budget" : "memory";
   if (one_value(settings, limit, "1000").ends_with('%'))
     refuse(
@@ -89,6 +148,8 @@ ShedJoinSpec read_shed_join_spec(const Request& request) {
     forbid(settings, {"outer"}, message("writes rows, and `function` writes answers in their place"));
   forbid(settings, {"tolerance"}, "scores against the exact answers, which a filter does not have");
   spec.join.policies = {read_policy(settings, std::string(kDefaultJoinPolicy))};
+  spec.live = read_live_spec(as_live_request(request), spec.join.policies.front());
+  if (settings.has("audit")) spec.audit = read_share(settings, "audit", settings.text("audit"));
   return spec;
 }
 
@@ -97,6 +158,8 @@ std::vector<SettingGroup> shed_aggregate_settings() {
                       {"Shedding",
                        {{"load", "L", "one tuple in L may be kept"},
                         {"policy", "NAME", "see spillway list (default balanced)"},
+                        {"budget", "BYTES",
+                         "the most memory for groups, open windows and waiting rows; idle groups go first"},
                         {"weight-column", "NAME", "what the added column is called (default weight)"},
                         {"answers", "", "write each window's estimate and interval, rather than the rows"}}});
 }
@@ -107,10 +170,10 @@ ShedAggregateSpec read_shed_aggregate_spec(const Request& request, const Context
   spec.aggregate = read_aggregate_spec(as_live_request(request), {}, context);
   spec.wants_answers = settings.has("answers");
   spec.weight_column = settings.text("weight-column", spec.weight_column);
-  spec.live = read_live_spec(settings);
   one_value(settings, "load", "5");
   if (spec.wants_answers) forbid(settings, {"weight-column"}, message("has no effect with `answers`"));
   spec.aggregate.policies = {read_policy(settings, "balanced")};
+  spec.live = read_live_spec(as_live_request(request), spec.aggregate.policies.front());
   return spec;
 }
 

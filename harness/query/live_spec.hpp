@@ -1,7 +1,9 @@
 // What the user asks of the live filter.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,11 +16,20 @@ namespace spillway {
 struct LiveSpec {
   std::size_t most_waiting = 0;    // rows, for derived quality
   std::optional<Duration> idle{};  // in wall time: how long the others wait for a silent pipe
+  std::optional<std::size_t> budget{};
+  // Each is empty if it is not wanted.
+  std::string out{};
+  std::string metrics{};
+  std::string state{};
+  std::chrono::nanoseconds checkpoint_every{};
+  // The settings that a checkpoint must share, by name. The command is under "".
+  std::map<std::string, std::string> identity{};
 };
 
 struct ShedJoinSpec {
   JoinSpec join{};  // with one policy and one memory size, in tuples
   LiveSpec live{};
+  double audit = 0;  // the share of the keys
 };
 
 struct ShedAggregateSpec {

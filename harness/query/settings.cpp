@@ -47,8 +47,7 @@ double read_share(const Options& settings, std::string_view name, std::string_vi
 
 std::string read_output_path(const Request& request, std::string_view name) {
   std::string path = request.settings.text(name);
-  if (path == "-")
-    refuse("{} needs a file, since the report goes to standard output", request.settings.label(name));
+  if (path == "-") refuse("{} needs a file, since standard output is taken", request.settings.label(name));
   for (const std::string& operand : request.operands) {
     for (const std::string& input : path.empty() ? std::vector<std::string>{} : expand_path(operand)) {
       std::error_code absent;

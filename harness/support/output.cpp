@@ -47,7 +47,8 @@ Output::Output(std::string path, Mode mode) : path_(std::move(path)) {
   } else if (exists ? !S_ISREG(old.st_mode) : errno != ENOENT) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else if (mode == Mode::InPlace) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    is_in_place_ = true;
   } else {
     if (exists && (access(path_.c_str(), W_OK) != 0 || (old.st_mode & 0222U) == 0))
       refuse("cannot write {}: it is read-only; name another file, or allow it with chmod u+w", path_);
@@ -83,24 +84,45 @@ Output::~Output() {
 }
 
 void Output::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
+  if (!is_muted_) write_at_once(buffer_);
+  buffer_.clear();
+}
+
+void Output::write_at_once(std::string_view bytes) {
+  const auto cut = [&] { return !is_in_place_ || ftruncate(descriptor_, static_cast<off_t>(size_)) == 0; };
+  if (!std::exchange(is_cut_, true) && !cut()) fail();
+  for (std::string_view rest = bytes; !rest.empty();) {
     const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EPIPE) {
       throw PipeClosed{};
     } else if (errno != EINTR) {
+      // So that a full disk leaves no part of a row.
+      const int cause = errno;
+      cut();
+      errno = cause;
       fail();
     }
   }
-  buffer_.clear();
+  size_ += bytes.size();
+}
+
+bool Output::has_bytes() const {
+  struct stat file {};
+  return is_in_place_ ? size_ > 0
+                      : fstat(descriptor_, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
+}
+
+void Output::sync() const {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
 }
 
 void Output::commit() {
   flush();
   if (temporary_.empty()) return;
   // Otherwise a crash could leave the new name on a file whose bytes never reached the disk.
-  if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
+  sync();
   if (is_nameless_) {
     const std::string handle = fmt::format("/proc/self/fd/{}", descriptor_);
     unlink(temporary_.c_str());

@@ -13,7 +13,8 @@ struct PipeClosed {};
 // so that it is never left half written, and it keeps its mode. Anything else is written to as it is.
 class Output {
  public:
-  // In place, a regular file grows as it is written, for a reader that follows it.
+  // In place, a regular file grows as it is written, for a reader that follows it. What it held goes at the
+  // first flush.
   enum class Mode : std::uint8_t { Whole, InPlace };
 
   // "-" is standard output.
@@ -26,8 +27,23 @@ class Output {
     buffer_ += text;
     if (buffer_.size() >= kBufferBytes) flush();
   }
+  // Past the buffer, which must be empty.
+  void write_at_once(std::string_view bytes);
+
   void flush();
   void commit();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_in_place() const { return is_in_place_; }
+  // Whether what is written will follow something in a regular file.
+  [[nodiscard]] bool has_bytes() const;
+  // What is flushed meanwhile is dropped.
+  void set_muted(bool is_muted) { is_muted_ = is_muted; }
+
+  // For a file in place. The first says how much of it stays, and must come before any flush. Any thread may
+  // call the second.
+  void keep(std::uint64_t bytes) { size_ = bytes; }
+  void sync() const;
 
  private:
   static constexpr std::size_t kBufferBytes = 1U << 16U;
@@ -40,6 +56,10 @@ class Output {
   std::string target_;        // which a link names
   std::string temporary_;     // empty if writing in place
   bool is_nameless_ = false;  // until it is committed, so that not even a kill leaves it behind
+  bool is_in_place_ = false;
+  bool is_cut_ = false;  // to its size
+  std::uint64_t size_ = 0;
+  bool is_muted_ = false;
   int descriptor_ = -1;
   std::string buffer_;
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/harness/support/context.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/table/batch_sink.hpp>
@@ -45,6 +46,10 @@ class BatchSource {
       consumer.take(*batch, 0);
     }
   }
+  // Saves where the last batch ended. Loading comes before any is read, and goes on from there; it is false
+  // if what lies before has changed. Only a source that was opened to keep its position has one.
+  virtual bool serialize_position(StateArchive& /*archive*/) { return false; }
+
   // What was passed over, converted or assumed so far.
   [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
   // Writes in this table's own form, and numbers as in that column of the request.

@@ -47,4 +47,7 @@ struct ColumnBatch : std::enable_shared_from_this<ColumnBatch> {
   [[nodiscard]] std::uint64_t line(std::size_t row) const { return first_line + line_offsets[row]; }
 };
 
+// What became of the other rows goes with the last one.
+void copy_rows(const ColumnBatch& from, std::size_t first, std::size_t end, ColumnBatch& to);
+
 }  // namespace spillway

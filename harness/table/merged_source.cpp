@@ -11,32 +11,15 @@
 namespace spillway {
 namespace {
 
-void copy_rows(const ColumnBatch& from, std::size_t first, std::size_t end, ColumnBatch& to) {
-  const auto copy = [&](const auto& values, auto& part) {
-    part.clear();
-    for (std::size_t row = first; row < std::min(end, values.size()); ++row) part.push_back(values[row]);
-  };
-  to.columns.resize(from.columns.size());
-  for (std::size_t at = 0; at < from.columns.size(); ++at) {
-    copy(from.columns[at].texts, to.columns[at].texts);
-    copy(from.columns[at].numbers, to.columns[at].numbers);
-    copy(from.columns[at].whole, to.columns[at].whole);
-    copy(from.columns[at].billionths, to.columns[at].billionths);
-    copy(from.columns[at].repeats_after, to.columns[at].repeats_after);
-  }
-  copy(from.line_offsets, to.line_offsets);
-  copy(from.rows, to.rows);
-  to.first_line = from.first_line;
-  const bool is_last = end == from.size();
-  to.faults = is_last ? from.faults : std::vector<RowFault>();
-  to.filtered = is_last ? from.filtered : 0;
-  to.untimed = is_last ? from.untimed : 0;
-}
-
 class MergedSource final : public BatchSource {
  public:
-  MergedSource(std::string name, std::size_t parts, OpenPart open, std::optional<std::size_t> time)
-      : name_(std::move(name)), open_(std::move(open)), time_(time), cursors_(parts) {
+  MergedSource(std::string name, std::size_t parts, OpenPart open, std::optional<std::size_t> time,
+               ClockCheck check)
+      : name_(std::move(name)),
+        open_(std::move(open)),
+        time_(time),
+        check_(std::move(check)),
+        cursors_(parts) {
     std::vector<std::string> units;
     for (std::size_t part = 0; part < parts; ++part) {
       std::unique_ptr<BatchSource> source = open_(part);
@@ -62,11 +45,11 @@ class MergedSource final : public BatchSource {
     while (!due_.empty()) {
       const std::size_t part = due_.extract(due_.begin()).value().second;
       Cursor& cursor = cursors_[part];
-      if (!cursor.source) cursor.source = open_(part);
-      if (!cursor.batch) cursor.batch = cursor.source->next(kNoDeadline);
-      if (cursor.batch) return take_due_rows(part);
+      if (!cursor.source) cursor = {open_(part), check_};
+      if (cursor.batches.empty()) read_on(cursor);
+      if (!cursor.batches.empty()) return take_due_rows(part);
       for (const std::string& note : cursor.source->notes()) notes_.insert(note);
-      cursor.source.reset();
+      cursor = {};
     }
     schema_.name = name_;
     return nullptr;
@@ -77,9 +60,21 @@ class MergedSource final : public BatchSource {
 
   struct Cursor {
     std::unique_ptr<BatchSource> source;
-    std::shared_ptr<const ColumnBatch> batch;
-    std::size_t row = 0;
+    ClockCheck check;
+    std::vector<std::shared_ptr<const ColumnBatch>> batches{};  // more than one only for the check
+    std::size_t row = 0;                                        // of the first
+    std::uint64_t rows_before = 0;
+    std::set<std::uint64_t> wrong{};
   };
+
+  void read_on(Cursor& cursor) const {
+    for (bool needs_more = true; needs_more;) {
+      const std::shared_ptr<const ColumnBatch> batch = cursor.source->next(kNoDeadline);
+      if (batch) cursor.batches.push_back(batch);
+      needs_more = batch && time_ && cursor.check &&
+                   cursor.check(cursor.source->schema(), batch->columns[*time_], cursor.wrong);
+    }
+  }
 
   [[nodiscard]] Int128 time_of(const ColumnBatch& batch, std::size_t row) const {
     return time_ ? batch.columns[*time_].time(row).in_billionths() : 0;
@@ -87,21 +82,30 @@ class MergedSource final : public BatchSource {
 
   // A part whose batch is used up stays first, until its next batch tells its time.
   std::shared_ptr<const ColumnBatch> take_due_rows(std::size_t part) {
-    auto& [source, batch, row] = cursors_[part];
+    Cursor& cursor = cursors_[part];
+    const std::shared_ptr<const ColumnBatch> batch = cursor.batches.front();
+    std::size_t& row = cursor.row;
+    const auto due_time = [&] {
+      return cursor.wrong.contains(cursor.rows_before + row) ? kFirst : time_of(*batch, row);
+    };
     const std::size_t first = row;
-    while (row < batch->size() && (due_.empty() || std::pair(time_of(*batch, row), part) < *due_.begin()))
-      ++row;
+    while (row < batch->size() && (due_.empty() || std::pair(due_time(), part) < *due_.begin())) ++row;
     if (slice_.use_count() != 1) slice_ = std::make_shared<ColumnBatch>();
     copy_rows(*batch, first, row, *slice_);
-    due_.emplace(row < batch->size() ? time_of(*batch, row) : kFirst, part);
-    if (row == batch->size()) std::tie(batch, row) = std::tuple(nullptr, 0U);
-    schema_.name = source->schema().name;
+    due_.emplace(row < batch->size() ? due_time() : kFirst, part);
+    if (row == batch->size()) {
+      cursor.rows_before += std::exchange(row, 0);
+      cursor.wrong.erase(cursor.wrong.begin(), cursor.wrong.lower_bound(cursor.rows_before));
+      cursor.batches.erase(cursor.batches.begin());
+    }
+    schema_.name = cursor.source->schema().name;
     return slice_;
   }
 
   std::string name_;
   OpenPart open_;
   std::optional<std::size_t> time_;
+  ClockCheck check_;
   std::vector<Cursor> cursors_;
   std::set<std::pair<Int128, std::size_t>> due_;  // each part's next time
   std::unique_ptr<BatchSource> model_;            // the first part with rows
@@ -128,8 +132,8 @@ void require_same_form(const TableSchema& first, const TableSchema& other) {
 }
 
 std::unique_ptr<BatchSource> merge_by_time(std::string name, std::size_t parts, OpenPart open,
-                                           std::optional<std::size_t> time) {
-  return std::make_unique<MergedSource>(std::move(name), parts, std::move(open), time);
+                                           std::optional<std::size_t> time, ClockCheck check) {
+  return std::make_unique<MergedSource>(std::move(name), parts, std::move(open), time, std::move(check));
 }
 
 }  // namespace spillway

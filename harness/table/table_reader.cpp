@@ -6,7 +6,8 @@ namespace spillway {
 namespace {
 
 [[noreturn]] void refuse_row(const TableSchema& schema, const RowFault& fault) {
-  refuse("{}: {}. `skip-bad` counts such rows and goes on", schema.name, format_fault(schema, fault));
+  throw BadRow(
+      message("{}: {}. `skip-bad` counts such rows and goes on", schema.name, format_fault(schema, fault)));
 }
 
 }  // namespace
@@ -39,8 +40,16 @@ void TableReader::drain(const BatchConsumer& consumer) {
 }
 
 void TableReader::reject(const RowFault& fault) {
-  if (!skips_bad_) refuse_row(schema(), fault);
   count_bad(fault);
+  if (!skips_bad_) refuse_row(schema(), fault);
+}
+
+[[gnu::cold]] bool TableReader::serialize_position(StateArchive& archive) {
+  RowFault first = first_bad_.value_or(RowFault{});
+  archive(bad_, first.line, first.column, first.why, first_bad_file_);
+  // Those were skipped, whatever is asked now.
+  if (bad_ > 0 && skips_bad_) first_bad_ = first;
+  return source_->serialize_position(archive);
 }
 
 void TableReader::count_bad(const RowFault& fault) {

@@ -6,9 +6,15 @@
 #include <utility>
 
 #include <spillway/harness/support/context.hpp>
+#include <spillway/harness/support/error.hpp>
 #include <spillway/harness/table/batch_source.hpp>
 
 namespace spillway {
+
+// One that `skip-bad` would pass over.
+struct BadRow : UserError {
+  using UserError::UserError;
+};
 
 // Pulls a source's batches, and answers for its bad rows: it refuses the first, or counts them all.
 class TableReader {
@@ -31,6 +37,12 @@ class TableReader {
 
   // For a row that the consumer finds bad.
   void reject(const RowFault& fault);
+
+  // It has met a bad row that it may not skip.
+  [[nodiscard]] bool has_failed() const { return first_bad_ && !skips_bad_; }
+
+  // As BatchSource's.
+  bool serialize_position(StateArchive& archive);
 
  private:
   void count_bad(const RowFault& fault);

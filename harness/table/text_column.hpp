@@ -25,6 +25,9 @@ class TextColumn {
     return {bytes_.data() + offsets_[row], offsets_[row + 1] - offsets_[row]};
   }
 
+  // So many texts, end to end.
+  [[nodiscard]] std::string_view first(std::size_t rows) const { return {bytes_.data(), offsets_[rows]}; }
+
   [[nodiscard]] bool has_empty() const {
     unsigned found = 0;
     for (std::size_t row = 0; row < size(); ++row) found |= offsets_[row] == offsets_[row + 1] ? 1U : 0U;

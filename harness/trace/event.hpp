@@ -53,6 +53,7 @@ struct RowEvent {
 
 // An event that keeps its batch alive, so that it can wait.
 struct HeldEvent {
+  HeldEvent() = default;
   explicit HeldEvent(const RowEvent& from) : event(from), batch(from.batch->shared_from_this()) {}
 
   RowEvent event;

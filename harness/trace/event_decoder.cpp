@@ -1,14 +1,17 @@
 #include <spillway/harness/formats/open_table.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/trace/event_decoder.hpp>
+#include <spillway/harness/trace/packed_event.hpp>
 
 namespace spillway {
 
-EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_text, bool wants_profiles)
+EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_text, bool wants_profiles,
+                           Output* live_rejects)
     : spec_(spec),
       context_(context),
-      rejected_(spec.rejects, spec.is_live, context),
+      rejected_(spec, live_rejects, context),
       files_(spec.sources.size()),
+      loaded_times_(spec.sources.size()),
       side_names_(spec.sides),
       axis_{.is_whole = spec.may_stay_whole()},
       rows_(spec.sources.size() + 1),
@@ -27,8 +30,9 @@ const TableReader& EventDecoder::open(std::size_t source, const InputFile& file)
 }
 
 void EventDecoder::adopt(std::size_t source, TableReader reader) {
-  files_[source] = std::make_unique<OpenFile>(
-      OpenFile{spec_.sources[source], static_cast<std::uint32_t>(source), std::move(reader)});
+  files_[source] =
+      std::make_unique<OpenFile>(OpenFile{std::move(loaded_times_[source]), spec_.sources[source],
+                                          static_cast<std::uint32_t>(source), std::move(reader)});
   file_ = files_[source].get();
   for (std::size_t slot = 0; slot < requests_[source].columns.size(); ++slot) {
     if (requests_[source].columns[slot].type == ColumnType::Number) file_->numbers.push_back(slot);
@@ -41,6 +45,21 @@ void EventDecoder::adopt(std::size_t source, TableReader reader) {
     other_columns_.insert(schema.columns.begin(), schema.columns.end());
     context_.note(message("{} has no column {}, so `where` {} does not apply to it", schema.name,
                           in_quotes(spec_.read.where[at].column), in_quotes(spec_.read.where[at].text)));
+  }
+}
+
+[[gnu::cold]] void EventDecoder::serialize(StateArchive& archive) {
+  std::vector<std::pair<std::int64_t, std::string>> units(units_.begin(), units_.end());
+  archive(rejected_, side_names_, axis_, counts_, rows_, units, value_units_, timed_file_, untimed_file_);
+  units_.insert(units.begin(), units.end());
+  for (std::size_t source = 0; source < files_.size(); ++source) {
+    auto& [clock, guard] = files_[source] ? static_cast<FileTimes&>(*files_[source]) : loaded_times_[source];
+    if (archive.number(clock ? 1 : 0) == 1 && !clock)
+      clock = std::make_unique<FileClock>(false, std::nullopt, 0);
+    if (archive.number(guard ? 1 : 0) == 1 && !guard)
+      guard = std::make_unique<JumpGuard<HeldEvent>>(std::nullopt, 0, 0);
+    if (clock) archive(*clock);
+    if (guard) archive(*guard);
   }
 }
 

@@ -47,7 +47,7 @@ struct ReadEnough {};
 class EventDecoder {
  public:
   EventDecoder(const TraceSpec& spec, Context& context, RowText row_text = RowText::None,
-               bool wants_profiles = false);
+               bool wants_profiles = false, Output* live_rejects = nullptr);
 
   // Every file of every source. Throws UserError for a source with no events, and notes what was skipped.
   template <class Consumer>
@@ -65,6 +65,8 @@ class EventDecoder {
   // For a live stream, the caller opens each source with this request, and hands over its reader.
   [[nodiscard]] const TableRequest& request(std::size_t source) const { return requests_[source]; }
   void adopt(std::size_t source, TableReader reader);
+  [[nodiscard]] bool has_adopted(std::size_t source) const { return files_[source] != nullptr; }
+  [[nodiscard]] TableReader& reader(std::size_t source) const { return files_[source]->reader; }
   [[nodiscard]] const BatchSource& table(std::size_t source) const { return files_[source]->reader.source(); }
 
   // Returns the batch's rows, which are none if no row came in time, or nothing at the end.
@@ -91,6 +93,9 @@ class EventDecoder {
     if (file_ != nullptr && file_->guard) file_->guard->flush(jump_outcomes(consumer));
   }
 
+  // All but the readers, between batches. Loading comes before any is adopted.
+  void serialize(StateArchive& archive);
+
   void commit_rejects() { rejected_.commit(); }
 
   // A filter applies to each file that has its column. Throws UserError for one that has applied to none.
@@ -101,7 +106,13 @@ class EventDecoder {
   [[nodiscard]] const InputCounts& counts() const { return counts_; }
 
  private:
-  struct OpenFile {
+  // What follows a file's times.
+  struct FileTimes {
+    std::unique_ptr<FileClock> clock{};             // from its first row
+    std::unique_ptr<JumpGuard<HeldEvent>> guard{};  // likewise, where jumps are checked
+  };
+
+  struct OpenFile : FileTimes {
     const SourceSpec& source;
     std::uint32_t index;
     TableReader reader;
@@ -109,8 +120,6 @@ class EventDecoder {
     RoleSlot key = source.roles.slot(role::kKey);
     RoleSlot side = source.roles.slot(role::kSide);
     std::vector<std::size_t> numbers{};
-    std::unique_ptr<FileClock> clock{};             // from its first row
-    std::unique_ptr<JumpGuard<HeldEvent>> guard{};  // likewise, where jumps are checked
   };
 
   struct Prepared {
@@ -298,6 +307,7 @@ class EventDecoder {
   std::span<const RowFault> faults_;
   std::vector<TableRequest> requests_;            // by source
   std::vector<std::unique_ptr<OpenFile>> files_;  // likewise
+  std::vector<FileTimes> loaded_times_;           // likewise, until it is adopted
   OpenFile* file_ = nullptr;                      // the one that is being read
   SideNames side_names_;
   TimeAxis axis_;

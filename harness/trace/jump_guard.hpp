@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/core/support/wide.hpp>
 #include <spillway/core/time.hpp>
 
@@ -70,9 +71,15 @@ class JumpGuard {
     if (waiting_.size() > kMostWaiting) follow_jump(outcomes);
   }
 
+  [[nodiscard]] bool is_waiting() const { return !waiting_.empty(); }
+
   // At the end of the input.
   void flush(const Outcomes& outcomes) {
     while (!waiting_.empty()) follow_jump(outcomes);
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(is_fixed_, has_rows_, limit_, lateness_, latest_, widest_, waiting_);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <spillway/harness/trace/event_decoder.hpp>
 #include <spillway/harness/trace/load_trace.hpp>
 #include <spillway/harness/trace/trace_builder.hpp>
+#include <spillway/harness/trace/waiting_bytes.hpp>
 
 namespace spillway {
 namespace {
@@ -71,6 +72,7 @@ class Loader : public EventConsumer {
   void begin_run(const FileClock& clock) {
     builder_.begin_run(unit_ = clock.unit());
     if (spec_.lateness) order_.emplace(clock.length_of(*spec_.lateness));
+    waiting_bytes_ = {};
   }
 
   void leave_whole_numbers() { builder_.leave_whole_numbers(); }
@@ -94,7 +96,7 @@ class Loader : public EventConsumer {
         row = {builder_.waiting_bytes().size(),
                spec_.bytes_per_waiting_row + whole_bytes(event.number(size_, 0))};
         builder_.waiting_bytes().push_back(0);
-        waiting_bytes_ += row.bytes;
+        waiting_bytes_.add(row.bytes);
       }
       order_->push(time, row, [this](Waiting first) { release(first); });
       peak_waiting_ = std::max(peak_waiting_, order_->size());
@@ -122,7 +124,7 @@ class Loader : public EventConsumer {
   };
 
   void release(Waiting row) {
-    if (row.bytes > 0) builder_.waiting_bytes()[row.event] = waiting_bytes_ -= row.bytes;
+    if (row.bytes > 0) builder_.waiting_bytes()[row.event] = waiting_bytes_.remove(row.bytes);
   }
 
   const TraceSpec& spec_;
@@ -132,7 +134,7 @@ class Loader : public EventConsumer {
   TraceBuilder builder_;
   std::optional<Reorderer<Waiting>> order_;
   RoleSlot size_ = spec_.sources.at(0).roles.size_slot();
-  std::size_t waiting_bytes_ = 0;
+  WaitingBytes waiting_bytes_;
   std::size_t peak_waiting_ = 0;
   std::vector<JoinColumns> names_;
   std::uint64_t events_left_ = 0;

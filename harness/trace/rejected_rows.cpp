@@ -4,11 +4,12 @@
 
 namespace spillway {
 
-RejectedRows::RejectedRows(const std::string& path, bool is_live, Context& context)
-    : is_live_(is_live), context_(context) {
-  if (path.empty()) return;
-  file_ = std::make_unique<Output>(path, is_live ? Output::Mode::InPlace : Output::Mode::Whole);
-  file_->write("input,line,reason,row\n");
+RejectedRows::RejectedRows(const TraceSpec& spec, Output* live_file, Context& context)
+    : file_(live_file), is_live_(spec.is_live), context_(context) {
+  if (spec.rejects.empty() || is_live_) return;
+  own_file_ = std::make_unique<Output>(spec.rejects);
+  file_ = own_file_.get();
+  file_->write(kHeader);
 }
 
 void RejectedRows::add(Rejection kind, const TableSchema& table, const RowFault& row) {

@@ -6,11 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/harness/support/context.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/rate_limit.hpp>
 #include <spillway/harness/table/column_batch.hpp>
 #include <spillway/harness/table/schema.hpp>
+#include <spillway/harness/trace/trace_spec.hpp>
 
 namespace spillway {
 
@@ -20,7 +22,10 @@ enum class Rejection : std::uint8_t { Bad, Late, Leaping };
 // come.
 class RejectedRows {
  public:
-  RejectedRows(const std::string& path, bool is_live, Context& context);
+  static constexpr std::string_view kHeader = "input,line,reason,row\n";
+
+  // A live stream's caller owns its file, and has begun it.
+  RejectedRows(const TraceSpec& spec, Output* live_file, Context& context);
 
   [[nodiscard]] bool keeps_rows() const { return file_ != nullptr; }
   // Whether add() would do anything.
@@ -33,13 +38,18 @@ class RejectedRows {
   void flush();
   void commit();
 
+  void serialize(StateArchive& archive) {
+    for (Kind& kind : kinds_) archive(kind.rows);
+  }
+
  private:
   struct Kind {
     std::uint64_t rows = 0;
     RateLimit warnings;
   };
 
-  std::unique_ptr<Output> file_;
+  std::unique_ptr<Output> own_file_;
+  Output* file_;
   bool is_live_;
   Context& context_;
   std::array<Kind, 3> kinds_;

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <spillway/core/join/model.hpp>
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/harness/support/message.hpp>
 #include <spillway/harness/support/text.hpp>
 #include <spillway/harness/table/text_column.hpp>
@@ -59,6 +60,8 @@ class SideNames {
     return message("{} is not a side ({}); name the two sides with `sides` LEFT,RIGHT", in_quotes(text),
                    expected);
   }
+
+  void serialize(StateArchive& archive) { archive(names_, prefixes_); }
 
  private:
   // A lower prefix is the whole text.

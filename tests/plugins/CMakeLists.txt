@@ -18,4 +18,11 @@ test_plugin(coin ${examples}/coin.cpp)
 test_plugin(old_abi ${examples}/coin.cpp)
 target_compile_definitions(plugin_old_abi PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
 
+# Not a plug-in: it is preloaded, to stop the program at a chosen write.
+add_library(disk_faults MODULE disk_faults.cpp)
+set_target_properties(disk_faults PROPERTIES PREFIX "")
+target_compile_features(disk_faults PRIVATE cxx_std_20)
+spillway_warnings(disk_faults)
+add_dependencies(cli_tests disk_faults)
+
 target_compile_definitions(cli_tests PRIVATE SPILLWAY_PLUGIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")

@@ -15,6 +15,7 @@
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/support/bytes.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -69,6 +70,8 @@ class ClassTable {
     for (Counts& row : rows_) row.fade(factor);
     for (Counts& side : all_.values) side.fade(factor);
   }
+
+  void serialize(StateArchive& archive) { archive(rows_, all_, evidence_); }
 
  private:
   static constexpr float kPriorResults = 32;

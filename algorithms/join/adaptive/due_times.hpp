@@ -10,6 +10,7 @@
 
 #include <spillway/core/join/held_sides.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -43,6 +44,8 @@ class DueTimes {
   }
 
   static constexpr Slot kNone = UINT32_MAX;
+
+  void serialize(StateArchive& archive) { archive(steps_, now_, turn_); }
 
  private:
   using Step = std::uint32_t;  // wraps round

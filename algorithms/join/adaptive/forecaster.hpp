@@ -11,6 +11,7 @@
 #include <spillway/algorithms/join/adaptive/key_history.hpp>
 #include <spillway/algorithms/join/adaptive/learner.hpp>
 #include <spillway/algorithms/join/adaptive/timetable.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -78,6 +79,10 @@ class Forecaster {
     const float rank = model.best_rate(age, tuple.has_matched, key_rate);
     return follows_timetable() || has_telling_class(tuple) ? rank * correction(tuple, age.share, key_rate)
                                                            : rank;
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(allowance_, learner_, history_, timetable_, has_all_classes_);
   }
 
  private:

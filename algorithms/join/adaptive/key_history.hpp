@@ -10,6 +10,7 @@
 
 #include <spillway/algorithms/join/adaptive/key_tally.hpp>
 #include <spillway/algorithms/join/adaptive/signals.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -104,6 +105,10 @@ class KeyHistory {
       recent_worth_[side] = in_steps(recent[side]);
       lasting_worth_[side] = in_steps(lasting[side]);
     }
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(buckets_, tally_, per_count_, recent_worth_, lasting_worth_, dither_, tick_, aged_at_);
   }
 
  private:

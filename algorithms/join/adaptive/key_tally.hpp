@@ -12,6 +12,7 @@
 #include <spillway/algorithms/join/adaptive/ways.hpp>
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -53,6 +54,8 @@ class KeyTally {
     bucket[way] = static_cast<std::uint16_t>(entry + (before < kMostCount ? 1 : 0));
     return before;
   }
+
+  void serialize(StateArchive& archive) { archive(buckets_, worth_, turn_); }
 
  private:
   // An entry is ten bits of the hash, the side, whether the other side brings the key too, and the count.

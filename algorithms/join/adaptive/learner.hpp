@@ -17,6 +17,7 @@
 #include <spillway/algorithms/join/adaptive/match_model.hpp>
 #include <spillway/algorithms/join/adaptive/ways.hpp>
 #include <spillway/core/join/policy.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -76,6 +77,11 @@ class Learner {
   void consider(const Profile& tuple) {
     if (is_young() || random_.below(tuple.age > 0 ? kEventsPerProbe / 2 : kEventsPerProbe) == 0)
       follow(tuple);
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(random_, clock_, lifetimes_, models_, classes_, sets_, origin_, now_, tick_, next_visit_,
+            next_fit_, fitted_at_, results_, fresh_results_);
   }
 
  private:

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <spillway/core/join/model.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -30,6 +31,8 @@ class PeriodFinder {
     }
     return watch(hash, side, time);
   }
+
+  void serialize(StateArchive& archive) { archive(sightings_, watched_, rest_, rounds_); }
 
  private:
   static constexpr std::size_t kBins = 512;

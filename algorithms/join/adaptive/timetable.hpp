@@ -13,6 +13,7 @@
 
 #include <spillway/algorithms/join/adaptive/period_finder.hpp>
 #include <spillway/core/support/random.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway::adaptive {
 
@@ -77,6 +78,11 @@ class Timetable {
     float plain_;
     bool is_present_ = true;
   };
+
+  void serialize(StateArchive& archive) {
+    archive(finder_, counts_, period_, slot_, period_began_, phase_, present_slot_, slots_, has_turned_,
+            trust_, lessons_, unfaded_);
+  }
 
  private:
   static constexpr std::size_t kCells = 32'768;

@@ -11,6 +11,7 @@
 #include <spillway/core/join/stores/payloads.hpp>
 #include <spillway/core/join/stores/ripening.hpp>
 #include <spillway/core/join/stores/swept_keys.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -73,6 +74,11 @@ class CountedStore : private HeldSides {
     unlink_from_side(slot);
     link_in_side(slot, found, arrival.side, arrival.sequence);
     count_in(slot, found, std::move(key), std::move(payload), arrival);
+  }
+
+  void serialize(StateArchive& archive) {
+    serialize_sides(archive);
+    archive(keys_, payloads_, ripening_, only_counts_);
   }
 
  private:

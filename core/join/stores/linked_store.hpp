@@ -10,6 +10,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/join/stores/payloads.hpp>
 #include <spillway/core/join/stores/ripening.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -25,6 +26,8 @@ class LinkedStore {
   [[nodiscard]] Time now() const { return held_.now(); }
   [[nodiscard]] decltype(auto) payload(Slot slot) const { return payloads_.get(slot, held_); }
   void prefetch(const Key& /*key*/, std::uint64_t hash) const { held_.prefetch(hash); }
+
+  void save_room() { held_.save_room(); }
 
   void set_now(Time now) {
     held_.set_now(now);
@@ -79,6 +82,8 @@ class LinkedStore {
       if (was_last) keys_[key].release();
     }
   }
+
+  void serialize(StateArchive& archive) { archive(held_, keys_, unripe_, payloads_, ripening_, has_twins_); }
 
  private:
   static constexpr bool kIsNumbered = std::same_as<Key, KeyNumber>;

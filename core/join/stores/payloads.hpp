@@ -8,6 +8,7 @@
 
 #include <spillway/core/join/held_sides.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -26,6 +27,8 @@ class Holder {
   void release() {
     if constexpr (!std::is_trivially_destructible_v<Value>) value_.reset();
   }
+
+  void serialize(StateArchive& archive) { archive(value_); }
 
  private:
   std::optional<Value> value_;
@@ -47,6 +50,8 @@ class Payloads {
     return by_slot_[slot].get();
   }
   void release(Slot slot) { by_slot_[slot].release(); }
+
+  void serialize(StateArchive& archive) { archive(by_slot_); }
 
  private:
   std::vector<Holder<Payload>> by_slot_;

@@ -8,6 +8,7 @@
 #include <spillway/core/join/stores/payloads.hpp>
 #include <spillway/core/join/stores/swept_keys.hpp>
 #include <spillway/core/join/stores/tuple_ring.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -104,6 +105,8 @@ class RingStore {
     --size_;
     tuple.payload.release();
   }
+
+  void serialize(StateArchive& archive) { archive(rings_, keys_, size_, now_, first_unripe_); }
 
  private:
   friend class RingBatch;

@@ -13,6 +13,7 @@
 #include <spillway/core/join/policy.hpp>
 #include <spillway/core/join/stores/payloads.hpp>
 #include <spillway/core/join/stores/ripening.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -107,6 +108,13 @@ class StatisticsStore : private HeldGroups<Statistics> {
     Base::remove_from_side(slot);
   }
 
+  void serialize(StateArchive& archive) {
+    std::vector<std::uint64_t> hashes = hashes_of_groups();
+    Base::serialize_sides(archive);
+    archive(entries_, Base::may_forget_, groups_, hashes, ripening_, free_group_, has_twins_, twins_);
+    if (archive.is_loading()) find_entries(hashes);
+  }
+
  private:
   static KeySlot any_of(const PerSide<KeySlot>& groups) {
     return std::max(groups[Side::Left], groups[Side::Right]);
@@ -134,21 +142,30 @@ class StatisticsStore : private HeldGroups<Statistics> {
     return is_twin ? &twin_groups(number) : &entry->groups;
   }
 
-  // Entries move, so each group finds its own again.
-  [[gnu::noinline]] void make_room(std::size_t new_keys) {
+  // Entries move, so each group finds its own again by these.
+  [[gnu::noinline]] std::vector<std::uint64_t> hashes_of_groups() {
     std::vector<std::uint64_t> hashes(groups_.size());
     for (KeySlot key = 1; key < groups_.size(); ++key) {
       if (groups_[key].tuples.size > 0) hashes[key] = HashTable<Entry>::hash_of(*groups_[key].entry);
     }
+    return hashes;
+  }
+
+  [[gnu::noinline]] void find_entries(const std::vector<std::uint64_t>& hashes) {
+    for (KeySlot key = 1; key < groups_.size(); ++key) {
+      if (groups_[key].tuples.size > 0) groups_[key].entry = &entries_[hashes[key]];
+    }
+  }
+
+  [[gnu::noinline]] void make_room(std::size_t new_keys) {
+    const std::vector<std::uint64_t> hashes = hashes_of_groups();
     if (std::exchange(Base::may_forget_, false)) {
       entries_.retain([](const Entry& entry) {
         return entry.statistics != Statistics{} || entry.groups != PerSide<KeySlot>{};
       });
     }
     entries_.reserve(new_keys + groups_.size());
-    for (KeySlot key = 1; key < groups_.size(); ++key) {
-      if (groups_[key].tuples.size > 0) groups_[key].entry = &entries_[hashes[key]];
-    }
+    find_entries(hashes);
   }
 
   Ripening ripening_;

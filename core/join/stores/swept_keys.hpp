@@ -14,6 +14,7 @@
 #include <spillway/core/join/join_event.hpp>
 #include <spillway/core/join/stores/payloads.hpp>
 #include <spillway/core/support/salt.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -117,6 +118,10 @@ class SweptKeys {
     room_ -= static_cast<std::ptrdiff_t>(live_.size());
     change_keys([&](KeySlot index) { return live_[index - 1].moved_to; });
     live_.clear();
+  }
+
+  void serialize(StateArchive& archive) {
+    archive(cells_, ends_, keys_, next_multiplier_, multiplier_, room_, mask_, shift_, salt_, has_ends_);
   }
 
  private:

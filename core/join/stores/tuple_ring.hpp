@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <spillway/core/join/stores/payloads.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -19,6 +20,10 @@ struct RingTuple {
   KeySlot key = kNoSlot;
   std::uint32_t newer = 0;  // the position of the next in its group
   [[no_unique_address]] Holder<Payload> payload{};
+
+  void serialize(StateArchive& archive) requires(!std::is_empty_v<Holder<Payload>>) {
+    archive(time, sequence, key, newer, payload);
+  }
 };
 
 // One side's tuples, which leave in order. A tuple's position is how many came before it, modulo 2^32. They
@@ -43,6 +48,8 @@ class TupleRing {
     if (end - start_ + count >= capacity_) [[unlikely]]
       slide(count);
   }
+
+  void serialize(StateArchive& archive) { archive(first, end, tuples_, capacity_, start_); }
 
  private:
   [[gnu::noinline]] void slide(std::size_t count) {

@@ -24,6 +24,7 @@ class LeastMatched : public JoinHooks {
     }
     return worst;
   }
+  void serialize(StateArchive& archive) { archive(matches_); }
 
  private:
   double among_;

@@ -40,7 +40,8 @@ offline::Problem problem_of(const JoinJob& job, std::span<const double> weights,
   }
   return offline::make_problem(
       job.trace.events, job.interval, job.step, job.counted_from, weights, pair_worth,
-      {job.rules.match, job.costs, job.rules.limit_on == LimitOn::Footprint ? kBytesPerKey : 0});
+      {job.rules.match, job.costs,
+       job.rules.limit_on == LimitOn::Footprint ? bytes_per_key(job.rules.outer) : 0});
 }
 
 Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale) {

@@ -94,7 +94,8 @@ class ChunkedSource::ChunksAhead {
 };
 
 BatchSource::Puller ChunkedSource::read_ahead() {
-  const std::size_t chunks = chunks_at_once();
+  // One thread takes them all, so more would only cost memory.
+  const std::size_t chunks = std::min<std::size_t>(chunks_at_once(), 3);
   if (chunks == 0) return BatchSource::read_ahead();
   return
       [ahead = std::make_shared<ChunksAhead>(*this, chunks)](Deadline /*deadline*/) { return ahead->next(); };

@@ -75,13 +75,14 @@ TableFile::TableFile(const InputFile& file, const ReadOptions& options, const Wa
   if (options.header_line > 0 && dialect_.columns.names.empty() && !dialect_.titles.empty())
     refuse("{} has no header on line {} or below; `header-row` counts lines from 1", source_.name,
            options.header_line);
-  pending_.erase(0, dialect_.data_offset);
+  if (options.keeps_position && !chunking_.is_live) hash_.emplace();
+  pass_over(dialect_.data_offset);
   const std::size_t end = pending_.find_first_of("\r\n");
   if (end != std::string::npos && pending_[end] == '\r')
     line_end_ = pending_.compare(end, 2, "\r\n") == 0 ? "\r\n" : "\r";
   // That is the header's.
   if (end == 0 && pending_.size() > line_end_.size()) {
-    pending_.erase(0, line_end_.size());
+    pass_over(line_end_.size());
     ++dialect_.data_line;
   }
   if (dialect_.is_json && source_.can_reopen && !has_ended_)
@@ -117,16 +118,42 @@ bool TableFile::next(std::string& chunk, Deadline deadline) {
     }
     read_more(chunking_.bytes);
     // A CRLF that was split between two chunks is still one line end.
-    if (std::exchange(ended_with_return_, false) && pending_.starts_with('\n')) pending_.erase(0, 1);
+    if (std::exchange(ended_with_return_, false) && pending_.starts_with('\n')) pass_over(1);
     whole = whole_rows(quote_may_close());
   }
   quote_open_since_.reset();
   has_overdue_quote_ = false;
+  whole = std::min(whole, stop_at_ - std::min(stop_at_, passed_bytes_));
   chunk.swap(pending_);
   pending_.assign(chunk, whole);
   chunk.resize(whole);
+  pass(chunk);
   ended_with_return_ = pending_.empty() && chunk.ends_with('\r');
   return whole > 0;
+}
+
+[[gnu::cold]] bool TableFile::skip_to(const Position& position) {
+  stop_at_ = position.bytes;
+  bool ends_line = true;
+  for (std::string chunk; passed_bytes_ < stop_at_ && next(chunk);)
+    ends_line = whole_lines(chunk) == chunk.size();
+  stop_at_ = UINT64_MAX;
+  if (passed_bytes_ != position.bytes || this->position().digest != position.digest) return false;
+  if (ends_line) return true;
+  if (pending_.size() < line_end_.size() && !has_ended_) read_more(chunking_.bytes);
+  if (!pending_.starts_with(line_end_)) return pending_.empty();
+  pass_over(line_end_.size());
+  return true;
+}
+
+void TableFile::pass(std::string_view text) {
+  passed_bytes_ += text.size();
+  if (hash_) hash_->add(text);
+}
+
+void TableFile::pass_over(std::size_t bytes) {
+  pass(std::string_view(pending_).substr(0, bytes));
+  pending_.erase(0, bytes);
 }
 
 void TableFile::read_more(std::size_t bytes) {

@@ -7,6 +7,7 @@
 #include <spillway/harness/formats/read_options.hpp>
 #include <spillway/harness/formats/rows.hpp>
 #include <spillway/harness/formats/text/dialect.hpp>
+#include <spillway/harness/support/running_hash.hpp>
 
 namespace spillway {
 
@@ -31,6 +32,17 @@ class TableFile {
   // False at the end, or at a row that is past the limit. The chunk is empty if a live pipe missed the
   // deadline.
   bool next(std::string& chunk, Deadline deadline = kNoDeadline);
+  // How much text has been given or passed over, and its hash; none unless the position is kept.
+  struct Position {
+    std::uint64_t bytes = 0;
+    std::uint64_t digest = 0;
+  };
+  [[nodiscard]] Position position() const {
+    return hash_ ? Position{passed_bytes_, hash_->digest()} : Position{};
+  }
+  // Without parsing. False if the text up to there is another, or if its last row has become longer.
+  bool skip_to(const Position& position);
+
   [[nodiscard]] bool stopped_at_long_row() const { return stopped_at_long_row_; }
   // Whether an open quote has held up a pipe for longer than a cell of several lines may.
   [[nodiscard]] bool has_overdue_quote() const { return has_overdue_quote_; }
@@ -38,6 +50,8 @@ class TableFile {
  private:
   void read_more(std::size_t bytes);
   void read_until_pause();
+  void pass(std::string_view text);
+  void pass_over(std::size_t bytes);
   [[nodiscard]] std::size_t whole_rows(bool is_patient = false) const;
   bool quote_may_close();
 
@@ -49,6 +63,9 @@ class TableFile {
   Dialect dialect_;
   std::string pending_;
   std::string line_end_ = "\n";
+  std::optional<RunningHash> hash_;
+  std::uint64_t passed_bytes_ = 0;
+  std::uint64_t stop_at_ = UINT64_MAX;  // in those bytes, while it skips
   bool has_ended_ = false;
   bool ended_with_return_ = false;
   bool began_with_stray_bytes_ = false;

@@ -86,14 +86,27 @@ class TextTable final : public ChunkedSource {
         output);
   }
 
+  [[gnu::cold]] bool serialize_position(StateArchive& archive) override {
+    RowLayout layout = layout_ ? *layout_ : RowLayout{};
+    archive(position_, next_line_, passed_.repeated_headers, passed_.other_headers, passed_.annotations,
+            passed_.null_lines, passed_.had_stray_bytes, passed_.added_column, layout.cell_of, layout.width,
+            layout.named, layout.lacked, layout.added);
+    if (!archive.is_loading()) return true;
+    if (!layout.cell_of.empty()) layout_ = std::make_shared<const RowLayout>(std::move(layout));
+    return file_.skip_to(position_);
+  }
+
  private:
-  struct OwnChunk : Chunk, TextChunk {};
+  struct OwnChunk : Chunk, TextChunk {
+    TableFile::Position end;
+  };
 
   [[nodiscard]] std::unique_ptr<Chunk> make_chunk() const override { return std::make_unique<OwnChunk>(); }
 
   bool read(Chunk& chunk, Deadline deadline) override {
     auto& own = static_cast<OwnChunk&>(chunk);
     if (!file_.next(own.text, deadline)) return false;
+    own.end = file_.position();
     if (file_.has_overdue_quote() && quote_warnings_.allows()) warn_of_open_quote();
     const std::scoped_lock lock(layout_mutex_);
     own.layout_before = layout_;
@@ -126,6 +139,7 @@ class TextTable final : public ChunkedSource {
     chunk.batch->first_line = next_line_;
     for (RowFault& fault : chunk.batch->faults) fault.line += next_line_;
     next_line_ += own.lines;
+    position_ = own.end;
     passed_.add(own.passed);
     const std::scoped_lock lock(layout_mutex_);
     layout_ = own.layout_after;
@@ -151,6 +165,7 @@ class TextTable final : public ChunkedSource {
   bool writes_rows_;
   PassedOver passed_;
   std::uint64_t next_line_ = dialect_.data_line;
+  TableFile::Position position_ = file_.position();  // after the last batch, whereas the file is further
   std::mutex layout_mutex_;
   std::shared_ptr<const RowLayout> layout_;
 };

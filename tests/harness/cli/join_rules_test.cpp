@@ -184,10 +184,11 @@ TEST_F(JoinRules, TheFootprintIsWithinATenthOfTheRealPeak) {
                   "printf \"%d,left,k%d,%080d\\n\", i, i, i }' >orders.csv")
                 .status,
             0);
-  // On more threads, how far the reader gets ahead depends on their timing.
+  // On more threads, how far the reader gets ahead depends on their timing. Without a unit, the first rows
+  // are kept for a while, which only a small run's peak would show.
   const auto peak_and_footprint = [&](const std::string& flags) {
     const Outcome outcome = shell("/usr/bin/time -f %M -o peak " + shell_word(SPILLWAY_PROGRAM) +
-                                  " shed join orders.csv --threads 1 --size-of-row " + flags +
+                                  " shed join orders.csv --threads 1 --time-unit s --size-of-row " + flags +
                                   " 2>&1 >/dev/null | tail -n 1 | sed 's/.*footprint of //; s/[^0-9]//g'");
     return std::pair{1024 * std::stod(read_file(path("peak"))), std::stod(outcome.out)};
   };

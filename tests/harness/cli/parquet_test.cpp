@@ -80,6 +80,16 @@ TEST_F(Parquet, ShedWritesEveryTypeAsCsv) {
           "2,,,,,,,,,,,,,,,,,,,,1", ""));
 }
 
+TEST_F(Parquet, ShedJoinsTwoFilesAndKnowsThemAgain) {
+  const std::string query = " --key id --window 3h --memory 5";
+  const auto summary = [&](const std::string& arguments) { return run("shed join" + arguments + query).err; };
+  const std::string files = parquet("pyarrow") + parquet("duckdb") + " --state state --out out";
+  EXPECT_THAT(summary(files), AllOf(HasSubstr("read 120 rows"), EndsWith(summary(kCsv + kCsv))));
+  EXPECT_THAT(summary(files), HasSubstr("had ended"));
+  EXPECT_THAT(summary(parquet("pyarrow") + parquet("none") + " --state state --out out"),
+              HasSubstr("none.parquet has changed"));
+}
+
 TEST_F(Parquet, FoldersGiveColumnsAndEmptyPartsNothing) {
   ASSERT_EQ(shell("mkdir -p d/site=a d/site=b; cp" + parquet("none") + parquet("empty") + " d/site=a; cp" +
                   parquet("gzip") + " d/site=b; touch d/_SUCCESS")

@@ -173,6 +173,23 @@ TEST_F(ShedInputs, AFewWrongClocksCostNoOtherRow) {
   EXPECT_EQ(results("t.csv --window 5 --memory 100 --max-jump 80000000"), 50);
 }
 
+// The first file's wrong rows lie across the end of its first batch, and its later pause is real.
+TEST_F(ShedInputs, InAFolderTooWrongClocksCostNoOtherRow) {
+  ASSERT_EQ(shell("mkdir parts").status, 0);
+  for (const int part : {0, 1}) {
+    std::string text = "time,value,note\n";
+    for (int row = 0; row < 3000; ++row) {
+      const bool is_wrong = part == 0 && row >= 2380 && row < 2450;
+      text +=
+          fmt::format("{:08},1,{:097}\n",
+                      is_wrong ? 77'000'000 : 2 * row + part + (row > 2800 && part == 0 ? 500'000 : 0), 0);
+    }
+    write(fmt::format("parts/{}.csv", part), text);
+  }
+  EXPECT_THAT(shed("aggregate parts --load 1 --every 10").err,
+              HasSubstr("(0 late, 70 leaping) and wrote 5,930 rows"));
+}
+
 TEST_F(ShedInputs, AJumpIsRealAfterAHundredRowsOrAtTheEnd) {
   const auto summary = [&](int after, int leaping) {
     std::string extra;

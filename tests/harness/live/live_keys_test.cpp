@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
-#include <spillway/harness/live/live_keys.hpp>
-#include <spillway/harness/live/recent_names.hpp>
+#include <spillway/harness/live/rows/live_keys.hpp>
+#include <spillway/harness/live/rows/recent_names.hpp>
 
 namespace spillway::testing {
 namespace {

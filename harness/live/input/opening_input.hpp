@@ -14,11 +14,13 @@ namespace spillway {
 class OpeningInput {
  public:
   // The context must outlive it, and it must outlive its reader.
-  OpeningInput(const std::string& path, ReadOptions options, TableRequest request, Context& context)
+  OpeningInput(const std::string& path, ReadOptions options, TableRequest request, const ClockCheck& check,
+               Context& context)
       : options_(std::move(options)), request_(std::move(request)), context_(&context) {
     options_.chunking.is_live = may_pause(path);
-    reader_ = std::async(is_pipe() ? std::launch::async : std::launch::deferred,
-                         [this, path] { return open_stream(path, options_, request_, context_); });
+    reader_ = std::async(is_pipe() ? std::launch::async : std::launch::deferred, [this, path, check] {
+      return open_stream(path, options_, request_, context_, check);
+    });
   }
   OpeningInput(const OpeningInput&) = delete;
   OpeningInput& operator=(const OpeningInput&) = delete;

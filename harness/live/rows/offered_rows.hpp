@@ -4,12 +4,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
 #include <spillway/core/aggregate/model.hpp>
 #include <spillway/core/support/bytes.hpp>
+#include <spillway/core/support/state_archive.hpp>
 
 namespace spillway {
 
@@ -34,9 +36,17 @@ class OfferedRows {
       if (last.reading != kNone && last.reading >= first_) continue;
       sources_.erase(last.reading);
       last.reading = first_ + at;
+      // One long row must not leave its place large.
+      if (last.text.capacity() > 2 * text(last.reading).size() + 64) std::string().swap(last.text);
       last.text = text(last.reading);
       sources_.emplace(last.reading, batch[at].source);
     }
+  }
+
+  void forget(std::uint32_t source) {
+    Last& last = grown_to(last_, source);
+    sources_.erase(std::exchange(last.reading, kNone));
+    std::string().swap(last.text);
   }
 
   void end_batch() {
@@ -45,12 +55,16 @@ class OfferedRows {
     texts_.clear();
   }
 
+  void serialize(StateArchive& archive) { archive(first_, last_, sources_); }
+
  private:
   static constexpr std::uint64_t kNone = UINT64_MAX;
 
   struct Last {
     std::uint64_t reading = kNone;
     std::string text;
+
+    void serialize(StateArchive& archive) { archive(reading, text); }
   };
 
   std::uint64_t first_ = 0;

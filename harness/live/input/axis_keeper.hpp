@@ -18,12 +18,8 @@ class AxisKeeper {
  public:
   using MakeOperator = std::function<std::unique_ptr<LiveOperator>(const TimeAxis&)>;
 
-  AxisKeeper(const TraceSpec& spec, EventDecoder& decoder)
-      : decoder_(decoder),
-        key_(spec.sources.front().roles.slot(role::kKey)),
-        units_(spec.sources.size(), 1) {}
-
-  MakeOperator make;
+  AxisKeeper(const TraceSpec& spec, EventDecoder& decoder, MakeOperator make)
+      : decoder_(decoder), make_(std::move(make)), units_(spec.sources.size(), 1) {}
 
   // The nanoseconds in one of a source's numbers.
   void set_unit(std::size_t source, std::int64_t unit) { units_[source] = unit; }
@@ -34,11 +30,16 @@ class AxisKeeper {
   void leave_whole_numbers(const RowEvent& event);
 
   void take(const RowEvent& event) {
-    if (history_rows_) remember(event);
+    if (has_history_) remember(event);
     operator_->take(event);
   }
   void pause();
   void finish(bool is_whole);
+  void measure(Metrics& metrics) const;
+  void serialize(StateArchive& archive);
+
+  // Nothing that still waits is to be taken.
+  void fail() { has_failed_ = true; }
   [[nodiscard]] bool has_failed() const { return has_failed_; }
 
   // On the decoder's present axis.
@@ -52,19 +53,23 @@ class AxisKeeper {
   }
   // Rounded down, from billionths of a source's numbers.
   [[nodiscard]] Time in_ticks(Int128 billionths, std::size_t source) const;
+  [[nodiscard]] double in_seconds(Int128 billionths, std::size_t source) const {
+    return static_cast<double>(billionths) / kBillion * static_cast<double>(units_[source]) / kBillion;
+  }
 
  private:
   void make_operator();
   void remember(const RowEvent& event);
 
   EventDecoder& decoder_;
-  RoleSlot key_;
+  MakeOperator make_;
   std::vector<std::int64_t> units_;
   std::unique_ptr<LiveOperator> operator_;
-  bool is_whole_ = false;  // the operator's axis
+  TimeAxis axis_;  // the operator's
   bool has_failed_ = false;
-  std::vector<RowEvent> history_;
-  std::shared_ptr<ColumnBatch> history_rows_;  // null unless it has every event so far, and may be needed
+  bool has_history_ = false;  // it has every event so far, and they may be needed
+  std::string history_;       // packed
+  std::size_t history_row_bytes_ = 0;
 };
 
 }  // namespace spillway

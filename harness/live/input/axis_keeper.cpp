@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include <spillway/harness/live/axis_keeper.hpp>
+#include <spillway/harness/live/input/axis_keeper.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/trace/packed_event.hpp>
 
 namespace spillway {
 namespace {
@@ -27,18 +28,18 @@ void AxisKeeper::start() {
 
 void AxisKeeper::make_operator() {
   try {
-    operator_ = make(decoder_.axis());
+    operator_ = make_(decoder_.axis());
   } catch (const NeedsFractions&) {
     // A length such as 0.5 suits no whole times, and later ones need not be whole.
     decoder_.leave_whole_numbers();
-    operator_ = make(decoder_.axis());
+    operator_ = make_(decoder_.axis());
   }
-  is_whole_ = decoder_.axis().is_whole;
-  history_rows_ = is_whole_ ? std::make_shared<ColumnBatch>() : nullptr;
+  axis_ = decoder_.axis();
+  has_history_ = axis_.is_whole;
 }
 
 [[gnu::noinline]] void AxisKeeper::leave_whole_numbers(const RowEvent& event) {
-  if (!operator_ || !is_whole_) return;
+  if (!operator_ || !axis_.is_whole) return;
   // Not a bad row, which skip-bad would pass over.
   const auto refuse_fraction = [&](std::string_view before) {
     refuse("{}: line {}: this time {}, but {} whole numbers; add `time-unit` s, or whichever unit they have",
@@ -47,14 +48,15 @@ void AxisKeeper::make_operator() {
   };
   // What still waits would be given to it in nanoseconds.
   has_failed_ = true;
-  if (!history_rows_) refuse_fraction("over 1 MiB of rows before it were counted in");
-  const std::shared_ptr<ColumnBatch> rows = history_rows_;
+  if (!has_history_) refuse_fraction("over 1 MiB of rows before it were counted in");
+  const std::string history = std::exchange(history_, {});
   operator_->pause();
   const std::uint64_t written = operator_->digest + operator_->answer_digest;
   make_operator();
   operator_->is_catching_up = true;
-  for (RowEvent& earlier : std::exchange(history_, {})) {
-    earlier.key.text = earlier.text(key_);
+  ColumnBatch row;
+  for (std::string_view rest = history; !rest.empty();) {
+    RowEvent earlier = unpack_event(rest, row);
     earlier.time = time_of(earlier);
     operator_->take(earlier);
   }
@@ -74,6 +76,17 @@ void AxisKeeper::finish(bool is_whole) {
   if (operator_) operator_->finish(is_whole);
 }
 
+void AxisKeeper::measure(Metrics& metrics) const {
+  if (operator_) operator_->measure(metrics);
+}
+
+[[gnu::cold]] void AxisKeeper::serialize(StateArchive& archive) {
+  archive(units_, axis_, has_history_, history_, history_row_bytes_);
+  if (archive.number(operator_ ? 1 : 0) == 0) return;
+  if (!operator_) operator_ = make_(axis_);
+  archive(operator_->digest, operator_->answer_digest, *operator_);
+}
+
 Time AxisKeeper::in_ticks(Int128 billionths, std::size_t source) const {
   constexpr Int128 kFar = Int128{kLatest} * kBillion;
   const Int128 ticks =
@@ -81,23 +94,10 @@ Time AxisKeeper::in_ticks(Int128 billionths, std::size_t source) const {
   return static_cast<Time>(std::clamp<Int128>(ticks, kEarliest, kLatest));
 }
 
-// As a copy, since a slow pipe has a batch for each row.
 [[gnu::noinline]] void AxisKeeper::remember(const RowEvent& event) {
-  ColumnBatch& rows = *history_rows_;
-  if (rows.rows.bytes() + history_.size() > kMaxHistoryBytes) {
-    history_ = std::vector<RowEvent>();
-    return history_rows_.reset();
-  }
-  rows.columns.resize(event.batch->columns.size());
-  for (std::size_t slot = 0; slot < rows.columns.size(); ++slot) {
-    const Column& from = event.batch->columns[slot];
-    if (from.texts.size() > 0) rows.columns[slot].texts.push_back(event.text(slot));
-    if (!from.numbers.empty()) rows.columns[slot].numbers.push_back(event.number(slot));
-  }
-  rows.rows.push_back(event.row_text());
-  RowEvent& copy = history_.emplace_back(event);
-  copy.batch = &rows;
-  copy.row = static_cast<std::uint32_t>(history_.size() - 1);
+  has_history_ = history_row_bytes_ <= kMaxHistoryBytes;
+  history_row_bytes_ += event.row_text().size() + 1;
+  has_history_ ? pack_event(event, history_) : std::string().swap(history_);
 }
 
 }  // namespace spillway

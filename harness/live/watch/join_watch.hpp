@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/harness/support/context.hpp>
 #include <spillway/harness/support/rate_limit.hpp>
 #include <spillway/harness/trace/side_names.hpp>
@@ -32,6 +33,8 @@ class JoinWatch {
     context_.warn(message("after {}, the {} side has not come; check its input, or `side` and `sides`",
                           count_of(rows, "row"), name_of(rows_[Side::Left] == 0 ? Side::Left : Side::Right)));
   }
+
+  void serialize(StateArchive& archive) { archive(rows_); }
 
  private:
   Context& context_;
