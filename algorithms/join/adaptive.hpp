@@ -93,6 +93,13 @@ class Adaptive : public JoinHooks {
            heaps_[Side::Right].bytes();
   }
 
+  // A list is copied as it grows, so for a moment the longest is there twice.
+  [[nodiscard]] std::size_t statistics_growth(std::size_t slot) const {
+    if (slot < notes_.size()) return 0;
+    return (statistics_bytes() - forecaster_.bytes()) / 4 + bytes_of(notes_) +
+           forecaster_.growth_for(config_, notes_.size());
+  }
+
   void serialize(StateArchive& archive) {
     archive(forecaster_, worth_, heaps_, notes_, due_, arrival_, arrival_rank_, size_when_full_);
   }

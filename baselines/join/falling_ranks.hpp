@@ -35,6 +35,9 @@ class FallingRanks {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(players_, matches_, seat_of_, free_, changed_); }
 
+  // About what the next few players would add to that.
+  [[nodiscard]] std::size_t growth() const { return free_.size() < kSpareSeats ? bytes() : 0; }
+
   // No line may be older than the lifetime.
   [[nodiscard]] Uint128 rank(const Line& line, Time now) const {
     return rank_as<Uint128>(line, now, lifetime_);

@@ -86,6 +86,10 @@ class BasicLife : public JoinHooks {
            bytes_of(costs_);
   }
 
+  [[nodiscard]] std::size_t statistics_growth(std::size_t /*slot*/) const {
+    return groups_[Side::Left].growth() + groups_[Side::Right].growth();
+  }
+
   void serialize(StateArchive& archive) { archive(frequencies_, groups_, arrival_, arrival_cost_, costs_); }
 
  private:

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <spillway/core/join/held_tuples.hpp>
@@ -57,7 +58,8 @@ class ByteLedger {
   [[nodiscard]] bool is_over(Side side, const HeldTuples& held, std::size_t statistics, std::size_t size = 0,
                              std::size_t tables = 0) const {
     return (is_split_ ? bytes_[side] : bytes()) + size > limits_[side] ||
-           (has_budget() && footprint(held, statistics, tables) + size > budget_);
+           (has_budget() && (footprint(held, statistics, tables) + size > budget_ ||
+                             held.size() + (tables > 0 ? 1 : 0) > tuple_limit_));
   }
 
   // Not even with no other tuple held.
@@ -71,7 +73,34 @@ class ByteLedger {
     if (held.size() <= most_tuples_ && held.keys() <= most_keys_) return;
     most_tuples_ = std::max(most_tuples_, held.size());
     most_keys_ = std::max(most_keys_, held.keys());
-    vacant_tables_ = std::max(tables_for(most_tuples_, most_keys_), kUncountedVacancy) - kUncountedVacancy;
+    vacant_tables_ = std::max(tables_for(most_tuples_, most_keys_), uncounted_) - uncounted_;
+  }
+
+  // No victim gives a table's room back. So where one more tuple would make the policy's tables grow past the
+  // budget, the join holds no more than it does. `growth()` gives by how much they would.
+  template <class Growth>
+  void plan_growth(const HeldTuples& held, Growth growth) {
+    if (statistics_ < kLargeStatistics || held.size() < most_tuples_) return;
+    const std::size_t bytes = growth();
+    tuple_limit_ = bytes >= kLargeStatistics && footprint(held, statistics_) + bytes > budget_ ? held.size()
+                                                                                               : kUnlimited;
+  }
+
+  // A list that has doubled all the same has not touched its new half. So victims may make up for that by
+  // their tables too, or else it could take every one.
+  void see_statistics(const HeldTuples& held, std::size_t statistics) {
+    const std::size_t before = std::exchange(statistics_, statistics);
+    if (statistics < before + kLargeStatistics) return;
+    const std::size_t excess =
+        std::min(std::max(footprint(held, statistics), budget_) - budget_, statistics - before);
+    uncounted_ += excess;
+    vacant_tables_ -= std::min(vacant_tables_, excess);
+  }
+
+  // With no tuple held. Rows that wait may go past the budget for a while, if only vacant tables are in their
+  // way.
+  [[nodiscard]] bool is_hopeless(std::size_t statistics) const {
+    return statistics + std::max(vacant_tables_, waiting_) > budget_;
   }
 
   void set_waiting(std::size_t bytes) { waiting_ = bytes; }
@@ -79,12 +108,12 @@ class ByteLedger {
   void remove(Slot slot, Side side) { bytes_[side] -= sizes_[slot]; }
 
   void serialize(StateArchive& archive) {
-    archive(bytes_, waiting_, sizes_, most_tuples_, most_keys_, vacant_tables_);
+    archive(bytes_, waiting_, sizes_, most_tuples_, most_keys_, tuple_limit_, statistics_, uncounted_,
+            vacant_tables_);
   }
 
  private:
-  // So that the usual ebb and flow changes nothing.
-  static constexpr std::size_t kUncountedVacancy = std::size_t{4} << 20U;
+  static constexpr std::size_t kLargeStatistics = std::size_t{2} << 20U;
 
   [[nodiscard]] std::size_t tables_for(std::size_t tuples, std::size_t keys) const {
     return kBytesPerTuple * tuples + bytes_per_key_ * keys;
@@ -100,7 +129,11 @@ class ByteLedger {
   FlatArray<std::size_t> sizes_ = FlatArray<std::size_t>(0);  // by slot
   std::size_t most_tuples_ = 0;
   std::size_t most_keys_ = 0;
-  std::size_t vacant_tables_ = 0;  // what the tables count as, however few tuples are in them
+  std::size_t tuple_limit_ = kUnlimited;
+  std::size_t statistics_ = 0;
+  std::size_t uncounted_ = std::size_t{4}
+                           << 20U;  // of the vacant tables, so that the usual ebb and flow changes nothing
+  std::size_t vacant_tables_ = 0;   // what the tables count as, however few tuples are in them
 };
 
 }  // namespace spillway

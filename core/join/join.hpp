@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -366,6 +367,7 @@ class Join {
 
     if (ends_step) {
       drop_early(listener);
+      if (ledger_.has_budget()) ledger_.see_statistics(held(), policy_.statistics_bytes());
       shed_to_limit(arrival.side, listener);
       count_step();
     } else {
@@ -458,9 +460,9 @@ class Join {
 
   [[nodiscard]] bool is_over_in_bytes(Side side) const {
     if (!ledger_.is_over(side, held(), budgeted_statistics())) return false;
-    if (held().size() == 0) [[unlikely]]
+    if (held().size() == 0 && ledger_.is_hopeless(budgeted_statistics())) [[unlikely]]
       give_up();
-    return true;
+    return held().size() > 0;
   }
 
   [[noreturn, gnu::noinline]] void give_up() const { throw OverBudget(footprint(), ledger_.budget()); }
@@ -496,11 +498,19 @@ class Join {
 
   void count_bytes() {
     ledger_.end_step(held());
+    if (ledger_.has_budget()) ledger_.plan_growth(held(), [&] { return statistics_growth(); });
     counts_.peak_bytes = std::max(counts_.peak_bytes, bytes());
     counts_.bytes_over_steps += static_cast<double>(static_cast<std::int64_t>(bytes()));
     counts_.peak_footprint = std::max(counts_.peak_footprint, footprint());
     if (held().size() >= tuples_told_ && config_.memory == kUnlimited) [[unlikely]]
       raise_tuples_told();
+  }
+
+  // The next arrival takes a slot before its victim leaves, and the one after it may too.
+  [[nodiscard, gnu::noinline]] std::size_t statistics_growth() const {
+    const std::size_t slot = held().size() + 2;
+    if constexpr (requires { policy_.statistics_growth(slot); }) return policy_.statistics_growth(slot);
+    return std::has_single_bit(slot) ? policy_.statistics_bytes() : 0;
   }
 
   [[gnu::noinline]] void raise_tuples_told() { policy_.resized(tuples_told_ = 2 * held().size() + 1); }

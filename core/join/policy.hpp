@@ -75,7 +75,12 @@ constexpr StoreKind store_kind_of() {
 //
 //   void serialize(StateArchive&);
 //
-// to have its state saved and restored.
+// to have its state saved and restored; and
+//
+//   std::size_t statistics_growth(std::size_t slot) const;
+//
+// to tell a budget how much more it would take at once if that slot came into use, where its lists do not
+// simply double at each power of two.
 struct JoinHooks {
   // Asked once: an age past which this side's tuples are shed, whether or not memory is short.
   static Age max_age(Side /*side*/) { return kForever; }

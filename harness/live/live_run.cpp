@@ -83,7 +83,8 @@ class LiveRun {
       save_and_wait(folder);
       throw;
     }
-    if (!is_whole || inputs_.has_pipe()) save_and_wait(folder);
+    is_last_read_ = is_whole;
+    if ((!is_whole || inputs_.has_pipe()) && !is_reopening()) save_and_wait(folder);
     if (!is_whole) return;
     inputs_.finish(/*is_whole=*/true, query_.needs_every_input);
     if (inputs_.has_pipe()) return;
@@ -93,20 +94,27 @@ class LiveRun {
   }
 
   void begin_output(std::span<const BatchSource* const> sources) {
+    const bool has_header = is_resumed_ && output_.has_bytes();
+    output_.set_muted(has_header);
     writer_ = &query_.begin_output(sources, output_);
-    if (!is_resumed_ || !output_.has_bytes()) return;
-    // The header is there already.
-    output_.set_muted(true);
-    writer_->flush();
+    if (has_header) writer_->flush();
     output_.set_muted(false);
+    // A pipe's rows will not come again, so a restart must know that the output is this run's.
+    if (!folder_ || !inputs_.has_pipe()) return;
+    save(*folder_);
+    folder_->is_settled(/*waits=*/true);
   }
+
+  // Until then a restart can write nothing, and so must not cut its output back.
+  [[nodiscard]] bool is_reopening() const { return is_resumed_ && output_.has_bytes() && writer_ == nullptr; }
 
   void flush() {
     if (writer_ != nullptr) writer_->flush();
   }
 
   void between_batches() {
-    if (folder_ && folder_->is_settled() && Clock::now() - last_saved_ >= live_.checkpoint_every) {
+    if (folder_ && !is_reopening() && folder_->is_settled() &&
+        Clock::now() - last_saved_ >= live_.checkpoint_every) {
       inputs_.pulls() == pulls_saved_ ? folder_->confirm() : save(*folder_);
       last_saved_ = Clock::now();
     }
@@ -138,19 +146,22 @@ class LiveRun {
     std::vector<OutputMark> marks;
     marks.reserve(files_.size());
     for (const Output* file : files_) marks.push_back(mark_of(file->path()));
-    archive(marks, has_ended_, summary_);
+    bool was_last_read = is_last_read_;
+    archive(marks, was_last_read, has_ended_, summary_);
     if (marks.size() != files_.size())
       refuse("`out` and `rejects` must be files, or not, as they were at the checkpoint in {}", live_.state);
-    if (archive.is_loading()) go_back_to(marks);
+    if (archive.is_loading()) go_back_to(marks, was_last_read);
     inputs_.serialize(archive, has_ended_);
   }
 
-  // What files gave after the checkpoint they will give again. A pipe will not, so its rows stay.
-  void go_back_to(std::span<const OutputMark> marks) {
+  // What files gave after the checkpoint they will give again. A pipe will not, so its rows stay, unless they
+  // were made from the checkpoint alone.
+  void go_back_to(std::span<const OutputMark> marks, bool was_last_read) {
     is_resumed_ = true;
     for (std::size_t at = 0; at < files_.size(); ++at) {
       require_marked(files_[at]->path(), marks[at], live_.state);
-      files_[at]->keep(inputs_.has_pipe() ? end_of_lines(files_[at]->path(), marks[at]) : marks[at].bytes);
+      files_[at]->keep(inputs_.has_pipe() && !was_last_read ? end_of_lines(files_[at]->path(), marks[at])
+                                                            : marks[at].bytes);
     }
   }
 
@@ -201,6 +212,7 @@ class LiveRun {
   std::uint64_t pulls_saved_ = 0;
   BatchSink* writer_ = nullptr;
   bool is_resumed_ = false;
+  bool is_last_read_ = false;  // every input has ended
   bool has_ended_ = false;
   std::string summary_;  // once it has
 };

@@ -24,11 +24,12 @@ class ResultAnswers {
   // Is given each answer as its window closes, with its fields but for the value.
   using Write = std::function<void(std::vector<OutputField>, double value)>;
 
-  ResultAnswers(const ResultQuery& query, const TimeAxis& axis, Write write)
+  ResultAnswers(const ResultQuery& query, const TimeAxis& axis, bool has_budget, Write write)
       : query_(query),
         write_(std::move(write)),
         axis_(axis),
-        aggregate_(query.spec.function, windows_on(axis, query.spec.every, query.spec.over, query.zone)) {
+        aggregate_(query.spec.function, windows_on(axis, query.spec.every, query.spec.over, query.zone)),
+        groups_(has_budget ? std::optional(kNameBytes) : std::nullopt) {
     aggregate_.set_drain([this] { write_answers(); });
   }
   ResultAnswers(const ResultAnswers&) = delete;
@@ -77,6 +78,9 @@ class ResultAnswers {
   void serialize(StateArchive& archive) { archive(aggregate_, groups_, answered_up_to_, first_time_); }
 
  private:
+  // Of the groups whose windows have closed, which no footprint counts.
+  static constexpr std::size_t kNameBytes = std::size_t{8} << 20U;
+
   [[gnu::noinline]] void write_answers() {
     for (const Answer& answer : answers_) {
       answered_up_to_ = answer.window;

@@ -43,7 +43,9 @@ class JoinFilter final : public LiveOperator {
     JoinConfig config = join.rules.apply({join.window.on(axis), join.memories.front().tuples, join.step,
                                           join.split, derive_seed(join.seed, 0)});
     is_outer_ = config.outer != Outer::None;
-    if (join.query) answers_.emplace(*join.query, axis, std::bind_front(&JoinFilter::write_answer, this));
+    if (join.query)
+      answers_.emplace(*join.query, axis, config.budget.has_value(),
+                       std::bind_front(&JoinFilter::write_answer, this));
     if (spec.audit > 0) {
       const std::size_t bytes = bytes_for_audit(config, spec.audit);
       audit_.emplace(config, spec.audit, bytes);

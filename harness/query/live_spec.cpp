@@ -1,6 +1,8 @@
 #include <array>
 #include <filesystem>
 
+#include <fnmatch.h>
+
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/query/live_spec.hpp>
 #include <spillway/harness/query/memory_size.hpp>
@@ -76,16 +78,31 @@ std::map<std::string, std::string> identity_of(const Request& request, const std
   return identity;
 }
 
+std::filesystem::path place_of(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
+}
+
 void require_apart(const Options& settings, const char* one, const char* other) {
-  const auto place = [&](const char* name) {
-    std::error_code unreadable;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(settings.text(name), unreadable),
-                                             unreadable);
-  };
+  const auto place = [&](const char* name) { return place_of(settings.text(name)); };
   if (settings.has(one) && settings.has(other) && place(one) == place(other) &&
       !std::filesystem::is_character_file(place(one)))
     refuse("{} and {} both name {}; give each its own", settings.label(one), settings.label(other),
            settings.text(one));
+}
+
+// A restart would take what it has written for input.
+void require_outside_inputs(const Request& request, const char* name) {
+  std::error_code unreadable;
+  const std::filesystem::path own = place_of(request.settings.text(name));
+  for (const std::string& operand : request.operands) {
+    const bool is_below = std::filesystem::is_directory(operand, unreadable) &&
+                          own.string().starts_with((place_of(operand) / "").string());
+    if (is_below || (!std::filesystem::exists(operand, unreadable) &&
+                     fnmatch(place_of(operand).c_str(), own.c_str(), FNM_PATHNAME) == 0))
+      refuse("{} {} would be read as a part of {} after a restart; put it elsewhere",
+             request.settings.label(name), request.settings.text(name), operand);
+  }
 }
 
 LiveSpec read_live_spec(Request request, const std::string& policy) {
@@ -97,6 +114,7 @@ LiveSpec read_live_spec(Request request, const std::string& policy) {
   for (std::size_t one = 0; one < files.size(); ++one) {
     if (settings.has(files.at(one)) && settings.text(files.at(one)).empty())
       refuse("{} is empty; give a path", settings.label(files.at(one)));
+    if (settings.has("state") && settings.has(files.at(one))) require_outside_inputs(request, files.at(one));
     for (std::size_t other = 0; other < one; ++other) require_apart(settings, files.at(other), files.at(one));
   }
   const Int128 period = read_period(settings, "checkpoint-every").value_or(Duration{kUsualPeriod}).billionths;

@@ -49,6 +49,9 @@ Output::Output(std::string path, Mode mode) : path_(std::move(path)) {
   } else if (mode == Mode::InPlace) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     is_in_place_ = true;
+  } else if (mode == Mode::Over) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    is_written_over_ = true;
   } else {
     if (exists && (access(path_.c_str(), W_OK) != 0 || (old.st_mode & 0222U) == 0))
       refuse("cannot write {}: it is read-only; name another file, or allow it with chmod u+w", path_);
@@ -120,6 +123,7 @@ void Output::sync() const {
 
 void Output::commit() {
   flush();
+  if (is_written_over_ && ftruncate(descriptor_, static_cast<off_t>(size_)) != 0) fail();
   if (temporary_.empty()) return;
   // Otherwise a crash could leave the new name on a file whose bytes never reached the disk.
   sync();

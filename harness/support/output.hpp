@@ -14,8 +14,9 @@ struct PipeClosed {};
 class Output {
  public:
   // In place, a regular file grows as it is written, for a reader that follows it. What it held goes at the
-  // first flush.
-  enum class Mode : std::uint8_t { Whole, InPlace };
+  // first flush. Writing over it keeps its cached pages and its blocks, which is quicker, and the rest goes
+  // at `commit`.
+  enum class Mode : std::uint8_t { Whole, InPlace, Over };
 
   // "-" is standard output.
   explicit Output(std::string path = "-", Mode mode = Mode::Whole);
@@ -57,6 +58,7 @@ class Output {
   std::string temporary_;     // empty if writing in place
   bool is_nameless_ = false;  // until it is committed, so that not even a kill leaves it behind
   bool is_in_place_ = false;
+  bool is_written_over_ = false;
   bool is_cut_ = false;  // to its size
   std::uint64_t size_ = 0;
   bool is_muted_ = false;

@@ -41,12 +41,14 @@ class TableReader {
   // It has met a bad row that it may not skip.
   [[nodiscard]] bool has_failed() const { return first_bad_ && !skips_bad_; }
 
+  // Throws for that row now, or if the run is cancelled.
+  void check() const;
+
   // As BatchSource's.
   bool serialize_position(StateArchive& archive);
 
  private:
   void count_bad(const RowFault& fault);
-  void check() const;
   void note_all();
 
   std::unique_ptr<BatchSource> source_;

@@ -130,6 +130,18 @@ void EventDecoder::leave_whole_numbers() {
   settle_axis();
 }
 
+// A loaded clock may be given another pipe.
+void EventDecoder::require_same_kind_of_time() const {
+  const TableSchema& schema = file_->reader.schema();
+  if (!file_->clock || !file_->time || spec_.by_rows ||
+      file_->clock->is_calendar() == schema.time_is_calendar)
+    return;
+  refuse(
+      "{} had {} as times at the checkpoint, and has not now; send rows like those, or give another `state` "
+      "folder",
+      schema.name, file_->clock->is_calendar() ? "dates" : "numbers");
+}
+
 void EventDecoder::settle_axis() {
   if (axis_.is_whole) return;
   const bool agree = !axis_.is_calendar && units_.begin()->first == units_.rbegin()->first;

@@ -75,22 +75,28 @@ class EventDecoder {
     file_ = files_[source].get();
     const std::shared_ptr<const ColumnBatch> batch = file_->reader.next(deadline);
     if (batch) {
+      if (batch->size() > 0) require_same_kind_of_time();
       begin_batch(*batch);
       if (batch->size() > 0) decode(*batch, consumer);
       reject_faults_before(UINT64_MAX);
     } else {
-      end_file(consumer);
+      note_repeated_times();
     }
     rejected_.flush();
     return batch ? std::optional(batch->size()) : std::nullopt;
   }
 
-  // For a source that is cut short: the rows that wait behind a jump go on, as at its end.
+  // At a source's end, or where it is cut short: the rows that wait behind a jump go on.
   template <class Consumer>
-  void cut_short(std::size_t source, Consumer& consumer) {
+  void follow_jump(std::size_t source, Consumer& consumer) {
     file_ = files_[source].get();
     faults_ = {};
     if (file_ != nullptr && file_->guard) file_->guard->flush(jump_outcomes(consumer));
+  }
+
+  // The least time of those rows, in billionths of the source's numbers.
+  [[nodiscard]] std::optional<Int128> time_after_jump(std::size_t source) const {
+    return files_[source]->guard ? files_[source]->guard->nearest_waiting() : std::nullopt;
   }
 
   // All but the readers, between batches. Loading comes before any is adopted.
@@ -291,6 +297,7 @@ class EventDecoder {
   bool accepts(const Prepared& ahead);
   // True if that ended the counting in whole numbers.
   [[gnu::noinline]] bool start_clock(const ColumnBatch& batch);
+  void require_same_kind_of_time() const;
   void settle_axis();
   [[gnu::noinline]] void reject_number(const RowEvent& event, std::size_t slot);
   [[gnu::noinline]] void reject(const RowEvent& event, RoleSlot slot, const std::string& why);

@@ -71,7 +71,11 @@ class JumpGuard {
     if (waiting_.size() > kMostWaiting) follow_jump(outcomes);
   }
 
-  [[nodiscard]] bool is_waiting() const { return !waiting_.empty(); }
+  [[nodiscard]] std::optional<Int128> nearest_waiting() const {
+    std::optional<Int128> nearest;
+    for (const auto& row : waiting_) nearest = std::min(nearest.value_or(row.first), row.first);
+    return nearest;
+  }
 
   // At the end of the input.
   void flush(const Outcomes& outcomes) {
@@ -100,11 +104,8 @@ class JumpGuard {
 
   // To the nearest of the rows that wait, since one among them may have a wrong clock all the same.
   void follow_jump(const Outcomes& outcomes) {
-    const std::vector<std::pair<Int128, Item>> rows = std::exchange(waiting_, {});
-    Int128 nearest = rows.front().first;
-    for (const auto& row : rows) nearest = std::min(nearest, row.first);
-    follow(nearest);
-    for (const auto& [time, item] : rows) offer(time, item, outcomes);
+    follow(nearest_waiting().value_or(latest_));
+    for (const auto& [time, item] : std::exchange(waiting_, {})) offer(time, item, outcomes);
   }
 
   bool is_fixed_;

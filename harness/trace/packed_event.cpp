@@ -1,3 +1,4 @@
+#include <array>
 #include <bit>
 
 #include <spillway/harness/trace/packed_event.hpp>
@@ -8,10 +9,19 @@ namespace {
 // What follows for a column. A longer text is most often a part of the row's.
 enum PackedAs : std::uint8_t { kNothing, kNumber, kText, kPartOfRow };
 
+constexpr std::size_t kMaxNumberBytes = 10;
+
 // Seven bits to a byte, the lowest first.
-void pack_number(std::uint64_t number, std::string& bytes) {
-  for (; number >= 0x80; number >>= 7U) bytes += static_cast<char>(number | 0x80U);
-  bytes += static_cast<char>(number);
+template <class... Numbers>
+void pack_numbers(std::string& bytes, Numbers... numbers) {
+  std::array<char, kMaxNumberBytes * sizeof...(numbers)>
+      packed;  // NOLINT(*-member-init): only those written are read
+  char* end = packed.data();
+  for (std::uint64_t number : {static_cast<std::uint64_t>(numbers)...}) {
+    for (; number >= 0x80; number >>= 7U) *end++ = static_cast<char>(number | 0x80U);
+    *end++ = static_cast<char>(number);
+  }
+  bytes.append(packed.data(), static_cast<std::size_t>(end - packed.data()));
 }
 
 std::uint64_t unpack_number(std::string_view& bytes) {
@@ -24,11 +34,6 @@ std::uint64_t unpack_number(std::string_view& bytes) {
   }
 }
 
-void pack_text(std::string_view text, std::string& bytes) {
-  pack_number(text.size(), bytes);
-  bytes += text;
-}
-
 std::string_view unpack_text(std::string_view& bytes) {
   const std::size_t size = unpack_number(bytes);
   const std::string_view text = bytes.substr(0, size);
@@ -38,18 +43,16 @@ std::string_view unpack_text(std::string_view& bytes) {
 
 void pack_cell(const Column& column, const RowEvent& event, std::string& bytes) {
   constexpr std::size_t kMaxCopied = 8;
-  if (!column.numbers.empty()) {
-    bytes += static_cast<char>(kNumber);
-    // Round numbers end in zero bytes.
-    return pack_number(__builtin_bswap64(std::bit_cast<std::uint64_t>(column.numbers[event.row])), bytes);
-  }
-  if (column.texts.size() == 0) return bytes.push_back(kNothing);
+  // Round numbers end in zero bytes.
+  if (!column.numbers.empty())
+    return pack_numbers(bytes, kNumber,
+                        __builtin_bswap64(std::bit_cast<std::uint64_t>(column.numbers[event.row])));
+  if (column.texts.size() == 0) return pack_numbers(bytes, kNothing);
   const std::string_view text = column.texts[event.row];
   const std::size_t place = text.size() > kMaxCopied ? event.row_text().find(text) : std::string_view::npos;
-  bytes += static_cast<char>(place == std::string_view::npos ? kText : kPartOfRow);
-  if (place == std::string_view::npos) return pack_text(text, bytes);
-  pack_number(place, bytes);
-  pack_number(text.size(), bytes);
+  if (place != std::string_view::npos) return pack_numbers(bytes, kPartOfRow, place, text.size());
+  pack_numbers(bytes, kText, text.size());
+  bytes += text;
 }
 
 void unpack_cell(std::string_view& bytes, std::string_view row, Column& column) {
@@ -74,16 +77,14 @@ void unpack_cell(std::string_view& bytes, std::string_view row, Column& column) 
          (columns[key - 1].texts.size() == 0 || event.text(key - 1).data() != event.key.text.data()))
     --key;
   const auto whole = static_cast<std::uint64_t>(event.stamp.whole);
-  for (const std::uint64_t number : std::initializer_list<std::uint64_t>{
-           event.batch->line(event.row), event.stream, event.source, whole,
-           static_cast<std::uint64_t>(event.stamp.billionths), static_cast<std::uint64_t>(event.time) - whole,
-           event.waiting_bytes, key, columns.size()})
-    pack_number(number, bytes);
-  pack_text(event.row_text(), bytes);
+  pack_numbers(bytes, event.batch->line(event.row), event.stream, event.source, whole, event.stamp.billionths,
+               static_cast<std::uint64_t>(event.time) - whole, event.waiting_bytes, key, columns.size(),
+               event.row_text().size());
+  bytes += event.row_text();
   for (const Column& column : columns) pack_cell(column, event, bytes);
 }
 
-[[gnu::noinline]] RowEvent unpack_event(std::string_view& bytes, ColumnBatch& batch) {
+[[gnu::noinline, gnu::flatten]] RowEvent unpack_event(std::string_view& bytes, ColumnBatch& batch) {
   RowEvent event{.batch = &batch};
   batch.first_line = unpack_number(bytes);
   batch.line_offsets.resize(1);

@@ -52,6 +52,12 @@ class Forecaster {
     resize_history();
   }
 
+  // The bytes that `resize` would add, with those of a table that is there twice while it is copied.
+  [[nodiscard]] std::size_t growth_for(const JoinConfig& config, std::size_t tuples) const {
+    const std::size_t wanted = allowance_for(config, tuples).bytes();
+    return 2 * allowance_.bytes() >= wanted ? 0 : wanted - allowance_.bytes() + allowance_.recent_keys;
+  }
+
   // Returns the arrival's profile.
   Profile observe(const Arrival& arrival) {
     if (arrival.attributes.class_hash != 0 && !has_all_classes_) make_room_for_classes();

@@ -14,7 +14,7 @@ inline ClockCheck clock_check_of(const TraceSpec& spec) {
   if (!spec.jump.is_checked) return {};
   return [&spec, guard = std::optional<JumpGuard<std::uint64_t>>(), rows = std::uint64_t{0}](
              const TableSchema& schema, const Column& times, std::set<std::uint64_t>& wrong) mutable {
-    if (times.whole.empty()) return guard && guard->is_waiting();
+    if (times.whole.empty()) return guard && guard->nearest_waiting().has_value();
     if (!guard) {
       const FileClock clock(schema.time_is_calendar, spec.time_unit, times.whole.front());
       guard = clock.jump_guard<std::uint64_t>(spec.jump, clock.length_of(spec.lateness.value_or(Duration{})));
@@ -24,7 +24,7 @@ inline ClockCheck clock_check_of(const TraceSpec& spec) {
       if (!guard->admits(time))
         guard->offer(time, rows, {[](std::uint64_t) {}, [&](std::uint64_t place) { wrong.insert(place); }});
     }
-    return guard->is_waiting();
+    return guard->nearest_waiting().has_value();
   };
 }
 

@@ -54,10 +54,13 @@ void OrderedInputs::read_all() {
   merge();
   while (Input* first = awaited()) {
     context_.check();
-    const bool has_come = pull(*first, std::chrono::steady_clock::now() + kPatience);
+    if (std::ranges::all_of(inputs_, [](const Input& input) { return input.has_ended || input.is_closed; }))
+      return;
+    if (first->is_closed) let_go_of(*first);
+    const bool has_come = first->is_closed || pull(*first, std::chrono::steady_clock::now() + kPatience);
     for (Input& input : inputs_) {
       const bool is_due = !has_come || input.silence.is_idle() || !input.opening.is_done();
-      if (is_due && &input != first && is_wanted(input)) pull(input, {});
+      if (is_due && &input != first && !input.is_closed && is_wanted(input)) pull(input, {});
     }
     merge();
     if (has_pipe_) keeper_.pause();
@@ -73,7 +76,7 @@ bool OrderedInputs::is_wanted(const Input& input) const {
 OrderedInputs::Input* OrderedInputs::awaited() {
   const auto urgency = [&](const Input& input) {
     return std::pair(input.silence.is_idle(),
-                     input.has_begun ? keeper_.in_ticks(input.order.watermark(), input.index) : kEarliest);
+                     input.has_begun ? keeper_.in_ticks(input.reached(), input.index) : kEarliest);
   };
   Input* first = nullptr;
   for (Input& input : inputs_) {
@@ -96,8 +99,10 @@ bool OrderedInputs::pull(Input& input, Deadline deadline) {
   }
   ++pulls_;
   input.silence.hear(rows.has_value());
-  input.has_ended = !rows;
+  if (!rows) (input.opening.is_pipe() && !live_.state.empty() ? input.is_closed : input.has_ended) = true;
   if (input.has_ended) flush(input);
+  // No checkpoint could follow, however long a pipe took to get that far.
+  if (has_pipe_ && !live_.state.empty() && !input.opening.is_pipe()) decoder_.reader(input.index).check();
   return true;
 }
 
@@ -133,14 +138,17 @@ void OrderedInputs::go_on_without(Input& input) {
                         [&](WaitingEvents::Id id) { release(input, id); });
 }
 
-void OrderedInputs::flush(Input& input) {
-  input.order.flush([&](WaitingEvents::Id id) { release(input, id); });
+void OrderedInputs::let_go_of(Input& closed) {
+  go_on_without(closed);
+  closed.leaps_to = closed.leaps_to ? std::nullopt : decoder_.time_after_jump(closed.index);
+  closed.has_ended = !closed.leaps_to;
+  if (closed.has_ended) flush(closed);
 }
 
-void OrderedInputs::cut_short(Input& input) {
+void OrderedInputs::flush(Input& input) {
   current_ = &input;
-  if (!keeper_.has_failed()) decoder_.cut_short(input.index, *this);
-  if (!keeper_.has_failed()) flush(input);
+  if (!keeper_.has_failed()) decoder_.follow_jump(input.index, *this);
+  if (!keeper_.has_failed()) input.order.flush([&](WaitingEvents::Id id) { release(input, id); });
 }
 
 // Reads the other files as far as the input with the bad row got, so that what is written does not depend on
@@ -148,7 +156,7 @@ void OrderedInputs::cut_short(Input& input) {
 void OrderedInputs::catch_up_with(Input& broken) try {
   if (!is_merged_ || keeper_.has_failed()) return;
   static_cast<void>(context_.run_until_cancelled([&] {
-    cut_short(broken);
+    flush(broken);
     const auto is_behind = [&](const Input& input) {
       return !input.has_begun || keeper_.in_ticks(input.order.watermark(), input.index) <=
                                      keeper_.in_ticks(broken.latest, broken.index);
@@ -169,13 +177,15 @@ void OrderedInputs::catch_up_with(Input& broken) try {
 void OrderedInputs::finish(bool is_whole, bool ends_at_slowest) {
   static_cast<void>(context_.run_until_cancelled([&] {
     for (Input& input : inputs_) {
-      if (!input.has_ended) cut_short(input);
-      input.has_ended = input.has_ended || !ends_at_slowest;
+      if (!input.has_ended) flush(input);
+      input.has_ended = input.has_ended || is_whole || !ends_at_slowest;
     }
     if (!keeper_.has_failed()) merge(/*is_flushed=*/true);
     keeper_.finish(is_whole);
   }));
-  decoder_.commit_rejects();
+  // An input that could not be opened must not cost the rejects of an earlier run.
+  if (std::ranges::any_of(inputs_, [&](const Input& input) { return decoder_.has_adopted(input.index); }))
+    decoder_.commit_rejects();
   if (most_behind_ == 0) return;
   const Int128 ticks =
       divide(most_behind_ * keeper_.ticks_in_one(most_behind_in_), kBillion, TimeAxis::Round::Up);
@@ -221,7 +231,9 @@ bool OrderedInputs::take(const RowEvent& event) {
   input.order.push(event.stamp.in_billionths(), waiting_.put(event),
                    [&](WaitingEvents::Id id) { release(input, id); });
   // The operator would say so too, but not while every row waits.
-  if (!live_.budget || input.waiting_bytes.footprint() <= *live_.budget) return;
+  std::size_t waiting = 0;
+  for (const Input& one : inputs_) waiting += one.waiting_bytes.footprint();
+  if (waiting <= live_.budget.value_or(kUnlimited)) return;
   keeper_.fail();
   refuse(
       "{}: line {}: the rows that wait under `lateness` take more than `budget`; lower the one, or raise the "
@@ -259,7 +271,7 @@ void OrderedInputs::merge(bool is_flushed) {
   keeper_.start();
   if (merges_whole_ && !decoder_.axis().is_whole) follow_axis();
   for (const Input& input : inputs_) {
-    const Int128 reached = is_flushed ? input.latest : input.order.watermark();
+    const Int128 reached = is_flushed ? input.latest : input.reached();
     merger_.set_watermark(input.index, input.has_ended || input.silence.is_idle()
                                            ? std::nullopt
                                            : std::optional(keeper_.in_ticks(reached, input.index)));

@@ -72,6 +72,11 @@ class OrderedInputs : public EventConsumer {
           opening(spec.sources[source].path, spec.read, request, clock_check_of(spec), context),
           silence(name, live.idle, context) {}
 
+    // No row of its own will be before this.
+    [[nodiscard]] Int128 reached() const {
+      return leaps_to ? *leaps_to - order.lateness() : order.watermark();
+    }
+
     std::size_t index;
     std::string name;
     OpeningInput opening;
@@ -83,7 +88,11 @@ class OrderedInputs : public EventConsumer {
     std::size_t waited_bytes = 0;  // when the last of its events to be taken was let go
     bool has_begun = false;
     bool has_ended = false;
-    bool was_passed = false;  // the others have gone on without it
+    // A pipe has ended, but a later run may go on with it. So what waits is let go only when another input
+    // needs that.
+    bool is_closed = false;
+    std::optional<Int128> leaps_to;  // then, once only the rows behind a jump wait
+    bool was_passed = false;         // the others have gone on without it
   };
 
   struct LastMerged {
@@ -99,12 +108,12 @@ class OrderedInputs : public EventConsumer {
   void open(Input& input, TableReader reader);
   void endure_silence(Input& input);
   void go_on_without(Input& input);
-  void flush(Input& input);
+  void let_go_of(Input& closed);
   void wait(Input& input, const RowEvent& event);
   void release(Input& input, WaitingEvents::Id id);
   void merge(bool is_flushed = false);
   void follow_axis();
-  void cut_short(Input& input);
+  void flush(Input& input);
   void catch_up_with(Input& broken);
   [[nodiscard]] std::size_t bytes_while_waiting(const RowEvent& event) const;
 

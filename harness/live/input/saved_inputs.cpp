@@ -18,7 +18,8 @@ bool has_more_rows(TableReader& reader) {
 
 bool OrderedInputs::can_be_saved() const {
   return std::ranges::all_of(inputs_, [&](const Input& input) {
-    return input.opening.is_pipe() || (input.opening.is_done() && !decoder_.reader(input.index).has_failed());
+    return input.opening.is_pipe() ||
+           (decoder_.has_adopted(input.index) && !decoder_.reader(input.index).has_failed());
   });
 }
 
@@ -70,11 +71,14 @@ bool OrderedInputs::can_be_saved() const {
 // A file's position vouches for it. A pipe's new rows must at least be like the held ones.
 [[gnu::cold]] void OrderedInputs::require_form(Input& input, const TableSchema& schema) const {
   if (!input.opening.is_pipe()) return;
-  std::string form = schema.columns.empty() ? "empty" : schema.format.name;
-  if (schema.format.delimiter && !schema.columns.empty())
+  // Not the user's fault, and a service manager should try again.
+  if (input.has_begun && schema.columns.empty())
+    throw std::runtime_error(fmt::format(
+        "{} ended before its first row, so the checkpoint in {} stays as it is", input.name, live_.state));
+  std::string form = schema.format.name;
+  if (schema.format.delimiter)
     form +=
         " with the columns " + in_quotes(joined(schema.columns, std::string(1, *schema.format.delimiter)));
-  if (schema.has_time) form += schema.time_is_calendar ? ", with dates as times" : ", with numbers as times";
   if (input.has_begun && form != input.form) {
     refuse(
         "{} is {}, but at the checkpoint in {} it was {}; send rows like those, or give another `state` "

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <future>
 #include <system_error>
 
 #include <spillway/harness/live/state/checkpoint_file.hpp>
@@ -58,8 +59,12 @@ void CheckpointWriter::bytes(void* data, std::size_t size) {
     buffer_ += given;
     return;
   }
-  checksum_.add(given);
+  // Rows wait meanwhile, so another core is free.
+  constexpr std::size_t kWorthAThread = std::size_t{1} << 20U;
+  std::future<void> hashing = std::async(size >= kWorthAThread ? std::launch::async : std::launch::deferred,
+                                         [&] { checksum_.add(given); });
   file_.write_at_once(given);
+  hashing.get();
 }
 
 void CheckpointWriter::flush() {
@@ -72,6 +77,7 @@ void CheckpointWriter::finish() {
   flush();
   number(checksum_.digest());
   flush();
+  file_.commit();
 }
 
 CheckpointReader::CheckpointReader(const std::string& path)

@@ -20,6 +20,11 @@ StateFolder::StateFolder(std::string path) : path_(std::move(path)) {
     refuse("`state` {} is in use by another process; stop that one, or name another folder", path_);
 }
 
+StateFolder::~StateFolder() {
+  if (settling_.valid()) settling_.wait();
+  if (has_saved_) std::remove(file(".spare").c_str());
+}
+
 std::string StateFolder::file(std::string_view suffix) const {
   return fmt::format("{}{}checkpoint{}", path_, path_.ends_with('/') ? "" : "/", suffix);
 }
@@ -44,13 +49,16 @@ void StateFolder::load(const Serialize& serialize, Context& context) {
 
 void StateFolder::save(const Serialize& serialize, std::vector<const Output*> outputs) {
   is_settled(/*waits=*/true);
+  has_saved_ = true;
   const Clock::time_point now = Clock::now();
   // So that a full disk gets its room back. Once it is in place, nothing has that name.
   const auto discard = [this](Output* fresh) {
     std::remove(file(".new").c_str());
     delete fresh;
   };
-  std::shared_ptr<Output> fresh(new Output(file(".new"), Output::Mode::InPlace), discard);
+  // Writing over an outdated one takes half the time of a new file.
+  std::rename(file(".spare").c_str(), file(".new").c_str());
+  std::shared_ptr<Output> fresh(new Output(file(".new"), Output::Mode::Over), discard);
   CheckpointWriter writer(*fresh);
   serialize(writer);
   writer.finish();
@@ -65,8 +73,12 @@ void StateFolder::save(const Serialize& serialize, std::vector<const Output*> ou
 
 void StateFolder::put_in_place() const {
   const Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if ((std::rename(file().c_str(), file(".previous").c_str()) != 0 && errno != ENOENT) ||
-      std::rename(file(".new").c_str(), file().c_str()) != 0 ||
+  const auto rename = [&](const char* from, const char* to) {
+    return std::rename(file(from).c_str(), file(to).c_str()) == 0;
+  };
+  const bool has_last = std::filesystem::exists(file());
+  if (has_last) rename(".previous", ".spare");
+  if ((has_last && !rename("", ".previous")) || !rename(".new", "") ||
       (fsync(folder.number()) != 0 && errno != EINVAL))
     throw std::system_error(errno, std::generic_category(), "cannot write " + file());
 }

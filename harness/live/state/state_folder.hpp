@@ -21,6 +21,9 @@ class StateFolder {
 
   // Makes and locks it. Throws UserError if another process has it.
   explicit StateFolder(std::string path);
+  StateFolder(const StateFolder&) = delete;
+  StateFolder& operator=(const StateFolder&) = delete;
+  ~StateFolder();
 
   // The last checkpoint, if there is one.
   void load(const Serialize& serialize, Context& context);
@@ -42,6 +45,7 @@ class StateFolder {
 
   std::string path_;
   Descriptor lock_;
+  bool has_saved_ = false;
   Clock::time_point saved_at_ = Clock::now();
   std::future<Clock::time_point> settling_;
 };

@@ -37,11 +37,12 @@ def show_speed(name: str, plain: str, other: str, pairs: int, folder: Path) -> N
 
 def show_speeds(folder: Path) -> None:
     print("| speed | median | range | without |\n|---|---|---|---|")
-    run("spillway generate lag:events=100M:delay=3000 --out long.csv", folder)
-    for limit in ("--between 0,5000 --budget 500kB --policy fifo", "--between 0,5000 --budget 500kB",
-                  "--between 0,10M --budget 20MB --policy fifo", "--between 0,10M --budget 200MB --policy fifo"):
-        query = f"long.csv {limit}".replace("10M", "10000000")
-        show_speed(f"safeguards, `{limit}`", query, f"{query} {SAFEGUARDS}", 3, folder)
+    # Each takes over ten seconds.
+    for rows, limit in (("100M", "0,5000 --budget 500kB --policy fifo"), ("30M", "0,5000 --budget 500kB"),
+                        ("30M", "0,10000000 --budget 20MB --policy fifo"), ("15M", "0,10000000 --budget 200MB")):
+        run(f"spillway generate lag:events={rows}:delay=3000 --out long.csv", folder)
+        query = f"long.csv --between {limit}"
+        show_speed(f"safeguards, {rows} rows, `--between {limit}`", query, f"{query} {SAFEGUARDS}", 3, folder)
     run("rm long.csv; spillway generate zipf:events=8M --out z.csv; "
         "grep -v right z.csv >l.csv; grep -v left z.csv >r.csv", folder)
     for policy in ("fifo", "adaptive"):
@@ -51,7 +52,8 @@ def show_speeds(folder: Path) -> None:
 
 def show_memory(folder: Path) -> None:
     print("\n| peak memory | 1M rows | 100M rows | ratio |\n|---|---|---|---|")
-    for query in (f"join --between 0,5000000 --budget 20MB {SAFEGUARDS}", "aggregate --load 5 --value time --group key"):
+    for query in (f"join --between 0,5000000 --budget 20MB {SAFEGUARDS}",
+                  "aggregate --load 5 --value time --group key"):
         peaks = [int(run(f"rm -rf state; spillway generate lag:events={rows}:delay=3000 | "
                          f'/usr/bin/time -f %M -o peak "$0" shed {query} >/dev/null; cat peak', folder)) / 1024
                  for rows in ("1M", "100M")]

@@ -192,10 +192,11 @@ TEST_F(Restarts, TheCheckpointsOfEveryVersionGoOn) {
 TEST_F(Restarts, AllIsSyncedBeforeTheRenameAndTheOneBeforeIsKept) {
   ASSERT_EQ(with_fault("none", 0, join_ + kFiles).status, 0);
   const std::vector<std::string> all = calls();
-  ASSERT_GT(all.size(), 7U);
-  EXPECT_THAT(std::vector(all.end() - 7, all.end()),
+  ASSERT_GT(all.size(), 8U);
+  EXPECT_THAT(std::vector(all.end() - 8, all.end()),
               ElementsAre("write checkpoint.new", "sync out", "sync rejects", "sync checkpoint.new",
-                          "rename checkpoint.previous", "rename checkpoint", "sync state"));
+                          "rename checkpoint.spare", "rename checkpoint.previous", "rename checkpoint",
+                          "sync state"));
   EXPECT_EQ(shell("ls state").out, "checkpoint\ncheckpoint.previous\nlock\n");
 }
 
@@ -265,6 +266,12 @@ TEST_F(Restarts, WhatDoesNotFitTheCheckpointIsRefused) {
   EXPECT_THAT(refusal("shed " + join_ + " --checkpoint-every 1s"), HasSubstr("needs --state"));
   EXPECT_THAT(refusal("shed " + join_ + " --out r.csv"), HasSubstr("would overwrite an input"));
   EXPECT_THAT(refusal("shed " + join_ + " --out x --rejects ./x"), HasSubstr("both name"));
+  EXPECT_THAT(refusal("shed join . --window 5 --memory 5 --out new --state ../state"),
+              HasSubstr("would be read as a part of ."));
+  EXPECT_THAT(refusal("shed join '*.csv' --window 5 --memory 5 --out new.csv --state state"),
+              HasSubstr("would be read as a part of"));
+  expect_refused("join nowhere.csv --window 5 --memory 5 --out out --rejects rejects",
+                 HasSubstr("nowhere.csv"));
   // It inherits a function that would miss any state of its own.
   EXPECT_THAT(refusal("shed " + same + " --plugin lib/copies.so --policy prob-copy"),
               HasSubstr("prob-copy cannot save"));
@@ -321,7 +328,7 @@ TEST_F(Restarts, PipesGoOnFromTheStateAndSayWhatIsInDoubt) {
       text += fmt::format("{},{}\n", at, Random(seed + at).below(1 + at % 30));
     write(name, text);
   };
-  const std::string query = "--window 40 --memory 9 --lateness 3";
+  const std::string query = "--window 40 --memory 9 --outer full";
   const auto from_pipes = [&](const std::string& flags) {
     return shell(fmt::format("bash -c '\"$0\" shed join <(cat a) <(sleep 0.1; cat b) {} {}' {}", query, flags,
                              shell_word(SPILLWAY_PROGRAM)));
@@ -345,6 +352,41 @@ TEST_F(Restarts, PipesGoOnFromTheStateAndSayWhatIsInDoubt) {
   EXPECT_THAT(refusal("shed join a b --state state --out out " + query),
               HasSubstr("a is a file, but was a pipe"));
   EXPECT_EQ(read_file(path("out")), expected);
+}
+
+TEST_F(Restarts, APipesEndSettlesNeitherAJumpNorWhatIsLate) {
+  const std::string flags =
+      " --load 1 --function count --every 10 --lateness 15 --answers --out out --state state";
+  const auto feed = [&](const std::string& times, const std::string& inputs = "") {
+    return shell(fmt::format("{{ echo time; {}; }} | spillway shed aggregate {}{}", times, inputs, flags));
+  };
+  EXPECT_EQ(feed("seq 0 20; echo 30 77000000 | tr ' ' '\\n'").status, 0);
+  const std::string before = files();
+  EXPECT_EQ(shell(": | spillway shed aggregate" + flags).status, 1);
+  EXPECT_EQ(files(), before);
+  EXPECT_EQ(feed(":").status, 0);
+  EXPECT_THAT(feed("echo 2024-01-01").err, HasSubstr("had numbers as times"));
+  EXPECT_THAT(feed("seq 21 29; seq 31 400").err, HasSubstr("read 402 rows (0 late, 1 leaping)"));
+  EXPECT_EQ(read_file(path("out")), shell("{ echo time; seq 0 400; } | spillway shed aggregate" +
+                                          flags.substr(0, flags.find(" --out")))
+                                        .out);
+
+  // Nor when another input goes on, unless that gets past the jump.
+  ASSERT_EQ(shell("rm -r state; { echo time; seq 0 30; } >other").status, 0);
+  EXPECT_EQ(feed("seq 0 20; echo 77000000", "- other").status, 0);
+  EXPECT_THAT(feed("seq 40 400", "- other").err, HasSubstr("(0 late, 1 leaping)"));
+}
+
+TEST_F(Restarts, WhatAPipeGaveStaysAfterAnEarlyKill) {
+  const std::string filter = " shed aggregate --load 1 --value time --out out --state state";
+  ASSERT_EQ(shell("mkfifo in; " + shell_word(SPILLWAY_PROGRAM) + filter +
+                  " <in & exec 3>in; printf 'time\\n1\\n2\\n' >&3; "
+                  "for n in $(seq 3000); do grep -qs ^2 out && break; sleep 0.02; done; kill -9 $!; wait; "
+                  "printf 'time\\n3\\n' | spillway" +
+                  filter)
+                .status,
+            0);
+  EXPECT_EQ(read_file(path("out")), "time,weight\n1,1\n2,1\n3,1\n");
 }
 
 }  // namespace

@@ -91,6 +91,28 @@ TEST_F(ShedWatch, WhatCannotFitTheBudgetIsRefused) {
   EXPECT_THAT(refusal("shed aggregate t.csv --load 1 --value time --budget 5%"), HasSubstr("give bytes"));
 }
 
+// Short rows leave the budget to the tables, whose room no victim gives back.
+TEST_F(ShedWatch, NeitherABurstNorAGrowingListEmptiesTheJoinForGood) {
+  ASSERT_EQ(shell("awk 'BEGIN { print \"time,side,key\"; for (i = 0; i < 170000; ++i) print (i < 60000 ? i : "
+                  "i < 112000 ? 60000 : i) \",R,\" i }' >t.csv")
+                .status,
+            0);
+  EXPECT_GT(
+      metrics_of("join t.csv --window 1000000 --lateness 100 --budget 8MB --policy fifo").at("held_rows"),
+      20'000);
+#ifndef __SANITIZE_ADDRESS__
+  ASSERT_EQ(
+      shell("awk 'BEGIN { print \"time,side,key\"; for (i = 0; i < 600000; ++i) print i \",R,\" i }' >t.csv")
+          .status,
+      0);
+  // Their lists double at 524,288 tuples.
+  for (const std::string policy :
+       {"random --budget 125MB", "srivastava --budget 135MB", "universe --budget 132MB"})
+    EXPECT_GT(metrics_of("join t.csv --window 1000000 --policy " + policy).at("held_rows"), 480'000)
+        << policy;
+#endif
+}
+
 TEST_F(ShedWatch, AnAmpleBudgetChangesNoSample) {
   const std::string query =
       R"(shed aggregate "$data"/nycflights13/weather.csv.zst --value temp --group origin --every 1d --load 4)";
