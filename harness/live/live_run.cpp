@@ -1,5 +1,5 @@
 #include <map>
-#include <optional>
+#include <memory>
 
 #include <spillway/harness/live/input/ordered_inputs.hpp>
 #include <spillway/harness/live/live_run.hpp>
@@ -45,7 +45,7 @@ class LiveRun {
     for (Output* file : {own_output_.get(), rejects_.get()}) {
       if (file != nullptr && file->is_in_place()) files_.push_back(file);
     }
-    if (!live.metrics.empty()) metrics_.emplace(live.metrics, context);
+    if (!live.metrics.empty()) metrics_ = std::make_unique<MetricsFile>(live.metrics, context);
   }
 
   std::string run() {
@@ -170,8 +170,7 @@ class LiveRun {
     if (inputs_.has_pipe()) {
       doubts =
           "; a pipe cannot be wound back, so rows read after that are missed unless they are sent again, and "
-          "what was "
-          "written after that may be repeated";
+          "what was written after that may be repeated";
     } else if (!own_output_ || !own_output_->is_in_place()) {
       doubts = message("; what was written after that is repeated, which `out` FILE prevents");
     }
@@ -207,7 +206,7 @@ class LiveRun {
   std::vector<Output*> files_;  // those of the two that can be cut back
   std::unique_ptr<StateFolder> folder_;
   OrderedInputs inputs_;
-  std::optional<MetricsFile> metrics_;
+  std::unique_ptr<MetricsFile> metrics_;
   Clock::time_point last_saved_ = Clock::now();
   std::uint64_t pulls_saved_ = 0;
   BatchSink* writer_ = nullptr;

@@ -277,9 +277,11 @@ void OrderedInputs::merge(bool is_flushed) {
                                            : std::optional(keeper_.in_ticks(reached, input.index)));
   }
   merger_.release([&](RowEvent& event) {
-    waited_bytes_ +=
-        event.waiting_bytes - std::exchange(inputs_[event.source].waited_bytes, event.waiting_bytes);
-    event.waiting_bytes = waited_bytes_;
+    if (spec_.lateness) {
+      waited_bytes_ +=
+          event.waiting_bytes - std::exchange(inputs_[event.source].waited_bytes, event.waiting_bytes);
+      event.waiting_bytes = waited_bytes_;
+    }
     last_merged_ = {event.time, event.source};
     keeper_.take(event);
   });
