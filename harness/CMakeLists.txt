@@ -43,9 +43,11 @@ if(SPILLWAY_MICRO)
   spillway_warnings(slowed_prob)
 endif()
 
-# The reader, the filter, the policies and the solvers keep the build type's level.
+# The policies and the solvers keep the build type's level.
 # The code at -Og runs once for each call or result.
-spillway_optimise_at(-O2 spillway_experiment)
+spillway_optimise_at(-O2 spillway_experiment spillway_input spillway_live)
+# At that level GCC vectorises only loops of a known length.
+target_compile_options(spillway_input PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 spillway_optimise_at(-O1 spillway_support spillway_pipeline)
 spillway_optimise_at(-Og spillway_query spillway_front spillway)
 spillway_outline_checks(spillway_experiment spillway_front spillway_live spillway_query)

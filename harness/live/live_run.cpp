@@ -9,7 +9,8 @@
 namespace spillway {
 namespace {
 
-void require_same_settings(const LiveSpec& live, const std::map<std::string, std::string>& saved) {
+[[gnu::cold]] void require_same_settings(const LiveSpec& live,
+                                         const std::map<std::string, std::string>& saved) {
   const auto described = [](const std::map<std::string, std::string>& settings, const std::string& name) {
     const auto found = settings.find(name);
     if (found == settings.end()) return "no " + setting(name);
@@ -218,8 +219,8 @@ class LiveRun {
 
 }  // namespace
 
-std::string run_live(const TraceSpec& trace, const LiveSpec& live, const LiveQuery& query, Output& output,
-                     Context& context) {
+[[gnu::cold]] std::string run_live(const TraceSpec& trace, const LiveSpec& live, const LiveQuery& query,
+                                   Output& output, Context& context) {
   return LiveRun(trace, live, query, output, context).run();
 }
 

@@ -236,7 +236,7 @@ class AggregateFilter final : public LiveOperator {
 
 }  // namespace
 
-std::string shed_aggregate(const ShedAggregateSpec& spec, Output& output, Context& context) {
+[[gnu::cold]] std::string shed_aggregate(const ShedAggregateSpec& spec, Output& output, Context& context) {
   check_policy_names(spec.aggregate);
   require_saves_state(spec.live, spec.aggregate.registry.samplers(), spec.aggregate.policies.front());
   const AggregateRoles roles = roles_of(spec.aggregate);

@@ -233,7 +233,7 @@ class JoinFilter final : public LiveOperator {
 
 }  // namespace
 
-std::string shed_join(const ShedJoinSpec& spec, Output& output, Context& context) {
+[[gnu::cold]] std::string shed_join(const ShedJoinSpec& spec, Output& output, Context& context) {
   check_policy_names(spec.join);
   const std::string& policy = spec.join.policies.front();
   for (const JoinPolicyEntry& entry : spec.join.registry.join_policies()) {

@@ -231,10 +231,11 @@ class ArrowTable final : public ChunkedSource {
 
 }  // namespace
 
-std::unique_ptr<BatchSource> open_arrow_table(const ArrowSchema& schema, const OpenArrowStream& open,
-                                              TableFormat format, const InputFile& file,
-                                              const ReadOptions& options, const TableRequest& request,
-                                              const Context& context) {
+[[gnu::cold]] std::unique_ptr<BatchSource> open_arrow_table(const ArrowSchema& schema,
+                                                            const OpenArrowStream& open, TableFormat format,
+                                                            const InputFile& file, const ReadOptions& options,
+                                                            const TableRequest& request,
+                                                            const Context& context) {
   return std::make_unique<ArrowTable>(make_arrow_parser(schema, open, file, options, request, context), open,
                                       std::move(format), request);
 }

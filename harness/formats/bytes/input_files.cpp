@@ -144,7 +144,7 @@ std::string InputFile::name() const {
   return source_name(path) + (member.empty() ? "" : "/" + printable(member));
 }
 
-std::vector<std::string> expand_path(const std::string& operand) {
+[[gnu::cold]] std::vector<std::string> expand_path(const std::string& operand) {
   Walk walk;
   std::vector<std::string>& files = walk.files;
   std::error_code absent;
@@ -167,7 +167,7 @@ std::vector<std::string> expand_path(const std::string& operand) {
   return std::move(files);
 }
 
-std::vector<InputFile> list_inputs(const std::string& operand, const Context& context) {
+[[gnu::cold]] std::vector<InputFile> list_inputs(const std::string& operand, const Context& context) {
   std::error_code absent;
   const std::size_t typed = fs::exists(operand, absent) ? operand.size() : operand.find_first_of(kWildcards);
   std::vector<InputFile> inputs;

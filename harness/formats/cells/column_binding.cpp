@@ -88,8 +88,8 @@ std::optional<std::size_t> TableColumns::find(std::string_view wanted) const {
   return is_number ? std::optional(number - 1) : std::nullopt;
 }
 
-Binding::Binding(TableColumns own, const InputFile& file, const ReadOptions& options,
-                 const TableRequest& request)
+[[gnu::cold]] Binding::Binding(TableColumns own, const InputFile& file, const ReadOptions& options,
+                               const TableRequest& request)
     : table(std::move(own)) {
   add_folders(table, file, options, request);
   const auto bind = [&](const ColumnRequest& wanted) {

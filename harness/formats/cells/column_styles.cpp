@@ -123,8 +123,8 @@ std::vector<ColumnEvidence> first_evidence(const TableColumns& table) {
   return evidence;
 }
 
-TableStyle settle_style(const Binding& binding, std::span<const ColumnEvidence> evidence,
-                        std::optional<char> delimiter, const ReadOptions& options) {
+[[gnu::cold]] TableStyle settle_style(const Binding& binding, std::span<const ColumnEvidence> evidence,
+                                      std::optional<char> delimiter, const ReadOptions& options) {
   TableStyle style;
   const ShownMarks others = delimiter ? marks_shown_by(evidence.first(binding.table.own())) : ShownMarks{};
   for (const ColumnEvidence& column : evidence) {

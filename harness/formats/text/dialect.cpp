@@ -228,8 +228,8 @@ bool WantedNames::has(std::string_view column) const {
   return std::ranges::any_of(names, fits) || std::ranges::any_of(optional_names, fits);
 }
 
-Dialect find_dialect(std::string& start, const ReadOptions& options, const WantedNames& wanted,
-                     const std::string& name) {
+[[gnu::cold]] Dialect find_dialect(std::string& start, const ReadOptions& options, const WantedNames& wanted,
+                                   const std::string& name) {
   if (auto json = options.delimiter ? std::nullopt : json_dialect(start, options, wanted, name))
     return *std::move(json);
   return csv_dialect(start, options, wanted, name);

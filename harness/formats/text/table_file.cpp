@@ -46,8 +46,8 @@ bool may_yet_show_columns(const Dialect& dialect, const WantedNames& wanted) {
 
 }  // namespace
 
-TableFile::TableFile(const InputFile& file, const ReadOptions& options, const WantedNames& wanted,
-                     const Context& context)
+[[gnu::cold]] TableFile::TableFile(const InputFile& file, const ReadOptions& options,
+                                   const WantedNames& wanted, const Context& context)
     : source_(open_text(file, options.encoding, context)),
       chunking_(options.chunking),
       trusts_quotes_(options.quote.has_value()) {

@@ -14,8 +14,8 @@ TraceSpec as_live(TraceSpec spec, const LiveSpec& live) {
 
 }  // namespace
 
-OrderedInputs::OrderedInputs(TraceSpec spec, const LiveSpec& live, Plan plan, Output* rejects,
-                             Context& context)
+[[gnu::cold]] OrderedInputs::OrderedInputs(TraceSpec spec, const LiveSpec& live, Plan plan, Output* rejects,
+                                           Context& context)
     : spec_(as_live(std::move(spec), live)),
       live_(live),
       plan_(std::move(plan)),
@@ -106,7 +106,7 @@ bool OrderedInputs::pull(Input& input, Deadline deadline) {
   return true;
 }
 
-void OrderedInputs::open(Input& input, TableReader reader) {
+[[gnu::cold]] void OrderedInputs::open(Input& input, TableReader reader) {
   require_form(input, reader.schema());
   // Each input's chunks take a few MB.
   if (inputs_.size() <= 2) reader.read_ahead();

@@ -22,7 +22,7 @@ Number read_number(std::ifstream& file) {
   return number;
 }
 
-std::uint32_t checked_version(const std::string& path) {
+[[gnu::cold]] std::uint32_t checked_version(const std::string& path) {
   std::ifstream file(path, std::ios::binary | std::ios::ate);
   if (!file) refuse("cannot read {}: {}", path, std::generic_category().message(errno));
   const std::streamoff size = file.tellg();

@@ -9,7 +9,7 @@
 
 namespace spillway {
 
-StateFolder::StateFolder(std::string path) : path_(std::move(path)) {
+[[gnu::cold]] StateFolder::StateFolder(std::string path) : path_(std::move(path)) {
   std::error_code error;
   std::filesystem::create_directories(path_, error);
   if (!error) lock_ = Descriptor::for_locking(path_ + "/lock");
@@ -29,7 +29,7 @@ std::string StateFolder::file(std::string_view suffix) const {
   return fmt::format("{}{}checkpoint{}", path_, path_.ends_with('/') ? "" : "/", suffix);
 }
 
-void StateFolder::load(const Serialize& serialize, Context& context) {
+[[gnu::cold]] void StateFolder::load(const Serialize& serialize, Context& context) {
   const std::string previous = file(".previous");
   const bool has_last = std::filesystem::exists(file());
   const bool has_previous = std::filesystem::exists(previous);
@@ -47,7 +47,7 @@ void StateFolder::load(const Serialize& serialize, Context& context) {
   if (!has_last) context.note(fmt::format("there is no {}, so the one before it is used", file()));
 }
 
-void StateFolder::save(const Serialize& serialize, std::vector<const Output*> outputs) {
+[[gnu::cold]] void StateFolder::save(const Serialize& serialize, std::vector<const Output*> outputs) {
   is_settled(/*waits=*/true);
   has_saved_ = true;
   const Clock::time_point now = Clock::now();
@@ -71,7 +71,7 @@ void StateFolder::save(const Serialize& serialize, std::vector<const Output*> ou
   });
 }
 
-void StateFolder::put_in_place() const {
+[[gnu::cold]] void StateFolder::put_in_place() const {
   const Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   const auto rename = [&](const char* from, const char* to) {
     return std::rename(file(from).c_str(), file(to).c_str()) == 0;
