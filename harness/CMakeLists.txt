@@ -46,8 +46,8 @@ endif()
 # The policies and the solvers keep the build type's level.
 # The code at -Og runs once for each call or result.
 spillway_optimise_at(-O2 spillway_experiment spillway_input spillway_live)
-# At that level GCC vectorises only loops of a known length.
-target_compile_options(spillway_input PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+# At that level GCC would otherwise vectorise only loops of a known length.
+target_compile_options(spillway_input PRIVATE -ftree-vectorize)
 spillway_optimise_at(-O1 spillway_support spillway_pipeline)
 spillway_optimise_at(-Og spillway_query spillway_front spillway)
 spillway_outline_checks(spillway_experiment spillway_front spillway_live spillway_query)

@@ -131,9 +131,9 @@ class ByteLedger {
   std::size_t most_keys_ = 0;
   std::size_t tuple_limit_ = kUnlimited;
   std::size_t statistics_ = 0;
-  std::size_t uncounted_ = std::size_t{4}
-                           << 20U;  // of the vacant tables, so that the usual ebb and flow changes nothing
-  std::size_t vacant_tables_ = 0;   // what the tables count as, however few tuples are in them
+  // Of the vacant tables, so that the usual ebb and flow changes nothing.
+  std::size_t uncounted_ = std::size_t{4} << 20U;
+  std::size_t vacant_tables_ = 0;  // what the tables count as, however few tuples are in them
 };
 
 }  // namespace spillway
