@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <spillway/core/support/state_archive.hpp>
 #include <spillway/harness/trace/event.hpp>
 
 namespace spillway {
