@@ -85,9 +85,10 @@ class LiveRun {
       throw;
     }
     is_last_read_ = is_whole;
-    if ((!is_whole || inputs_.has_pipe()) && !is_reopening()) save_and_wait(folder);
+    if (!is_whole || inputs_.has_pipe()) save_and_wait(folder);
     if (!is_whole) return;
     inputs_.finish(/*is_whole=*/true, query_.needs_every_input);
+    inputs_.advise_on_lateness();
     if (inputs_.has_pipe()) return;
     has_ended_ = true;
     summary_ = summary();
@@ -114,8 +115,7 @@ class LiveRun {
   }
 
   void between_batches() {
-    if (folder_ && !is_reopening() && folder_->is_settled() &&
-        Clock::now() - last_saved_ >= live_.checkpoint_every) {
+    if (folder_ && folder_->is_settled() && Clock::now() - last_saved_ >= live_.checkpoint_every) {
       inputs_.pulls() == pulls_saved_ ? folder_->confirm() : save(*folder_);
       last_saved_ = Clock::now();
     }
@@ -123,6 +123,7 @@ class LiveRun {
   }
 
   void save(StateFolder& folder) {
+    if (is_reopening()) return;
     if (!has_ended_) inputs_.pause();
     if (!inputs_.can_be_saved()) return;
     flush();

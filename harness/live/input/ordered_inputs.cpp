@@ -37,11 +37,11 @@ void OrderedInputs::feed() {
     is_whole = read();
   } catch (const UserError&) {
     if (current_ != nullptr) catch_up_with(*current_);
-    most_behind_ = 0;
     finish(false, /*ends_at_slowest=*/true);
     throw;
   }
   finish(is_whole, plan_.needs_every_input);
+  advise_on_lateness();
 }
 
 bool OrderedInputs::read() {
@@ -186,6 +186,9 @@ void OrderedInputs::finish(bool is_whole, bool ends_at_slowest) {
   // An input that could not be opened must not cost the rejects of an earlier run.
   if (std::ranges::any_of(inputs_, [&](const Input& input) { return decoder_.has_adopted(input.index); }))
     decoder_.commit_rejects();
+}
+
+void OrderedInputs::advise_on_lateness() {
   if (most_behind_ == 0) return;
   const Int128 ticks =
       divide(most_behind_ * keeper_.ticks_in_one(most_behind_in_), kBillion, TimeAxis::Round::Up);
@@ -230,10 +233,11 @@ bool OrderedInputs::take(const RowEvent& event) {
   input.waiting_bytes.add(bytes_while_waiting(event));
   input.order.push(event.stamp.in_billionths(), waiting_.put(event),
                    [&](WaitingEvents::Id id) { release(input, id); });
+  if (!live_.budget) return;
   // The operator would say so too, but not while every row waits.
   std::size_t waiting = 0;
   for (const Input& one : inputs_) waiting += one.waiting_bytes.footprint();
-  if (waiting <= live_.budget.value_or(kUnlimited)) return;
+  if (waiting <= *live_.budget) return;
   keeper_.fail();
   refuse(
       "{}: line {}: the rows that wait under `lateness` take more than `budget`; lower the one, or raise the "

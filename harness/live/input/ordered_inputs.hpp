@@ -39,9 +39,10 @@ class OrderedInputs : public EventConsumer {
   // cancelled.
   void feed();
 
-  // The two halves of that, for a caller that can go on later. The first is false if it was cancelled.
+  // The parts of that, for a caller that can go on later. The first is false if it was cancelled.
   bool read();
   void finish(bool is_whole, bool ends_at_slowest);
+  void advise_on_lateness();
 
   // Has the operator write all that it has decided.
   void pause() { keeper_.pause(); }

@@ -56,7 +56,7 @@ std::string StateFolder::file(std::string_view suffix) const {
     std::remove(file(".new").c_str());
     delete fresh;
   };
-  // Writing over an outdated one takes half the time of a new file.
+  // Writing over an outdated one spares the file system finding new blocks.
   std::rename(file(".spare").c_str(), file(".new").c_str());
   std::shared_ptr<Output> fresh(new Output(file(".new"), Output::Mode::Over), discard);
   CheckpointWriter writer(*fresh);

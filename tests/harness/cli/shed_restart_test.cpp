@@ -346,6 +346,14 @@ TEST_F(Restarts, PipesGoOnFromTheStateAndSayWhatIsInDoubt) {
     if (first == 0) write("out", read_file(path("out")) + "half a ro");
   }
   EXPECT_EQ(read_file(path("out")), expected);
+  // A bad row in one pipe, before the other has shown its columns again.
+  const std::string before = files();
+  EXPECT_THAT(shell("mkfifo silent; exec 3<>silent; printf 'time,key\\nsoon,1\\n' | "
+                    "spillway shed join - silent --state state --out out " +
+                    query)
+                  .err,
+              HasSubstr("line 2"));
+  EXPECT_EQ(files(), before);
   write("b", "time,key,more\n2000,1,x\n");
   EXPECT_THAT(from_pipes("--state state --out out").err,
               HasSubstr("but at the checkpoint in state it was csv with the columns 'time,key'"));
