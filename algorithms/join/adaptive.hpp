@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <spillway/algorithms/join/adaptive/archive_worth.hpp>
 #include <spillway/algorithms/join/adaptive/due_times.hpp>
 #include <spillway/algorithms/join/adaptive/first_match.hpp>
 #include <spillway/algorithms/join/adaptive/forecaster.hpp>
@@ -28,10 +29,7 @@ class Adaptive : public JoinHooks {
       .name = "adaptive", .summary = "learns what is worth keeping, by key, age, timetable and class"};
   static constexpr StoreFor<Adaptive> kStore{StoreKind::Linked};
 
-  explicit Adaptive(const JoinSetup& setup)
-      : config_(setup.config),
-        forecaster_(setup.config, setup.config.limits_bytes() ? 0 : setup.config.memory),
-        worth_(setup.config.weight_of) {}
+  explicit Adaptive(const JoinSetup& setup) : Adaptive(setup, std::nullopt) {}
 
   void prefetch(std::uint64_t hash) const { forecaster_.prefetch(hash); }
 
@@ -40,7 +38,8 @@ class Adaptive : public JoinHooks {
                             ? adaptive::UsefulLife(arrival, held, forecaster_, config_.interval)
                             : adaptive::UsefulLife();
     const adaptive::Profile profile = forecaster_.observe(arrival);
-    arrival_ = {worth_.of(arrival), profile.of_class, false, useful};
+    if (archive_) archive_->observe(arrival);
+    arrival_ = {archive_ ? 1 : worth_.of(arrival), profile.of_class, false, useful};
     due_.set_now(forecaster_.now());
     mark_partners(arrival, held);
     // With half of the memory free, there is time to catch up before any rank matters.
@@ -48,24 +47,29 @@ class Adaptive : public JoinHooks {
     if (!config_.interval.waits(arrival.side)) return;
     if (config_.has_own_sizes())
       arrival_.worth /= static_cast<float>(config_.cost_of(arrival.attributes.size));
-    arrival_rank_ = rank_of(arrival_, profile);
+    arrival_rank_ = rank_of(kNoSlot, profile);
     if (useful.is_whole()) forecaster_.consider_following(profile);
   }
 
   [[nodiscard]] bool refuses(const Arrival& arrival, Pool /*pool*/, const HeldTuples& held) {
     size_when_full_ = held.size();
     const Heap& heap = heap_of(arrival.side);
-    return heap.empty() || arrival_rank_ <= heap.top().rank;
+    if (!heap.empty() && arrival_rank_ > heap.top().rank) return false;
+    if (archive_) spoil(held.key_of_arrival(), arrival.hash, arrival.side, kNoSlot, held);
+    return true;
   }
 
   void admitted(Slot slot, const Arrival& arrival, const HeldTuples& /*held*/) {
     if (slot >= notes_.size()) make_room(slot);
     notes_[slot] = arrival_;
+    if (archive_) archive_->admitted(slot);
     due_.set(slot, 0);
     heap_of(arrival.side).push(slot, arrival_rank_);
   }
 
-  void leaving(Slot slot, Departure /*why*/, const HeldTuples& held) {
+  void leaving(Slot slot, Departure why, const HeldTuples& held) {
+    if (archive_ && why == Departure::Shed)
+      spoil(held[slot].key, held.hash(held[slot].key), held[slot].side, slot, held);
     heap_of(held[slot].side).erase(slot);
     due_.put_off(slot);
   }
@@ -76,7 +80,7 @@ class Adaptive : public JoinHooks {
     Heap& heap = heap_of(pool == Pool::Right ? Side::Right : Side::Left);
     for (int check = 0; check < kMaxRechecks; ++check) {
       const auto [stale, slot] = heap.top();
-      const float rank = rank_of(notes_[slot], profile_of(slot, held));
+      const float rank = rank_of(slot, profile_of(slot, held));
       if (rank <= stale) break;
       heap.update(slot, rank);
       if (heap.top().id == slot) break;
@@ -90,7 +94,7 @@ class Adaptive : public JoinHooks {
 
   [[nodiscard]] std::size_t statistics_bytes() const {
     return forecaster_.bytes() + bytes_of(notes_) + due_.bytes() + heaps_[Side::Left].bytes() +
-           heaps_[Side::Right].bytes();
+           heaps_[Side::Right].bytes() + (archive_ ? archive_->bytes() : 0);
   }
 
   // A list is copied as it grows, so for a moment the longest is there twice.
@@ -102,7 +106,15 @@ class Adaptive : public JoinHooks {
 
   void serialize(StateArchive& archive) {
     archive(forecaster_, worth_, heaps_, notes_, due_, arrival_, arrival_rank_, size_when_full_);
+    if (archive_) archive(*archive_);
   }
+
+ protected:
+  Adaptive(const JoinSetup& setup, std::optional<adaptive::ArchiveWorth> archive)
+      : config_(setup.config),
+        forecaster_(setup.config, setup.config.limits_bytes() ? 0 : setup.config.memory),
+        worth_(setup.config.weight_of),
+        archive_(std::move(archive)) {}
 
  private:
   using Heap = IndexedHeap<float>;
@@ -134,16 +146,36 @@ class Adaptive : public JoinHooks {
             notes_[slot].of_class,           side, notes_[slot].has_matched};
   }
 
-  [[nodiscard]] float rank_of(const Note& note, const adaptive::Profile& profile) const {
-    const float rank = note.worth * forecaster_.rank(profile);
+  // Of the arrival, if there is no slot.
+  [[nodiscard]] float rank_of(Slot slot, const adaptive::Profile& profile) const {
+    const Note& note = slot == kNoSlot ? arrival_ : notes_[slot];
+    const float worth = archive_ ? note.worth * worth_to(*archive_, slot, profile) : note.worth;
+    const float rank = worth * forecaster_.rank(profile);
+
     if (note.useful.is_whole()) return rank;
     return rank * note.useful.share_from(forecaster_.lifetime(profile.side).share_of(profile.age, 0));
+  }
+
+  [[nodiscard, gnu::noinline]] float worth_to(const adaptive::ArchiveWorth& archive, Slot slot,
+                                              const adaptive::Profile& profile) const {
+    return archive.of(slot, profile, forecaster_.outlook(profile), forecaster_.lifetime(profile.side));
+  }
+
+  // A tuple is shed, so the partners that it would have met cannot be completed by the others of its group.
+  [[gnu::noinline]] void spoil(KeySlot key, std::uint64_t hash, Side side, Slot shed,
+                               const HeldTuples& held) {
+    constexpr int kMaxRefreshed = 4;  // each of which leads to more if it goes
+    if (archive_) archive_->note_shed(hash, side, shed == kNoSlot ? 0 : held.age(shed));
+    Slot slot = held.group(key, side).oldest;
+    for (int count = 0; count < kMaxRefreshed && slot != kNoSlot; ++count, slot = held[slot].in_group.newer) {
+      if (slot != shed) refresh(slot, profile_of(slot, held));
+    }
   }
 
   [[gnu::noinline]] void refresh(Slot slot, const adaptive::Profile& profile) {
     // Sinking in the heap costs more than ranking, and a small change seldom matters.
     constexpr float kWorthMoving = 1.0F / 32;
-    const float rank = rank_of(notes_[slot], profile);
+    const float rank = rank_of(slot, profile);
     Heap& heap = heap_of(profile.side);
     if (rank < heap.rank(slot)) {
       heap.lower(slot, rank);
@@ -184,8 +216,9 @@ class Adaptive : public JoinHooks {
   JoinConfig config_;
   adaptive::Forecaster forecaster_;
   adaptive::ResultWorth worth_;
-  PerSide<Heap> heaps_;      // a shared pool uses only the first
-  std::vector<Note> notes_;  // by slot
+  std::optional<adaptive::ArchiveWorth> archive_;  // in place of that, for Archive
+  PerSide<Heap> heaps_;                            // a shared pool uses only the first
+  std::vector<Note> notes_;                        // by slot
   adaptive::DueTimes due_;
   Note arrival_;
   float arrival_rank_ = 0;

@@ -13,7 +13,7 @@ spillway_compile_apart(lemon/min_cost_flow.cpp)
 # LEMON's graphs copy records whose fields they set only afterwards.
 target_compile_options(spillway_lemon PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp closure/*.cpp)
 add_library(spillway_offline STATIC ${sources})
 target_link_libraries(spillway_offline PUBLIC spillway::core PRIVATE spillway_lemon hwy::hwy TBB::tbb)
 spillway_target(spillway_offline)

@@ -7,6 +7,7 @@
 #include <spillway/baselines/offline/best_exits.hpp>
 #include <spillway/baselines/offline/lagrangian_bound.hpp>
 #include <spillway/baselines/offline/parallel.hpp>
+#include <spillway/baselines/offline/step_prices.hpp>
 
 namespace spillway::offline {
 namespace {
@@ -15,17 +16,6 @@ namespace {
 constexpr std::size_t kMinBlockSteps = 1U << 14U;
 // No sum of costs within a block may pass this.
 constexpr double kMaxCost = 0x1p61;
-
-// How prices move. They change by factors, since they span many orders of magnitude. Each step's excess
-// demand is divided by its own recent size, as in RMSProp, so that calm and bursty stretches settle alike.
-// These numbers bear on how soon the gap closes, never on whether the bound holds.
-constexpr float kFirstRate = 0.35F;
-constexpr float kRoundsToHalfRate = 10;
-constexpr float kMeanSquareKept = 0.8F;
-constexpr float kMinMeanSquare = 0.1F;
-constexpr float kMomentumKept = 0.95F;
-constexpr float kMomentumKeptOnTurning = 0.85F;
-constexpr float kTiny = 1e-15F;
 
 // The best place to leave among some partners.
 struct Exit {
@@ -290,7 +280,7 @@ void LagrangianBound::move_prices(std::size_t index) {
   }
   const float memory = static_cast<float>(std::max<std::size_t>(memory_, 1)) / static_cast<float>(grain_);
   const float per_slot = 1 / memory;
-  const float rate = kFirstRate / (1 + static_cast<float>(rounds_) / kRoundsToHalfRate);
+  const float rate = price_rate(rounds_);
   const auto prices = std::span(prices_).subspan(first, steps);
   const auto momentum = std::span(momentum_).subspan(first, steps);
   const auto mean_square = std::span(mean_square_).subspan(first, steps);
@@ -298,13 +288,8 @@ void LagrangianBound::move_prices(std::size_t index) {
   const float most = most_price_;
   for (std::size_t step = 0; step < steps; ++step) {
     const float excess = (static_cast<float>(staying[step]) - memory) * per_slot;
-    // The tiny terms keep idle steps from decaying into subnormal numbers, which are slow.
-    mean_square[step] = kMeanSquareKept * mean_square[step] + excess * excess + kTiny;
-    const float push = rate * excess / std::sqrt(kMinMeanSquare + mean_square[step]) + kTiny;
-    momentum[step] =
-        (push * momentum[step] < 0 ? kMomentumKeptOnTurning : kMomentumKept) * momentum[step] + push;
-    const float change = std::min(std::max(momentum[step] + push, -1.0F), 1.0F);
-    const float price = prices[step] * (2 + change) / (2 - change);
+    const float price =
+        changed_price(prices[step], price_change(excess, rate, momentum[step], mean_square[step]));
     prices[step] = std::min(std::max(price, std::min(least, prices[step])), most);
   }
 }

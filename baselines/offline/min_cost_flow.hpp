@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace spillway::offline {
@@ -30,5 +31,11 @@ struct Flow {
 };
 
 Flow min_cost_flow(const Network& network, FlowAlgorithm algorithm);
+
+// The most that a set of nodes can weigh, if with each node it has every one that the node needs. It is found
+// by one minimum cut (Picard, 1976). `needs` are in order of the needing node, and the positive weights sum
+// to under 2^62.
+std::int64_t heaviest_closure(const std::vector<std::int64_t>& weights,
+                              const std::vector<std::pair<int, int>>& needs);
 
 }  // namespace spillway::offline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -7,6 +8,7 @@
 #include <spillway/baselines/offline/bracket.hpp>
 #include <spillway/baselines/offline/min_cost_flow.hpp>
 #include <spillway/baselines/offline/schedule.hpp>
+#include <spillway/core/support/wide.hpp>
 
 namespace spillway::offline {
 
@@ -40,6 +42,16 @@ struct Optimum {
   std::size_t rounds = 0;  // of prices; 0 if exact methods solved it all
   Schedule schedule{};
 };
+
+// Past 2^53 a double cannot hold every count, and the two ends are rounded outwards.
+inline double at_most(std::uint64_t count) {
+  const auto near = static_cast<double>(count);
+  return static_cast<Uint128>(near) > count ? std::nextafter(near, 0) : near;
+}
+inline double at_least(std::uint64_t count) {
+  const auto near = static_cast<double>(count);
+  return static_cast<Uint128>(near) < count ? std::nextafter(near, HUGE_VAL) : near;
+}
 
 // The same for any number of threads.
 Optimum solve(const Problem& problem, const Limits& limits, const SolveOptions& options = {});

@@ -63,27 +63,6 @@ class FollowSchedule : public JoinHooks {
 
 using ReplayJoin = Join<KeyNumber, EventNumber, FollowSchedule>;
 
-// Notes when the operator sheds each tuple, and visits no pair.
-long double replay_by_stays(const Problem& problem, std::span<const std::uint32_t> schedule,
-                            const Limits& limits) {
-  ReplayJoin join({.interval = problem.interval, .step = problem.step},
-                  FollowSchedule(problem, schedule, limits, 0));
-  struct ShedLog {
-    const JoinCounts& counts;
-    std::vector<std::uint32_t> before;
-
-    void departed(EventNumber event, Departure why) {
-      if (why == Departure::Shed)
-        before[static_cast<std::size_t>(event)] = static_cast<std::uint32_t>(counts.events);
-    }
-  } shed{join.counts(), std::vector<std::uint32_t>(problem.events.size(), kNoEvent)};
-  for (const auto& [time, key, side] : problem.events)
-    join.push({side, time, KeyNumber{key}, EventNumber{join.counts().events}}, shed);
-  join.end_tick(shed);
-  return StayWorth(problem.events, problem.interval, problem.counted_from, problem.weights,
-                   problem.pair_worth)(shed.before);
-}
-
 // What the events from `first` up to `end` make. Starting one window earlier puts the operator in the state
 // that it would have reached from the trace's start.
 long double replay_slice(const Problem& problem, std::span<const std::uint32_t> schedule,
@@ -125,10 +104,29 @@ long double replay_slice(const Problem& problem, std::span<const std::uint32_t> 
 
 }  // namespace
 
-Schedule empty_schedule(const Problem& problem) {
-  Schedule schedule(problem.events.size());
+Schedule empty_schedule(std::size_t events) {
+  Schedule schedule(events);
   std::iota(schedule.begin(), schedule.end(), 0U);
   return schedule;
+}
+
+std::vector<std::uint32_t> replay_sheddings(const Problem& problem, std::span<const std::uint32_t> schedule,
+                                            const Limits& limits) {
+  ReplayJoin join({.interval = problem.interval, .step = problem.step, .match = problem.variant.match},
+                  FollowSchedule(problem, schedule, limits, 0));
+  struct ShedLog {
+    const JoinCounts& counts;
+    std::vector<std::uint32_t> before;
+
+    void departed(EventNumber event, Departure why) {
+      if (why == Departure::Shed)
+        before[static_cast<std::size_t>(event)] = static_cast<std::uint32_t>(counts.events);
+    }
+  } shed{join.counts(), std::vector<std::uint32_t>(problem.events.size(), kNoEvent)};
+  for (const auto& [time, key, side] : problem.events)
+    join.push({side, time, KeyNumber{key}, EventNumber{join.counts().events}}, shed);
+  join.end_tick(shed);
+  return std::move(shed.before);
 }
 
 double replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits) {
@@ -136,8 +134,11 @@ double replay(const Problem& problem, std::span<const std::uint32_t> schedule, c
   constexpr std::size_t kMaxSlices = 16;
   const auto events = problem.events;
   if (events.empty()) return 0;
-  if (problem.is_weighted() && problem.has_many_pairs)
-    return static_cast<double>(replay_by_stays(problem, schedule, limits));
+  if (problem.is_weighted() && problem.has_many_pairs) {
+    const StayWorth worth(events, problem.interval, problem.counted_from, problem.weights,
+                          problem.pair_worth);
+    return static_cast<double>(worth(replay_sheddings(problem, schedule, limits)));
+  }
   // A slice of under four windows would spend too much of its time catching up.
   // Under Match::First, what is held may depend on any earlier match.
   const std::size_t windows =

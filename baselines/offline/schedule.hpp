@@ -33,13 +33,19 @@ struct Limits {
 };
 
 // The schedule that holds nothing.
-Schedule empty_schedule(const Problem& problem);
+Schedule empty_schedule(std::size_t events);
+inline Schedule empty_schedule(const Problem& problem) { return empty_schedule(problem.events.size()); }
 
 // A schedule held more than its limits allow.
 struct Overfull : std::logic_error {
   explicit Overfull(std::uint64_t after) : std::logic_error("a schedule exceeds its memory"), event(after) {}
   std::uint64_t event;
 };
+
+// Runs the real operator on the schedule. By event: the first that came after its tuple was shed, or
+// kNoEvent.
+std::vector<std::uint32_t> replay_sheddings(const Problem& problem, std::span<const std::uint32_t> schedule,
+                                            const Limits& limits);
 
 // Runs the real operator on the schedule, and returns its results, or with weights their worth.
 double replay(const Problem& problem, std::span<const std::uint32_t> schedule, const Limits& limits);

@@ -32,9 +32,11 @@ struct JoinLog {
   bool wants_exits = true;
   bool wants_expired = true;  // among the exits
 
-  // If set, it is called in place of letting a list grow long, and must empty all three. One event can meet
+  // If set, it is called in place of letting a list grow long, and must empty them all. One event can meet
   // or expire every tuple.
   std::function<void()> drain{};
+  std::vector<std::uint64_t>
+      members{};  // in place of pairs, with more streams: each result's events, by stream
 
   [[gnu::always_inline]] void add_exit(const Exit& exit) {
     if (wants_expired || exit.why == Departure::Shed) add(exits, exit);
@@ -50,7 +52,8 @@ struct JoinLog {
   template <class Item>
   [[gnu::noinline, gnu::cold]] void drain_or_grow(std::vector<Item>& list) {
     constexpr std::size_t kLong = 1U << 13U;
-    drain&& list.size() >= kLong ? drain() : make_room(list);
+    if (drain && list.size() >= kLong) return drain();
+    make_room(list);
   }
 };
 

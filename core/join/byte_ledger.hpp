@@ -25,8 +25,8 @@ struct OverBudget : std::length_error {
 // The sizes of a join's tuples, against its limits in bytes. `statistics` is what its policy takes.
 class ByteLedger {
  public:
-  explicit ByteLedger(const JoinConfig& config)
-      : bytes_per_key_(bytes_per_key(config.outer)),
+  ByteLedger(const JoinConfig& config, std::size_t key_bytes)
+      : bytes_per_key_(key_bytes),
         row_bytes_(config.row_bytes),
         budget_(config.budget.value_or(kUnlimited)),
         is_split_(config.split == Split::Even) {
@@ -44,8 +44,7 @@ class ByteLedger {
   [[nodiscard]] bool has_budget() const { return budget_ != kUnlimited; }
 
   // With `more` bytes of tables in use.
-  [[nodiscard]] std::size_t footprint(const HeldTuples& held, std::size_t statistics,
-                                      std::size_t more = 0) const {
+  [[nodiscard]] std::size_t footprint(const auto& held, std::size_t statistics, std::size_t more = 0) const {
     return bytes() + std::max(tables_for(held.size(), held.keys()) + more, vacant_tables_) + statistics +
            waiting_;
   }
@@ -55,7 +54,7 @@ class ByteLedger {
   }
 
   // Whether the side's pool would be over a limit, were it to gain these bytes of tuples and of tables.
-  [[nodiscard]] bool is_over(Side side, const HeldTuples& held, std::size_t statistics, std::size_t size = 0,
+  [[nodiscard]] bool is_over(Side side, const auto& held, std::size_t statistics, std::size_t size = 0,
                              std::size_t tables = 0) const {
     return (is_split_ ? bytes_[side] : bytes()) + size > limits_[side] ||
            (has_budget() && (footprint(held, statistics, tables) + size > budget_ ||
@@ -69,7 +68,7 @@ class ByteLedger {
   }
 
   // Tables never shrink, so when many small tuples give way to a few large ones, their room still counts.
-  void end_step(const HeldTuples& held) {
+  void end_step(const auto& held) {
     if (held.size() <= most_tuples_ && held.keys() <= most_keys_) return;
     most_tuples_ = std::max(most_tuples_, held.size());
     most_keys_ = std::max(most_keys_, held.keys());
@@ -79,7 +78,7 @@ class ByteLedger {
   // No victim gives a table's room back. So where one more tuple would make the policy's tables grow past the
   // budget, the join holds no more than it does. `growth()` gives by how much they would.
   template <class Growth>
-  void plan_growth(const HeldTuples& held, Growth growth) {
+  void plan_growth(const auto& held, Growth growth) {
     if (statistics_ < kLargeStatistics || held.size() < most_tuples_) return;
     const std::size_t bytes = growth();
     tuple_limit_ = bytes >= kLargeStatistics && footprint(held, statistics_) + bytes > budget_ ? held.size()
@@ -88,7 +87,7 @@ class ByteLedger {
 
   // A list that has doubled all the same has not touched its new half. So victims may make up for that by
   // their tables too, or else it could take every one.
-  void see_statistics(const HeldTuples& held, std::size_t statistics) {
+  void see_statistics(const auto& held, std::size_t statistics) {
     const std::size_t before = std::exchange(statistics_, statistics);
     if (statistics < before + kLargeStatistics) return;
     const std::size_t excess =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,19 @@ struct JoinCounts {
 
   [[nodiscard]] double mean_memory() const {
     return steps == 0 ? 0 : static_cast<double>(held_over_steps) / static_cast<double>(steps);
+  }
+
+  void count_step(std::size_t held) {
+    ++steps;
+    if (held > peak_memory) [[unlikely]]
+      peak_memory = held;
+    held_over_steps += held;
+  }
+
+  void count_bytes(std::size_t bytes, std::size_t footprint) {
+    peak_bytes = std::max(peak_bytes, bytes);
+    bytes_over_steps += static_cast<double>(static_cast<std::int64_t>(bytes));
+    peak_footprint = std::max(peak_footprint, footprint);
   }
 
   void serialize(StateArchive& archive) {

@@ -56,7 +56,7 @@ class Join {
       : config_(config),
         policy_(std::move(policy)),
         store_(config.interval),
-        ledger_(config),
+        ledger_(config, bytes_per_key(config.outer)),
         marks_(config.interval) {
     if (config.interval.lower > config.interval.upper) {
       throw std::invalid_argument("the interval's lower bound is above its upper bound");
@@ -486,10 +486,7 @@ class Join {
   }
 
   void count_step() {
-    ++counts_.steps;
-    if (size() > counts_.peak_memory) [[unlikely]]
-      counts_.peak_memory = size();
-    counts_.held_over_steps += size();
+    counts_.count_step(size());
     if constexpr (kIsGeneral) {
       if (counts_bytes_) count_bytes();
     }
@@ -499,9 +496,7 @@ class Join {
   void count_bytes() {
     ledger_.end_step(held());
     if (ledger_.has_budget()) ledger_.plan_growth(held(), [&] { return statistics_growth(); });
-    counts_.peak_bytes = std::max(counts_.peak_bytes, bytes());
-    counts_.bytes_over_steps += static_cast<double>(static_cast<std::int64_t>(bytes()));
-    counts_.peak_footprint = std::max(counts_.peak_footprint, footprint());
+    counts_.count_bytes(bytes(), footprint());
     if (held().size() >= tuples_told_ && config_.memory == kUnlimited) [[unlikely]]
       raise_tuples_told();
   }

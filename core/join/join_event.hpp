@@ -13,7 +13,7 @@ struct JoinEvent {
   std::uint64_t hash;
   const Attributes* attributes;  // null for the defaults
   std::uint32_t key;             // below UINT32_MAX; equal keys have equal numbers, and no others do
-  Side side;
+  Side side;                     // or a stream; see stream_in()
 };
 
 // How many events' keys are looked up together, so that their cache misses overlap.

@@ -24,11 +24,14 @@ struct JoinPolicyInfo {
   bool needs_completeness = false;  // likewise
 };
 
+class StreamLinks;
+
 // What a policy is constructed from.
 struct JoinSetup {
   JoinConfig config;
   Parameters parameters{};
-  const KeyCounts* future = nullptr;  // must outlive the policy
+  const KeyCounts* future = nullptr;   // must outlive the policy
+  const StreamLinks* links = nullptr;  // in place of the interval, for the entries of a join of more streams
 };
 
 struct Arrival {

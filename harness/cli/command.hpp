@@ -28,7 +28,8 @@ struct Command {
 inline std::string as_flag(std::string_view name) { return fmt::format("--{}", name); }
 
 inline constexpr const char* kJoinOperands =
-    "LEFT RIGHT, or one file with a side column. Each may be a folder or a quoted glob; - is standard input";
+    "LEFT RIGHT [MORE...], or one file with a side column. Each may be a folder or a quoted glob; - is "
+    "standard input";
 
 enum class Format { AsTable, AsJson, AsCsv };
 

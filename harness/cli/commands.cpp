@@ -82,8 +82,8 @@ std::vector<Command> all_commands() {
                                 "exit with 1 if quality is worse by more than this, speed significantly so, "
                                 "or a run vanished or failed"}}};
   const std::vector<Command> others{
-      {"shed join", "Join two live streams in bounded memory, and write the joined rows",
-       "one file or pipe with both sides, or one for each (default: standard input)",
+      {"shed join", "Join live streams in bounded memory, and write the joined rows",
+       "one file or pipe with all sides, or one for each (default: standard input)",
        "shed join --window 1h --memory 1000 < events.csv", shed_join_settings(), &run_shed_join},
       {"shed aggregate", "Thin out a live stream, and write the kept rows with their weights",
        "files or pipes (default: standard input)",

@@ -2,6 +2,7 @@
 #include <spillway/harness/cli/typed_flags.hpp>
 #include <spillway/harness/query/live_spec.hpp>
 #include <spillway/harness/report/model/table.hpp>
+#include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
 namespace {
@@ -42,6 +43,8 @@ void add_command(Opening& opening, const Call& call, const ShedCall& shed) {
   if (takes_input && call.settings.has("workload")) {
     opening.command = fmt::format("spillway generate {}{} | ", shell_word(call.settings.text("workload")),
                                   flags.has("seed") ? " --seed " + shell_word(flags.text("seed")) : "");
+    const std::size_t streams = streams_of(parse_named_options(call.settings.text("workload")).options);
+    if (streams > 2) flags.add("sides", std::string("0,1,2,3,4,5,6,7", 2 * streams - 1));
   }
   // Two inputs cannot both be standard input, so their names stay, to be replaced by the caller's own.
   std::string inputs;

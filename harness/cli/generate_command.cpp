@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <spillway/core/multi/stream_links.hpp>
 #include <spillway/harness/cli/command.hpp>
 #include <spillway/harness/formats/values/calendar.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -56,19 +57,21 @@ NamedOptions workload_of(const Call& call) {
   return workload;
 }
 
-void write_row(Output& output, const GeneratedEvent& event) {
+void write_row(Output& output, const GeneratedEvent& event, std::string_view side) {
   const fmt::format_int time(event.time);
   const fmt::format_int key(event.key);
   output.write({time.data(), time.size()});
-  output.write(event.side == Side::Left ? ",left," : ",right,");
+  output.write(side);
   output.write({key.data(), key.size()});
   output.write("\n");
 }
 
 void write_events(Output& output, const NamedOptions& workload, std::uint64_t seed) {
+  PerStream<std::string_view> sides{",0,", ",1,", ",2,", ",3,", ",4,", ",5,", ",6,", ",7,"};
+  if (streams_of(workload.options) == 2) sides = {",left,", ",right,"};
   output.write("time,side,key\n");
   generate(workload, seed, [&](std::span<const GeneratedEvent> events) {
-    for (const GeneratedEvent& event : events) write_row(output, event);
+    for (const GeneratedEvent& event : events) write_row(output, event, sides[stream_in(event.side)]);
   });
 }
 

@@ -11,7 +11,8 @@ Call with_time_columns(Call call) {
   if (call.settings.has("time") || call.settings.has("rows")) return call;
   const TraceSpec trace = read_join_trace(call);
   std::string left = "time";
-  const std::size_t to_guess = call.settings.has("right-time") ? 1 : call.operands.size();
+  const std::size_t to_guess =
+      call.settings.has("right-time") ? 1 : std::min<std::size_t>(call.operands.size(), 2);
   for (std::size_t at = 0; at < to_guess; ++at) {
     const std::string column =
         guess_time_column(list_inputs(call.operands[at], call.context).front(), trace.read, call.context)
@@ -35,7 +36,7 @@ Inspection inspect(const Call& call) {
   }
   TraceSpec trace = read_join_trace(call);
   for (SourceSpec& source : trace.sources) {
-    const bool is_named = flags.has("time") || (source.stream == 1 && flags.has("right-time"));
+    const bool is_named = flags.has("time") || (source.stream > 0 && flags.has("right-time"));
     if (const RoleSlot time = source.roles.slot(role::kTime))
       source.roles.columns[*time].selector.is_optional = !is_named;
   }

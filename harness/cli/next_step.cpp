@@ -102,6 +102,10 @@ struct Proposal {
 
   // Returns why there is none, or nothing.
   std::string complete_interval(const TableProfile& left, const TableProfile& right) {
+    if (request.operands.size() > 2 || request.settings.list("sides").size() > 2)
+      return message(
+          "intervals are proposed for two streams at a time; inspect each neighbouring pair, and give "
+          "`between` once for each");
     if (std::ranges::any_of(request.operands,
                             [](const std::string& path) { return path == "-" || may_pause(path); }))
       return message(

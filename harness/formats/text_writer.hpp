@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <spillway/core/join/model.hpp>
+#include <spillway/core/multi/stream_links.hpp>
 #include <spillway/harness/formats/csv/csv_syntax.hpp>
 #include <spillway/harness/formats/rows.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -40,12 +41,13 @@ class TextWriter : public BatchSink {
 
   // Null for JSON.
   [[nodiscard]] virtual const CsvStyle* csv_style() const { return nullptr; }
-  // That side's rows of each pair will be in this style, and not in the writer's own.
-  virtual void convert_side(Side side, const CsvStyle& style) = 0;
+  // That stream's rows of each result will be in this style, and not in the writer's own.
+  virtual void convert_stream(std::size_t stream, const CsvStyle& style) = 0;
 
  protected:
   [[nodiscard]] const TableSchema& schema() const { return schema_; }
   std::string& rows() { return rows_; }
+  static std::string prefix_of(std::size_t stream) { return "stream" + std::to_string(stream + 1) + "_"; }
 
   void end_row() {
     constexpr std::size_t kFlushBytes = 1U << 16U;
@@ -71,9 +73,9 @@ std::unique_ptr<BatchSink> make_csv_writer(const TableSchema& schema, CsvStyle s
 
 std::unique_ptr<BatchSink> make_json_writer(const TableSchema& schema, std::string line_end, Output& output);
 
-// Of two sources' own writers, the one that can write the rows of both: JSON if either is, and otherwise the
-// left.
-std::unique_ptr<BatchSink> pair_writer(std::unique_ptr<BatchSink> left, std::unique_ptr<BatchSink> right);
+// Of some sources' own writers, by stream, the one that can write the rows of all: JSON if any is, and
+// otherwise the first.
+std::unique_ptr<BatchSink> join_writer(std::vector<std::unique_ptr<BatchSink>> writers);
 
 // One for each of the style's columns.
 std::span<const std::string_view> cells_of_row(std::string_view row, const CsvStyle& style, Rows& room);

@@ -15,7 +15,7 @@ namespace spillway {
 namespace {
 
 struct JoinOutput {
-  // Null until both inputs have shown their columns, and so before there can be a result.
+  // Null until all inputs have shown their columns, and so before there can be a result.
   std::unique_ptr<BatchSink> writer{};
   JoinCounts counts{};
   std::uint64_t written = 0;
@@ -37,7 +37,11 @@ std::size_t bytes_for_audit(const JoinConfig& config, double key_share) {
 class JoinFilter final : public LiveOperator {
  public:
   JoinFilter(const ShedJoinSpec& spec, const TimeAxis& axis, JoinOutput& out, Context& context)
-      : roles_(spec.join.trace.sources.front().roles), output_(out), context_(context), watch_(context) {
+      : roles_(spec.join.trace.sources.front().roles),
+        output_(out),
+        context_(context),
+        watch_(spec.join.trace.streams, context),
+        members_(spec.join.trace.streams) {
     const JoinSpec& join = spec.join;
     const PolicyChoice policy = choose_policies(join, axis).front();
     JoinConfig config = join.rules.apply({join.window.on(axis), join.memories.front().tuples, join.step,
@@ -52,7 +56,8 @@ class JoinFilter final : public LiveOperator {
       if (config.budget) *config.budget -= bytes;
     }
     log_.drain = [this] { write_log(); };
-    join_ = policy.entry->make({config, policy.parameters});
+    const std::optional<StreamLinks> links = join.window.links_on(axis);
+    join_ = policy.entry->make({config, policy.parameters, nullptr, links ? &*links : nullptr});
     if (!join.cadence) return;
     wait_.emplace(
         join.quality_window, static_cast<Age>(axis.exact_ticks(*join.cadence)), spec.live.most_waiting,
@@ -61,7 +66,7 @@ class JoinFilter final : public LiveOperator {
   }
 
   void take(const RowEvent& event) override {
-    watch_.count(event.side());
+    watch_.count(event.stream);
     if (wait_) return wait_->add(event, source_ ? event.hashed(source_) : event.key, 0);
     add(event, event.number(completeness_));
   }
@@ -122,8 +127,10 @@ class JoinFilter final : public LiveOperator {
     if (wait_) attributes.waiting_bytes += std::max(wait_->bytes(), kUncountedWait) - kUncountedWait;
     attributes.completeness = completeness;
     attributes.class_hash = event.hashed(class_).hash;
+    // With more than two streams, a row's side is never asked for.
+    const Side side = event.stream == 0 ? Side::Left : Side::Right;
     batch_.push_back({event.time, event.key.hash, &attributes,
-                      rows_.add(answers_ ? answers_->pack(event) : event.row_text(), event.key, event.side()),
+                      rows_.add(answers_ ? answers_->pack(event) : event.row_text(), event.key, side),
                       event.side()});
     if (audit_) audit_->add(batch_.back(), pushed_ + batch_.size() - 1);
     batch_bytes_ += event.row_text().size();
@@ -169,11 +176,25 @@ class JoinFilter final : public LiveOperator {
       if (!is_outer_ && !answers_) writer().write_pair(rows_.text(left), rows_.text(right));
     }
     for (const JoinLog::Exit& exit : unmatched) write_unmatched(exit);
+    if (!log_.members.empty()) write_members();
     held_ -= log_.exits.size();
     for (const JoinLog::Exit& exit : log_.exits) rows_.remove(exit.event);
     log_.pairs.clear();
     log_.exits.clear();
     log_.unmatched.clear();
+  }
+
+  [[gnu::noinline]] void write_members() {
+    for (std::size_t first = 0; first < log_.members.size(); first += members_.size()) {
+      for (std::size_t stream = 0; stream < members_.size(); ++stream) {
+        record(log_.members[first + stream]);
+        members_[stream] = rows_.text(log_.members[first + stream]);
+      }
+      if (is_catching_up) continue;
+      ++output_.written;
+      writer().write_members(members_);
+    }
+    log_.members.clear();
   }
 
   void write_unmatched(const JoinLog::Exit& exit) {
@@ -203,6 +224,7 @@ class JoinFilter final : public LiveOperator {
   JoinOutput& output_;
   Context& context_;
   JoinWatch watch_;
+  std::vector<std::string> members_;  // of one result, by stream
   std::optional<QualityWait> wait_;
   std::unique_ptr<BatchJoin> join_;
   HeldRows rows_;
@@ -247,9 +269,13 @@ class JoinFilter final : public LiveOperator {
   JoinOutput out;
   const auto begin_output = [&](std::span<const BatchSource* const> sources, Output& to) -> BatchSink& {
     const RoleSlot value = query && query->value ? RoleSlot(query->value->slot) : std::nullopt;
-    std::unique_ptr<BatchSink>& writer = out.writer = sources.front()->make_sink(to, value);
-    if (sources.size() == 2) writer = pair_writer(std::move(writer), sources.back()->make_sink(to, value));
-    if (query) {
+    std::vector<std::unique_ptr<BatchSink>> writers;
+    writers.reserve(sources.size());
+    for (const BatchSource* source : sources) writers.push_back(source->make_sink(to, value));
+    const std::unique_ptr<BatchSink>& writer = out.writer = join_writer(std::move(writers));
+    if (spec.join.trace.streams > 2) {
+      writer->begin_members(spec.join.trace.streams);
+    } else if (query) {
       writer->begin_fields(ResultAnswers::fields());
     } else {
       rules.outer == Outer::None ? writer->begin_pairs() : writer->begin_outer_pairs();

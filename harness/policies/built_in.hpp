@@ -26,10 +26,14 @@ std::vector<JoinPolicyEntry> entries_of() {
 // Every built-in join policy, in the order in which results list them.
 std::span<const JoinPolicyEntry> join_policies();
 
+// Those for three streams or more. Their setup must have links.
+std::span<const JoinPolicyEntry> multi_policies();
+
 inline constexpr std::string_view kDefaultJoinPolicy = "adaptive";
+inline constexpr std::string_view kArchivePolicy = "archive";
 
 // Null if there is none of that name.
-const JoinPolicyEntry* find_join_policy(std::string_view name);
+const JoinPolicyEntry* find_join_policy(std::string_view name, std::size_t streams = 2);
 
 // The join that sheds nothing, whatever memory it is given. The others are measured against it, so it is not
 // among them.

@@ -4,6 +4,7 @@
 #include <spillway/baselines/join/fifo.hpp>
 #include <spillway/baselines/join/random.hpp>
 #include <spillway/baselines/join/ttl.hpp>
+#include <spillway/core/multi/stream_links.hpp>
 #include <spillway/harness/policies/built_in.hpp>
 
 namespace spillway {
@@ -21,10 +22,11 @@ std::span<const JoinPolicyEntry> join_policies() {
   return kPolicies;
 }
 
-const JoinPolicyEntry* find_join_policy(std::string_view name) {
-  const auto found =
-      std::ranges::find(join_policies(), name, [](const auto& entry) { return entry.info.name; });
-  return found == join_policies().end() ? nullptr : &*found;
+const JoinPolicyEntry* find_join_policy(std::string_view name, std::size_t streams) {
+  for (const JoinPolicyEntry& entry : streams > 2 ? multi_policies() : join_policies()) {
+    if (entry.info.name == name) return &entry;
+  }
+  return nullptr;
 }
 
 const JoinPolicyEntry& exact_join() {
@@ -35,7 +37,9 @@ const JoinPolicyEntry& exact_join() {
         unlimited.memory = kUnlimited;
         if (unlimited.bytes) unlimited.bytes = kUnlimited;
         if (unlimited.budget) unlimited.budget = kUnlimited;
-        return make_batch_join<Fifo>({unlimited});
+        if (setup.links == nullptr) return make_batch_join<Fifo>({unlimited});
+        return find_join_policy(Fifo::kInfo.name, kMaxStreams)
+            ->make({.config = unlimited, .links = setup.links});
       }};
   return kExact;
 }

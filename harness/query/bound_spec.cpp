@@ -6,7 +6,9 @@ namespace spillway {
 
 SettingGroup bound_settings() {
   return {"Optimum",
-          {{"method", "auto|flow|price",
+          {{"objective", "results|archive",
+            "archive: also seek the most tuples that meet all of their partners (default results)"},
+           {"method", "auto|flow|price",
             "exact flow on small pieces and a price bracket on the rest (default), or only one"},
            {"gap", "SHARE", "stop once the bracket's ends are this close (default 1%)"},
            {"rounds", "N", "or after this many rounds of prices (default 1000)"},

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <spillway/harness/query/join_spec.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
+#include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
 namespace {
@@ -19,8 +21,9 @@ SettingGroup column_settings() {
            {"class", "COL[,COL]", "what else may tell which tuples will match; adaptive learns from it"},
            {"right-class", "COL[,COL]", "where the right file differs"},
            {"side", "COL", "in a single file, the column that gives the side (default side)"},
-           {"sides", "A,B",
-            "its left and right values; other rows are skipped (default left,right or R,S or 0,1)"}}};
+           {"sides", "A,B[,C]",
+            "its left and right values, or up to 8 streams; other rows are skipped (default left,right or "
+            "R,S or 0,1)"}}};
 }
 
 SettingGroup completeness_settings() {
@@ -32,33 +35,6 @@ SettingGroup completeness_settings() {
            {"source", "COL[,COL]", "what reports at that cadence (default: the key)"},
            {"right-source", "COL[,COL]", "where the right file differs"},
            {"quality-window", "N", "how many tuples of a source share one completeness (default 8)"}}};
-}
-
-WindowSpec read_window(const Options& settings) {
-  if (settings.has("window") == settings.has("between")) {
-    refuse(
-        "say which events match with one of `window` W (less than W apart) and `between` L,U (right - left "
-        "time)");
-  }
-  if (const std::optional<Duration> window = read_length(settings, "window")) {
-    if (window->billionths == 0) refuse("`window` 0 matches nothing; for equal times use `between` 0,0");
-    Duration lower = *window;
-    lower.billionths = -lower.billionths;
-    return {lower, *window, true};
-  }
-  const std::vector<std::string> bounds = settings.number_list("between");
-  if (bounds.size() != 2) refuse("`between` takes two bounds, as in `between` -1h,1h or `between` 0,100");
-  WindowSpec window{parse_duration(bounds[0], setting("between")),
-                    parse_duration(bounds[1], setting("between"))};
-  if (window.lower.billionths != 0 && window.upper.billionths != 0 &&
-      window.lower.has_unit != window.upper.has_unit) {
-    refuse("`between` {}: only one bound has a unit; give one to both", in_quotes(settings.text("between")));
-  }
-  if (window.lower.billionths > window.upper.billionths) {
-    refuse("`between` {}: the lower bound is above the upper; swap them",
-           in_quotes(settings.text("between")));
-  }
-  return window;
 }
 
 // A further role of a join's tuples needs only its place here, and its help above.
@@ -87,7 +63,7 @@ std::vector<SourceSpec> read_join_sources(const Request& request) {
   std::vector<SourceSpec> sources;
   sources.reserve(request.operands.size());
   for (std::uint32_t stream = 0; stream < request.operands.size(); ++stream)
-    sources.push_back({request.operands[stream], roles.values.at(stream), stream});
+    sources.push_back({request.operands[stream], roles[stream == 0 ? Side::Left : Side::Right], stream});
   return sources;
 }
 
@@ -105,31 +81,53 @@ void check_operands(const Request& request) {
                    "right-completeness", "source", "right-source"},
                   message("is for files, not for `workload`"));
   }
-  if (operands.empty() || operands.size() > 2) {
-    refuse("{} takes LEFT RIGHT, one file with a side column, or `workload`, but got {}{}", request.command,
-           count_of(operands.size(), "file"), operands.empty() ? "" : "; put a glob in quotes");
+  if (operands.empty() || operands.size() > kMaxStreams) {
+    refuse("{} takes LEFT RIGHT or up to 8 files, one file with a side column, or `workload`, but got {}{}",
+           request.command, count_of(operands.size(), "file"),
+           operands.empty() ? "" : "; put a glob in quotes");
   }
-  if (std::ranges::count(operands, "-") == 2)
+  if (std::ranges::count(operands, "-") > 1)
     refuse("standard input can be only one side; or give it alone, with `side`");
-  if (operands.size() == 2) forbid(settings, {"side", "sides"}, "is for one file that holds both sides");
+  if (operands.size() > 1) forbid(settings, {"side", "sides"}, "is for one file that holds both sides");
+}
+
+void read_streams(const Request& request, TraceSpec& trace) {
+  const Options& settings = request.settings;
+  trace.sides = settings.list("sides");
+  if (settings.has("sides") && (trace.sides.size() < 2 || trace.sides.size() > kMaxStreams ||
+                                std::set(trace.sides.begin(), trace.sides.end()).size() < trace.sides.size()))
+    refuse(
+        "`sides` takes two different values, the left and the right, as in `sides` JFK,LGA; or up to 8, one "
+        "for each stream");
+  trace.streams = settings.has("workload")
+                      ? streams_of(parse_named_options(settings.text("workload")).options)
+                      : std::max({request.operands.size(), trace.sides.size(), std::size_t{2}});
+}
+
+void forbid_what_needs_two_streams(const Options& settings) {
+  const char* why = "is defined for a join of two streams only";
+  forbid(settings, {"weight", "weight-of", "class", "completeness", "cadence", "function", "value", "audit"},
+         why);
+  for (const auto& [name, allowed] : {std::pair{"match", "all"},
+                                      {"outer", "none"},
+                                      {"step", "tuple"},
+                                      {"split", "shared"},
+                                      {"objective", "results"}}) {
+    if (!equal_folded(settings.text(name, allowed), allowed))
+      refuse("{} {} {}; leave it out", settings.label(name), settings.text(name), why);
+  }
+  if (equal_folded(settings.text("method"), "flow"))
+    refuse("`method` flow cannot join more than two streams; leave it out for a bracket");
 }
 
 }  // namespace
-
-Interval WindowSpec::on(const TimeAxis& axis) const {
-  using enum TimeAxis::Round;
-  const Interval interval = is_open ? Interval{axis.ticks(lower, Down) + 1, axis.ticks(upper, Up) - 1}
-                                    : Interval{axis.ticks(lower, Up), axis.ticks(upper, Down)};
-  if (interval.lower > interval.upper)
-    throw NeedsFractions(message("`between` holds no whole number, and the times are all whole; widen it"));
-  return interval;
-}
 
 std::vector<SettingGroup> plain_join_settings() {
   const SettingGroup join{
       "Join",
       {{"window", "W", "match events less than W apart: 90s, 1h or, for numeric times, 100"},
-       {"between", "L,U", "match when L <= right time - left time <= U: -1h,1h"},
+       {"between", "L,U",
+        "match when L <= right time - left time <= U: -1h,1h; repeat it for each further stream"},
        {"rows", "", "an event's time is its position in its own stream"},
        {"step", "tuple|tick",
         "apply the memory limit after each event (default), or after each distinct time"},
@@ -167,9 +165,7 @@ TraceSpec read_join_trace(const Request& request) {
   trace.sources = read_join_sources(request);
   trace.by_rows = settings.has("rows");
   trace.keeps_arrivals = true;
-  trace.sides = settings.list("sides");
-  if (settings.has("sides") && (trace.sides.size() != 2 || trace.sides[0] == trace.sides[1]))
-    refuse("`sides` takes two different values, the left and the right, as in `sides` JFK,LGA");
+  read_streams(request, trace);
   if (trace.by_rows)
     forbid(settings, {"time", "right-time", "time-unit", "time-format", "lateness"},
            message("has no effect with `rows`"));
@@ -182,7 +178,7 @@ JoinSpec read_join_spec(const Request& request, std::string_view usual_memory) {
   const Options& settings = request.settings;
   JoinSpec spec{
       .trace = read_join_trace(request),
-      .window = read_window(settings),
+
       .step = settings.choice<StepRule>("step", {{"tuple", StepRule::Tuple}, {"tick", StepRule::Tick}}),
       .split = settings.choice<Split>("split", {{"shared", Split::Shared}, {"even", Split::Even}}),
       .warm_up = read_length(settings, "warm-up"),
@@ -191,19 +187,14 @@ JoinSpec read_join_spec(const Request& request, std::string_view usual_memory) {
       .cadence = read_period(settings, "cadence"),
       .quality_window = settings.count("quality-window", kUsualQualityWindow, 1, 1'000'000'000),
       .registry = request.registry};
+  spec.window = read_join_windows(settings, spec.trace);
+  spec.objective = settings.choice<Objective>(
+      "objective", {{"results", Objective::Results}, {"archive", Objective::Archive}});
+  if (spec.trace.streams > 2) forbid_what_needs_two_streams(settings);
   spec.rules = read_join_rules(settings, spec.trace);
   spec.query = read_result_query(settings, spec.trace);
   spec.memories = (spec.rules.limits_bytes() ? read_byte_sizes : read_memory_sizes)(settings, usual_memory);
   if (settings.has("workload")) spec.workload = parse_named_options(settings.text("workload"));
-  const auto& [lower, upper, is_open] = spec.window;
-  spec.trace.window = upper.billionths != 0 ? upper : lower;
-  if (lower.billionths == 0 && upper.billionths == 0)
-    spec.trace.window.has_unit = lower.has_unit || upper.has_unit;
-  spec.trace.jump.width = spec.trace.window;
-  spec.trace.jump.width.billionths = upper.billionths - (is_open ? 0 : lower.billionths);
-  if (spec.trace.by_rows && spec.trace.window.has_unit) {
-    refuse("with `rows` the window counts rows, so {} cannot have a unit", spec.trace.window.origin);
-  }
   return spec;
 }
 

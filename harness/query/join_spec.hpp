@@ -9,24 +9,19 @@
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/quality/meter.hpp>
 #include <spillway/harness/query/join_rules.hpp>
+#include <spillway/harness/query/join_window.hpp>
 #include <spillway/harness/query/memory_size.hpp>
 #include <spillway/harness/query/source_settings.hpp>
 
 namespace spillway {
 
-// lower <= right time - left time <= upper, or with `is_open` strictly between them.
-struct WindowSpec {
-  Duration lower;
-  Duration upper;
-  bool is_open = false;
-
-  [[nodiscard]] Interval on(const TimeAxis& axis) const;
-};
+// What the optimum and the advice seek.
+enum class Objective : std::uint8_t { Results, Archive };
 
 struct JoinSpec {
   TraceSpec trace{};
   std::optional<NamedOptions> workload{};  // in place of the trace's sources
-  WindowSpec window{};
+  JoinWindows window{};
   StepRule step = StepRule::Tuple;
   Split split = Split::Shared;
   std::optional<Duration> warm_up{};
@@ -38,6 +33,7 @@ struct JoinSpec {
   std::optional<Duration> cadence{};  // how often each source should report; gives completeness
   std::size_t quality_window = kUsualQualityWindow;
   PolicyRegistry registry{};  // where `policies` are looked up
+  Objective objective = Objective::Results;
 };
 
 inline constexpr std::string_view kUsualMemories = "2%,5%,10%,25%,50%";

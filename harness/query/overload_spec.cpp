@@ -1,3 +1,4 @@
+#include <spillway/harness/query/bound_spec.hpp>
 #include <spillway/harness/query/overload_spec.hpp>
 
 namespace spillway {
@@ -45,9 +46,11 @@ SettingGroup overload_settings(bool is_join) {
         "what decides how much to keep: none, tail-drop, codel, feedback (default feedback)"},
        {"target-latency", "D", "what the controllers aim to stay within (default 5ms)"},
        {"clock", "wall|virtual", "pinned threads (default), or repeatable simulated time"}}};
-  if (is_join)
-    group.settings.push_back({"drop", "A[,B]", "which arrivals go: random (default), keys or semantic"});
-  return group;
+  if (!is_join) return group;
+  return group.with({{"drop", "A[,B]", "which arrivals go: random (default), keys or semantic"},
+                     {"no-bound", "", "on the virtual clock, leave out the most that any dropper could make"},
+                     {"gap", "SHARE", "stop once the two ends of that are this close (default 1%)"},
+                     {"rounds", "N", "or after this many rounds of prices (default 1000)"}});
 }
 
 std::optional<OverloadSpec> read_overload_spec(const Options& settings, bool is_join, BenchSpec& bench) {
@@ -57,6 +60,8 @@ std::optional<OverloadSpec> read_overload_spec(const Options& settings, bool is_
   const bool is_virtual = spec.clock == ClockKind::Virtual;
   bench.cost_ns =
       read_nanoseconds(settings, "cost", is_virtual ? kUsualVirtualCost : 0, is_virtual ? 1 : 0, kMaxCost);
+  if (!is_virtual)
+    forbid(settings, {"gap", "rounds"}, message("is for the optimum, which needs `clock` virtual"));
   if (!settings.has("offered-load")) {
     if (is_virtual)
       refuse("`clock` virtual simulates an overload; say how much with `offered-load`, such as 0.5,2,10");
@@ -83,6 +88,7 @@ std::optional<OverloadSpec> read_overload_spec(const Options& settings, bool is_
     spec.controllers.push_back(read_controller(label, spec.target_ns));
   for (const std::string& label : settings.list("drop", is_join ? "random" : ""))
     spec.droppers.push_back(&entry_named(droppers(), label, {"drop", "way to drop", "ways"}));
+  if (is_join && is_virtual && !settings.has("no-bound")) spec.bound = read_bound_spec(settings).stop;
   if (settings.has("run-time")) spec.seconds = bench.method.seconds;
   return spec;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <spillway/baselines/offline/bracket.hpp>
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/query/aggregate_spec.hpp>
 #include <spillway/harness/query/bench_spec.hpp>
@@ -36,7 +37,8 @@ struct OverloadSpec {
   std::vector<ControllerChoice> controllers{};
   std::vector<const DropperEntry*> droppers{};  // for a join
   std::int64_t target_ns = 5'000'000;
-  std::optional<double> seconds{};  // that the arrivals should last, by looping the trace
+  std::optional<double> seconds{};           // that the arrivals should last, by looping the trace
+  std::optional<offline::StopRule> bound{};  // if each run is to have its optimum
 };
 
 SettingGroup overload_settings(bool is_join);

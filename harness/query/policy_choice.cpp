@@ -7,10 +7,30 @@
 namespace spillway {
 namespace {
 
-const JoinPolicyEntry& entry_for(const JoinSpec& spec, const std::string& label) {
-  const bool is_exact = parse_named_options(label).name == exact_join().info.name;
-  return entry_named(is_exact ? std::span(&exact_join(), 1) : spec.registry.join_policies(), label);
+std::span<const JoinPolicyEntry> entries_for(const JoinSpec& spec) {
+  return spec.trace.streams > 2 ? multi_policies() : spec.registry.join_policies();
 }
+
+const JoinPolicyEntry& entry_for(const JoinSpec& spec, const std::string& label) {
+  const std::string name = parse_named_options(label).name;
+  if (name == exact_join().info.name) return entry_named(std::span(&exact_join(), 1), label);
+  for (const JoinPolicyEntry& entry : spec.registry.join_policies()) {
+    if (spec.trace.streams == 2 || entry.info.name != name ||
+        find_join_policy(name, spec.trace.streams) != nullptr)
+      continue;
+    std::vector<std::string> names;
+    for (const JoinPolicyEntry& other : multi_policies()) names.emplace_back(other.info.name);
+    refuse("{} knows only a left and a right side, and this join has {} streams; choose among {}",
+           in_quotes(name), spec.trace.streams, joined(names, ", "));
+  }
+  return entry_named(entries_for(spec), label);
+}
+
+bool is_usual(const JoinPolicyEntry& policy, const JoinSpec& spec) {
+  return policy.info.name != kArchivePolicy || spec.objective == Objective::Archive;
+}
+
+bool is_usual(const SamplerEntry& /*sampler*/, const AggregateSpec& /*spec*/) { return true; }
 
 const SamplerEntry& entry_for(const AggregateSpec& spec, const std::string& label) {
   return entry_named(spec.registry.samplers(), label);
@@ -48,7 +68,8 @@ std::vector<Choice<Entry>> choose_all(const Spec& spec, std::span<const Entry> e
   check_names(spec);
   std::vector<std::string> labels = spec.policies;
   for (const Entry& entry : entries) {
-    if (spec.policies.empty() && lack_of(entry, spec).empty()) labels.emplace_back(entry.info.name);
+    if (spec.policies.empty() && is_usual(entry, spec) && lack_of(entry, spec).empty())
+      labels.emplace_back(entry.info.name);
   }
   std::vector<Choice<Entry>> choices;
   for (const std::string& label : labels) {
@@ -66,11 +87,12 @@ void check_policy_names(const JoinSpec& spec) { check_names(spec); }
 void check_policy_names(const AggregateSpec& spec) { check_names(spec); }
 
 std::vector<PolicyChoice> choose_policies(const JoinSpec& spec, const TimeAxis& axis) {
-  return choose_all(spec, spec.registry.join_policies(), axis,
-                    [](const JoinPolicyEntry& entry, const Parameters& parameters) {
-                      const KeyCounts no_events;
-                      entry.make({{.interval = {}, .memory = 1}, parameters, &no_events});
-                    });
+  const std::optional<StreamLinks> links = spec.window.links_on(axis);
+  return choose_all(
+      spec, entries_for(spec), axis, [&](const JoinPolicyEntry& entry, const Parameters& parameters) {
+        const KeyCounts no_events;
+        entry.make({{.interval = {}, .memory = 1}, parameters, &no_events, links ? &*links : nullptr});
+      });
 }
 
 std::vector<SamplerChoice> choose_samplers(const AggregateSpec& spec, const TimeAxis& axis) {

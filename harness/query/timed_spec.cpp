@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include <spillway/harness/query/overload_spec.hpp>
+#include <spillway/harness/support/error.hpp>
 
 namespace spillway {
 namespace {
@@ -26,6 +29,13 @@ TimedSpec<JoinSpec> read_bench_join_spec(const Request& request) {
     forbid(request.settings, {"match", "outer", "function", "value", "budget"},
            message("is scored on one pass of the trace, and `offered-load` drops other rows on each lap"));
   if (spec.overload && spec.query.policies.empty()) spec.query.policies = {"fifo"};
+  const auto knows_two_sides = [](const DropperEntry* dropper) { return dropper->info.name == "semantic"; };
+  if (spec.overload && spec.query.trace.streams > 2 &&
+      std::ranges::any_of(spec.overload->droppers, knows_two_sides))
+    refuse(
+        "`drop` semantic knows only a left and a right side, and this join has {} streams; choose random or "
+        "keys",
+        spec.query.trace.streams);
   return spec;
 }
 

@@ -13,10 +13,10 @@ namespace {
 constexpr std::uint64_t kExperimentFormat = 1;
 constexpr std::size_t kMaxRuns = 100'000;
 
-constexpr std::array<std::string_view, 3> kOperands{"trace", "left", "right"};
+constexpr std::array<std::string_view, 4> kOperands{"trace", "left", "right", "files"};
 constexpr std::array<std::string_view, 3> kInputFlags{"plugin", "queries", "replay"};
 // A list of these is one run with all of them, as when the flag is repeated.
-constexpr std::array<std::string_view, 4> kRepeated{"where", "missing", "quality", "plugin"};
+constexpr std::array<std::string_view, 5> kRepeated{"files", "where", "missing", "quality", "plugin"};
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -112,7 +112,7 @@ const SweepCommand& command_of(const TomlNode& experiment, const std::vector<Swe
   const TomlNode* key = experiment.find("command");
   if (key == nullptr) {
     // A misspelled key is the likelier fault, and has a line of its own.
-    std::vector<std::string> known{"command", "name", "trace", "left", "right"};
+    std::vector<std::string> known{"command", "name", "trace", "left", "right", "files"};
     for (const SweepCommand& command : commands) {
       for (const Setting& flag : command.keys) {
         if (std::ranges::find(known, flag.name) == known.end()) known.push_back(flag.name);
@@ -136,10 +136,11 @@ PlannedRun run_of(const TomlNode& experiment, const SweepCommand& command, const
     return found != choice.settings.end() ? found->second : "";
   };
   for (const std::string_view operand : kOperands) {
-    const std::string path = value_of(operand);
-    if (path.empty()) continue;
-    run.inputs.push_back(path);
-    run.arguments.push_back(path.starts_with('-') ? "./" + path : path);
+    for (const auto& [key, path] : choice.settings) {
+      if (key != operand) continue;
+      run.inputs.push_back(path);
+      run.arguments.push_back(path.starts_with('-') ? "./" + path : path);
+    }
   }
   for (const auto& [key, value] : choice.settings) {
     const auto flag = std::ranges::find(command.keys, key, &Setting::name);
@@ -160,13 +161,15 @@ PlannedRun run_of(const TomlNode& experiment, const SweepCommand& command, const
 void add_runs(const TomlNode& experiment, const std::string& name, const std::vector<SweepCommand>& commands,
               SweepPlan& plan) {
   const SweepCommand& command = command_of(experiment, commands);
-  std::vector<std::string> known{"command", "name", "trace", "left", "right"};
+  std::vector<std::string> known{"command", "name", "trace", "left", "right", "files"};
   for (const Setting& key : command.keys) known.push_back(key.name);
   experiment.require_keys(known);
   const auto has = [&](std::string_view key) { return experiment.find(key) != nullptr; };
   if (has("left") != has("right") ||
-      (has("left") ? 1 : 0) + (has("trace") ? 1 : 0) + (has("workload") ? 1 : 0) != 1)
-    refuse("{}: give the experiment one of trace, workload, or left and right", experiment.place);
+      (has("left") ? 1 : 0) + (has("trace") ? 1 : 0) + (has("files") ? 1 : 0) + (has("workload") ? 1 : 0) !=
+          1)
+    refuse("{}: give the experiment one of trace, workload, or left and right, or a list of files",
+           experiment.place);
 
   Choices grid{{}};
   for (const TomlNode& key : experiment.items) grid = product(grid, choices_of(key), key);

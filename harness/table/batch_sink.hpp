@@ -13,7 +13,7 @@ struct OutputField {
   bool is_text = false;
 };
 
-// Writes one of four kinds of table, each begun by its own call. The output only ever gets whole rows, and
+// Writes one of five kinds of table, each begun by its own call. The output only ever gets whole rows, and
 // has them all after flush().
 class BatchSink {
  public:
@@ -26,6 +26,10 @@ class BatchSink {
   // The same with a column `match`. An empty row stands for no partner.
   virtual void begin_outer_pairs() = 0;
   virtual void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) = 0;
+
+  // A padded row of each of three streams or more.
+  virtual void begin_members(std::size_t streams) = 0;
+  virtual void write_members(std::span<const std::string> members) = 0;
 
   // A padded row of the source and one more column. Throws UserError if the source has that column.
   virtual void begin_weighted(const std::string& column) = 0;

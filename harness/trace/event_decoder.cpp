@@ -14,7 +14,7 @@ EventDecoder::EventDecoder(const TraceSpec& spec, Context& context, RowText row_
       loaded_times_(spec.sources.size()),
       side_names_(spec.sides),
       axis_{.is_whole = spec.may_stay_whole()},
-      rows_(spec.sources.size() + 1),
+      rows_(std::max(spec.sources.size() + 1, spec.streams)),
       filter_was_used_(spec.read.where.size()) {
   if (row_text == RowText::None && rejected_.keeps_rows()) row_text = RowText::AsWritten;
   for (const SourceSpec& source : spec.sources)
@@ -186,12 +186,12 @@ void EventDecoder::reject_faults_before(std::uint64_t line) {
 void EventDecoder::require_events(const InputCounts& before) const {
   if (counts_.events > before.events) return;
   std::vector<std::string> reasons;
-  for (const auto& [rows, fate] :
-       {std::pair{counts_.filtered - before.filtered, message("failed `where`")},
-        {counts_.other_side - before.other_side, message("matched neither of `sides`")},
-        {counts_.empty_key - before.empty_key, message("had an empty `key`")},
-        {counts_.empty_time - before.empty_time, message("had an empty `time`")},
-        {counts_.bad - before.bad, "could not be read"}}) {
+  for (const auto& [rows, fate] : {std::pair{counts_.filtered - before.filtered, message("failed `where`")},
+                                   {counts_.other_side - before.other_side,
+                                    message("matched {} of `sides`", spec_.streams > 2 ? "none" : "neither")},
+                                   {counts_.empty_key - before.empty_key, message("had an empty `key`")},
+                                   {counts_.empty_time - before.empty_time, message("had an empty `time`")},
+                                   {counts_.bad - before.bad, "could not be read"}}) {
     if (rows > 0) reasons.push_back(count_of(rows, "row") + " " + fate);
   }
   refuse("{} has no events: {}", source_name(file_->source.path),
@@ -219,7 +219,8 @@ void EventDecoder::note_skipped() const {
   if (counts_.empty_time > 0)
     context_.note("skipped " + count_of(counts_.empty_time, "row") + " with an empty time");
   if (counts_.other_side > 0)
-    context_.note("skipped " + count_of(counts_.other_side, "row") + " of neither side");
+    context_.note("skipped " + count_of(counts_.other_side, "row") +
+                  (spec_.streams > 2 ? " of no stream that was named" : " of neither side"));
   if (counts_.filtered > 0) context_.note(message("`where` left out {}", count_of(counts_.filtered, "row")));
 }
 

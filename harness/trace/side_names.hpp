@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <spillway/core/join/model.hpp>
+#include <spillway/core/multi/stream_links.hpp>
 #include <spillway/core/support/state_archive.hpp>
 #include <spillway/harness/support/message.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -19,7 +20,11 @@ namespace spillway {
 
 constexpr const char* name_of(Side side) { return side == Side::Left ? "left" : "right"; }
 
-// Tells a row's side from its side column.
+inline std::string name_of_stream(std::size_t stream, std::size_t streams) {
+  return streams > 2 ? "stream" + std::to_string(stream + 1) : name_of(side_for(stream));
+}
+
+// Tells a row's side from its side column, or with more than two names its stream.
 class SideNames {
  public:
   // With no names given, the first row chooses among left,right and R,S and 0,1, in any case.
@@ -27,6 +32,7 @@ class SideNames {
     if (!are_given_) return;
     set(Side::Left, given[0]);
     set(Side::Right, given[1]);
+    further_.assign(given.begin() + 2, given.end());
   }
 
   std::optional<Side> side_of(const TextColumn& texts, std::size_t row) {
@@ -69,7 +75,11 @@ class SideNames {
 
   [[gnu::noinline]] std::optional<Side> search(std::string_view text) {
     // Two given names may share their prefix.
-    if (are_given_) return text == names_[Side::Left] ? std::optional(Side::Left) : std::nullopt;
+    if (are_given_ && text == names_[Side::Left]) return Side::Left;
+    for (std::size_t at = 0; at < further_.size(); ++at) {
+      if (text == further_[at]) return side_for(2 + at);
+    }
+    if (are_given_) return std::nullopt;
     using Names = PerSide<std::string_view>;
     for (const Names& usual : {Names{{"left", "right"}}, Names{{"R", "S"}}, Names{{"0", "1"}}}) {
       if (!names_[Side::Left].empty() && !equal_folded(names_[Side::Left], usual[Side::Left])) continue;
@@ -91,6 +101,7 @@ class SideNames {
 
   bool are_given_;
   PerSide<std::string> names_;
+  std::vector<std::string> further_;
   PerSide<std::uint64_t> prefixes_{{UINT64_MAX, UINT64_MAX}};
 };
 

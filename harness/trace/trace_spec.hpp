@@ -27,7 +27,8 @@ struct JumpSpec {
 
 struct TraceSpec {
   std::vector<SourceSpec> sources{};
-  std::vector<std::string> sides{};  // the side column's two values, or none for the usual ones
+  std::vector<std::string> sides{};  // the side column's values by stream, or none for the usual two
+  std::size_t streams = 2;           // of a join
   bool by_rows = false;              // an event's time is its position in its own stream
   Duration window{};                 // any length of the query that is not zero: its unit decides the axis
   std::optional<std::int64_t> time_unit{};

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <spillway/core/multi/stream_links.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
@@ -18,6 +19,8 @@ Workload stations_workload();
 
 inline constexpr WorkloadParameter kEventsParameter{"events", "1M", "events in all, counting both sides"};
 inline constexpr WorkloadParameter kDomainParameter{"domain", "10000", "distinct keys"};
+inline constexpr WorkloadParameter kStreamsParameter{"streams", "2",
+                                                     "up to 8; more than two are named 0, 1, 2 and so on"};
 inline constexpr WorkloadParameter kSkewParameter{"skew", "1", "Zipf exponent of the keys; 0 is uniform"};
 
 // Doubles still tell neighbouring ranks apart at this size.

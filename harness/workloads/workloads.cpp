@@ -39,6 +39,10 @@ double read_number(const Options& given, const WorkloadParameter& parameter, dou
   return given.number(parameter.name, parse_quantity(parameter.otherwise).value_or(least), least, most);
 }
 
+std::size_t streams_of(const Options& parameters) {
+  return read_count(parameters, kStreamsParameter, 2, kMaxStreams);
+}
+
 Trace generate_trace(const NamedOptions& workload, std::uint64_t seed, const TraceSpec& spec,
                      const Context& context) {
   const FileClock clock(false, spec.time_unit.value_or(kBillion), 0);
@@ -46,14 +50,14 @@ Trace generate_trace(const NamedOptions& workload, std::uint64_t seed, const Tra
   TraceBuilder builder({}, spec.sample);
   builder.begin_run(clock.unit());
   InputCounts counts;
-  PerSide<std::int64_t> rows;
+  PerStream<std::int64_t> rows{};
   TextColumn keys;
   std::vector<TraceEvent> timed;
   generate(workload, seed, [&](std::span<const GeneratedEvent> events) {
     keys.clear();
     timed.clear();
     for (const GeneratedEvent& event : events) {
-      const Decimal stamp{spec.by_rows ? rows[event.side]++ : event.time};
+      const Decimal stamp{spec.by_rows ? rows[stream_in(event.side)]++ : event.time};
       const std::optional<Time> time = axis.is_whole ? stamp.whole : clock.in_nanoseconds(stamp);
       if (!time) refuse("`workload` {}: {}", workload.name, clock.why_not_nanoseconds(stamp));
       const fmt::format_int digits(event.key);

@@ -16,7 +16,7 @@ namespace spillway {
 struct GeneratedEvent {
   Time time;
   std::uint64_t key;
-  Side side;
+  Side side;  // or a stream; see stream_in()
 };
 
 // Takes the events in time order, some thousands at a time, so that a trace need not fit in memory.
@@ -39,6 +39,8 @@ std::span<const Workload> all_workloads();
 
 // Throws UserError for an unknown name or parameter, or a value out of range, before any event is made.
 void generate(const NamedOptions& workload, std::uint64_t seed, const EventSink& sink);
+
+std::size_t streams_of(const Options& parameters);
 
 // The trace that reading `generate`'s file under this specification would give.
 Trace generate_trace(const NamedOptions& workload, std::uint64_t seed, const TraceSpec& spec,

@@ -13,8 +13,8 @@ constexpr WorkloadParameter kLeftSkew{"left-skew", "skew", "the left side's own 
 constexpr WorkloadParameter kRightSkew{"right-skew", "skew", "the right side's own exponent"};
 constexpr WorkloadParameter kRanks{"ranks", "uncorrelated",
                                    "how the sides' hot keys relate: uncorrelated, correlated or reversed"};
-constexpr std::array kZipfParameters{kEventsParameter, kDomainParameter, kSkewParameter,
-                                     kLeftSkew,        kRightSkew,       kRanks};
+constexpr std::array kZipfParameters{kEventsParameter, kDomainParameter, kSkewParameter,   kLeftSkew,
+                                     kRightSkew,       kRanks,           kStreamsParameter};
 
 enum class RankRelation { Uncorrelated, Correlated, Reversed };
 
@@ -29,14 +29,17 @@ void generate_zipf(const Options& given, std::uint64_t seed, const EventSink& si
                                                               {"reversed", RankRelation::Reversed}});
 
   Random random(seed);
-  const Shuffle shuffle(domain, random.next());
-  const auto right_key = [&](std::uint64_t rank) {
-    if (ranks == RankRelation::Uncorrelated) return shuffle(rank);
+  // Every stream after the first is drawn as the right side is.
+  std::vector<Shuffle> shuffles;
+  while (shuffles.size() + 1 < streams_of(given)) shuffles.emplace_back(domain, random.next());
+  const auto key_of = [&](std::size_t stream, std::uint64_t rank) {
+    if (ranks == RankRelation::Uncorrelated) return shuffles[stream - 1](rank);
     return ranks == RankRelation::Correlated ? rank : domain + 1 - rank;
   };
   for (std::uint64_t time = 0; out.wants_more(); ++time) {
     out.emit(time, Side::Left, left.draw(random));
-    out.emit(time, Side::Right, right_key(right.draw(random)));
+    for (std::size_t stream = 1; stream <= shuffles.size(); ++stream)
+      out.emit(time, side_for(stream), key_of(stream, right.draw(random)));
   }
 }
 

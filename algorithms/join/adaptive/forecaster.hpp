@@ -87,6 +87,17 @@ class Forecaster {
                                                            : rank;
   }
 
+  [[nodiscard]] Outlook outlook(const Profile& tuple) const {
+    const MatchModel& model = learner_.model(tuple.side);
+    const Lifetime& life = learner_.lifetime(tuple.side);
+    const BinnedAge age(std::clamp(life.share_of(tuple.age, tick_passed_), life.ripe, 1.0F));
+    const float key_rate = model.key_rate(tuple.signals);
+    const float gain =
+        model.gain_before(BinnedAge(1), true, key_rate) - model.gain_before(age, true, key_rate);
+    const float exposure = learner_.exposure_of_life(tuple.side);
+    return {exposure * std::max(gain, 0.0F), exposure * tuple.signals.own[2]};
+  }
+
   void serialize(StateArchive& archive) {
     archive(allowance_, learner_, history_, timetable_, has_all_classes_);
   }

@@ -31,6 +31,12 @@ struct Profile {
   bool has_matched;
 };
 
+// What else a tuple can expect, beside its next result.
+struct Outlook {
+  float further_results;  // after that, in the rest of its life
+  float company;          // the other tuples of its side and key that come in a life
+};
+
 class Learner {
  public:
   Learner(const JoinConfig& config, std::size_t probe_bytes)
@@ -48,6 +54,11 @@ class Learner {
   [[nodiscard]] const MatchModel& model(Side side) const { return models_[side]; }
   [[nodiscard]] const ClassTable& classes() const { return classes_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(sets_) + classes_.bytes(); }
+
+  // In the clock's windows, which are those of the models' rates.
+  [[nodiscard]] float exposure_of_life(Side side) const {
+    return static_cast<float>(lifetimes_[side].in_windows * clock_.per_event() / clock_.mean_gap());
+  }
 
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&sets_[bucket_of(hash, sets_.size())]); }
   void resize(std::size_t probe_bytes) {
@@ -214,8 +225,9 @@ class Learner {
     const float factor = fading();
     for (const Side side : kSides) {
       const Lifetime& life = lifetimes_[side];
-      const auto exposure = static_cast<float>(life.in_windows * clock_.per_event() / clock_.mean_gap());
-      if (interval_.waits(side)) models_[side].fit({life.ripe, life.handicap, exposure}, factor);
+
+      if (interval_.waits(side))
+        models_[side].fit({life.ripe, life.handicap, exposure_of_life(side)}, factor);
     }
     classes_.fade((3 + factor) / 4);
     fresh_results_ = 0;

@@ -4,6 +4,7 @@
 
 #include <lemon/cost_scaling.h>
 #include <lemon/network_simplex.h>
+#include <lemon/preflow.h>
 #include <lemon/static_graph.h>
 
 #include <spillway/baselines/offline/min_cost_flow.hpp>
@@ -65,6 +66,40 @@ Flow min_cost_flow(const Network& network, FlowAlgorithm algorithm) {
   // CostScaling's price refinement has `factor` buckets per node, and does not check its index. Rounding
   // epsilon down lets a path climb almost twice that many, so the graph gets twice the nodes.
   return solve<lemon::CostScaling<Graph, int, std::int64_t>>(network, network.nodes);
+}
+
+std::int64_t heaviest_closure(const std::vector<std::int64_t>& weights,
+                              const std::vector<std::pair<int, int>>& needs) {
+  // The source feeds each positive node, and each negative one drains to the sink. The arcs stay sorted.
+  const int nodes = static_cast<int>(weights.size());
+  const int source = nodes;
+  const int sink = nodes + 1;
+  const auto weight_of = [&](int node) { return weights[static_cast<std::size_t>(node)]; };
+  std::vector<std::pair<int, int>> ends;
+  auto need = needs.begin();
+  for (int node = 0; node < nodes; ++node) {
+    for (; need != needs.end() && need->first == node; ++need) ends.push_back(*need);
+    if (weight_of(node) < 0) ends.emplace_back(node, sink);
+  }
+  std::int64_t gains = 0;
+  for (int node = 0; node < nodes; ++node) {
+    if (weight_of(node) <= 0) continue;
+    ends.emplace_back(source, node);
+    gains += weight_of(node);
+  }
+  Graph graph;
+  graph.build(nodes + 2, ends.begin(), ends.end());
+  Graph::ArcMap<std::int64_t> capacities(graph);
+  for (std::size_t arc = 0; arc < ends.size(); ++arc) {
+    const auto [from, to] = ends[arc];
+    capacities[Graph::arc(static_cast<int>(arc))] = from == source ? weight_of(to)
+                                                    : to == sink   ? -weight_of(from)
+                                                                   : gains;
+  }
+  lemon::Preflow<Graph, Graph::ArcMap<std::int64_t>> cut(graph, capacities, Graph::node(source),
+                                                         Graph::node(sink));
+  cut.runMinCut();
+  return gains - cut.flowValue();
 }
 
 }  // namespace spillway::offline

@@ -28,9 +28,12 @@ JoinBounds bound_join(const BoundJoinSpec& spec, Context& context) {
     const std::optional<Bound> bound = solver.at(job.memories.front(), &schedule);
     if (!bound) refuse("with no bound there is no schedule to write; leave out `method` flow");
     write_schedule(job, schedule, *schedule_file);
-    if (bound->importance || bound->complete_results) {
+    if (bound->archive || bound->importance || bound->complete_results) {
       context.note(spec.schedule_path + " is the schedule for " +
-                   (bound->importance ? "importance" : "integrity") + ", and may make fewer results");
+                   (bound->archive      ? "the archive metric"
+                    : bound->importance ? "importance"
+                                        : "integrity") +
+                   ", and may make fewer results");
     }
     result.bounds = {*bound};
   } else {

@@ -21,7 +21,8 @@ void write_schedule(const JoinJob& job, const offline::Schedule& schedule, Outpu
   for (std::size_t event = 0; event < schedule.size(); ++event) {
     const auto& [time, key, side] = trace.events[event];
     file.write(fmt::format("{},{},{},{},{},{},{}\n", kScheduleFormat, event, trace.axis.format_time(time),
-                           name_of(side), csv_text(format_key(trace.keys.text(key))), schedule[event],
+                           name_of_stream(stream_in(side), job.streams()),
+                           csv_text(format_key(trace.keys.text(key))), schedule[event],
                            trace.axis.format_time(trace.events[schedule[event]].time)));
   }
   file.commit();
@@ -57,11 +58,13 @@ offline::Schedule read_schedule(const JoinJob& job, const std::string& path, Con
                                : stamp.in_billionths() * job.trace.axis.unit / kBillion;
       const std::string shown_key = format_key(job.trace.keys.text(key));
       if (numbers[1] != static_cast<double>(event) || ticks != time ||
-          columns[4].texts[at] != name_of(side) || csv_text(columns[5].texts[at]) != csv_text(shown_key)) {
+          columns[4].texts[at] != name_of_stream(stream_in(side), job.streams()) ||
+          csv_text(columns[5].texts[at]) != csv_text(shown_key)) {
         reject(fmt::format(
             "this is not the trace's next event, number {} at {} on the {} with key {}; give the files "
             "and settings that made the schedule",
-            event, job.trace.axis.format_time(time), name_of(side), in_quotes(shown_key)));
+            event, job.trace.axis.format_time(time), name_of_stream(stream_in(side), job.streams()),
+            in_quotes(shown_key)));
       }
       const double until = numbers[2];
       const bool is_event =

@@ -17,7 +17,7 @@ enum class Engine : std::uint8_t { Flink, KafkaStreams };
 inline constexpr std::array kEngines{Engine::Flink, Engine::KafkaStreams};
 
 // Why no interval will do.
-enum class NoSetting : std::uint8_t { LateRows, Outer, FirstMatch, NoTimes, TooFine, TooFar };
+enum class NoSetting : std::uint8_t { LateRows, Outer, FirstMatch, NoTimes, TooFine, TooFar, Streams };
 
 // Recalls are of the join of every row.
 struct EngineOutcome {

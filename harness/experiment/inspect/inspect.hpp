@@ -101,10 +101,10 @@ struct DelayBin {
 
 struct JoinProfile {
   JoinSummary summary;
-  PerSide<SideProfile> sides{};
+  std::vector<SideProfile> sides{};  // by stream
   std::uint64_t keys = 0;
-  std::uint64_t shared_keys = 0;
-  std::vector<DelayBin> delays{};
+  std::uint64_t shared_keys = 0;                // by all of them
+  std::vector<std::vector<DelayBin>> delays{};  // of each two neighbouring streams, as a join by themselves
 };
 
 JoinProfile profile_join(const JoinJob& job);

@@ -24,16 +24,18 @@ std::optional<double> fit_skew(std::span<const KeyEvents> commonest) {
   return std::max(0.0, -covariance / variance);
 }
 
-SideProfile profile_side(const Trace& trace, std::span<const PerSide<std::uint64_t>> counts, Side side) {
+// The first two are by key.
+SideProfile profile_side(std::span<const std::uint64_t> counts, const std::vector<bool>& is_shared,
+                         const Trace& trace) {
   constexpr std::size_t kKeysFitted = 100;
   constexpr std::size_t kKeysShown = 5;
   SideProfile profile;
   std::vector<KeyEvents> keys;
   for (std::uint32_t key = 0; key < counts.size(); ++key) {
-    const std::uint64_t events = counts[key][side];
+    const std::uint64_t events = counts[key];
     if (events > 0) keys.emplace_back(events, key);
     profile.events += events;
-    if (counts[key][other(side)] > 0) profile.events_on_shared_keys += events;
+    if (is_shared[key]) profile.events_on_shared_keys += events;
   }
   profile.keys = keys.size();
   const auto commonest = std::span(keys).first(std::min(keys.size(), kKeysFitted));
@@ -48,9 +50,9 @@ SideProfile profile_side(const Trace& trace, std::span<const PerSide<std::uint64
   return profile;
 }
 
-std::vector<DelayBin> count_delays(const JoinJob& job) {
+std::vector<DelayBin> count_delays(std::span<const TraceEvent> events, Interval interval, Time counted_from) {
   constexpr std::uint64_t kBins = 12;
-  const auto [lower, upper] = job.interval;
+  const auto [lower, upper] = interval;
   const Age span = elapsed(lower, upper);
   // Where the span divides evenly the last bin takes the upper bound too, which keeps the edges round.
   const Age width = span < 2 * kBins ? 1 : span / kBins + (span % kBins == 0 ? 0 : 1);
@@ -59,8 +61,7 @@ std::vector<DelayBin> count_delays(const JoinJob& job) {
     bins[at] = {after(lower, at * width), at + 1 == bins.size() ? upper : after(lower, (at + 1) * width - 1)};
   }
 
-  const auto& events = job.trace.events;
-  const auto problem = offline::make_problem(events, job.interval, StepRule::Tuple, job.counted_from);
+  const auto problem = offline::make_problem(events, interval, StepRule::Tuple, counted_from);
   for (offline::Place place = 0; place < events.size(); ++place) {
     const TraceEvent& own = events[problem.event_at[place]];
     const auto bin_of = [&](std::uint32_t partner) {
@@ -81,16 +82,36 @@ std::vector<DelayBin> count_delays(const JoinJob& job) {
   return bins;
 }
 
+std::vector<TraceEvent> events_of_link(const Trace& trace, std::size_t earlier) {
+  std::vector<TraceEvent> events;
+  for (const auto& [time, key, side] : trace.events) {
+    if (stream_in(side) - earlier < 2) append(events, {time, key, side_for(stream_in(side) - earlier)});
+  }
+  return events;
+}
+
 }  // namespace
 
-JoinProfile profile_join(const JoinJob& job) {
-  std::vector<PerSide<std::uint64_t>> counts(job.trace.keys.size());
-  for (const TraceEvent& event : job.trace.events) ++counts[event.key][event.side];
-  JoinProfile profile{.summary = job.summary(), .delays = count_delays(job)};
-  // A key may have had only late rows.
-  for (const auto& events : counts) profile.keys += events == PerSide<std::uint64_t>{} ? 0U : 1U;
-  for (const Side side : kSides) profile.sides[side] = profile_side(job.trace, counts, side);
-  profile.shared_keys = profile.sides[Side::Left].keys + profile.sides[Side::Right].keys - profile.keys;
+[[gnu::cold]] JoinProfile profile_join(const JoinJob& job) {
+  const Trace& trace = job.trace;
+  std::vector<std::vector<std::uint64_t>> counts(job.streams(),
+                                                 std::vector<std::uint64_t>(trace.keys.size()));
+  for (const TraceEvent& event : trace.events) ++counts[stream_in(event.side)][event.key];
+  JoinProfile profile{.summary = job.summary()};
+  std::vector<bool> is_shared(trace.keys.size());
+  for (std::size_t key = 0; key < is_shared.size(); ++key) {
+    const auto streams = std::ranges::count_if(counts, [&](const auto& by_key) { return by_key[key] > 0; });
+    // A key may have had only late rows.
+    profile.keys += streams > 0 ? 1U : 0U;
+    is_shared[key] = streams == std::ssize(counts);
+    profile.shared_keys += is_shared[key] ? 1U : 0U;
+  }
+  for (const std::vector<std::uint64_t>& by_key : counts)
+    profile.sides.push_back(profile_side(by_key, is_shared, trace));
+  if (!job.links) profile.delays = {count_delays(trace.events, job.interval, job.counted_from)};
+  for (std::size_t stream = 0; job.links && stream + 1 < job.streams(); ++stream)
+    profile.delays.push_back(count_delays(events_of_link(trace, stream),
+                                          job.links->offsets(stream, stream + 1), job.counted_from));
   return profile;
 }
 

@@ -98,7 +98,7 @@ std::optional<std::string> first_that_suits(Trace trace, const NearestPartners& 
     const auto as_text = [&](Time end) {
       return end == 0 && !trace.axis.is_whole ? "0s" : trace.axis.format_duration(end);
     };
-    spec.window = {parse_duration(as_text(lower), ""), parse_duration(as_text(upper), "")};
+    spec.window.by_link = {{parse_duration(as_text(lower), ""), parse_duration(as_text(upper), "")}};
     JoinJob job = make_job(std::move(trace), spec, context);
     trace = std::move(job.trace);
     if (job.exact.results == 0) break;

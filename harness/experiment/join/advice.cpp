@@ -57,6 +57,7 @@ std::vector<Advice> best_of_runs(const Comparison& comparison) {
 }
 
 std::optional<NoSetting> obstacle_in(const JoinSpec& spec) {
+  if (spec.trace.streams > 2) return NoSetting::Streams;
   if (spec.trace.by_rows) return NoSetting::NoTimes;
   if (spec.rules.match == Match::First) return NoSetting::FirstMatch;
   return spec.rules.outer != Outer::None ? std::optional(NoSetting::Outer) : std::nullopt;
@@ -100,6 +101,7 @@ std::vector<double> recalls_for_engines(const Comparison& comparison) {
 }  // namespace
 
 MeasureName sought_measure(const ExactJoin& exact) {
+  if (exact.partnered) return "archive_share";
   if (exact.importance) return "importance";
   return exact.complete_results ? MeasureName("integrity") : MeasureName("results");
 }

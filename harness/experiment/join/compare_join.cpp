@@ -17,7 +17,10 @@ Scores score_outcome(const RunOutcome& outcome, const JoinJob& job, double scale
   scores.set("results", static_cast<double>(outcome.results) * scale);
   scores.set("recall", share(outcome.results, exact.results));
   scores.set("recall_of_all", share(results_in(outcome.of_all), exact.results_of_all));
-  scores.set("archive", static_cast<double>(outcome.archive) * scale);
+  if (!job.links) scores.set("archive", static_cast<double>(outcome.archive) * scale);
+  if (exact.partnered)
+    scores.set("archive_share",
+               share(outcome.archive - std::min(outcome.archive, exact.alone), *exact.partnered));
   scores.set("mean_memory", outcome.mean_memory * scale);
   scores.set("ns_per_event", outcome.ns_per_event);
   if (exact.importance) scores.set("importance", outcome.importance * scale);
@@ -35,6 +38,8 @@ struct RunTotals {
   std::uint64_t footprint = 0;
   bool fits = true;
   std::optional<WorstCell> worst_cell{};
+  std::uint64_t most_results = 0;  // of any seed
+  std::uint64_t most_complete = 0;
 
   // Samples differ in size, so a share is that of the means, and only its spread is that of their own shares.
   [[nodiscard]] Scores against(const ExactJoin& exact, const Bound& optimum) const {
@@ -60,6 +65,9 @@ struct RunTotals {
       set_share("integrity_of_optimum", complete_results.mean(), 0,
                 optimum.complete_results.value_or(Range{}).upper);
     }
+    if (exact.partnered)
+      set_share("archive_of_optimum", seeds["archive"].value_or(0), seeds.spread("archive"),
+                optimum.archive.value_or(Range{}).upper);
     if (!fits) scores.clear_values();
     return scores;
   }
@@ -76,7 +84,8 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
   const auto run = [&](std::size_t at) {
     const RunSetup setup{&job.policies[at / seeds / memories.size()], job.memories[size_of(at)],
                          first.partitions, first.seed + at % seeds};
-    outcomes[at] = run_join(job, setup, context, {.archive = &last_partners, .worth = true});
+    outcomes[at] =
+        run_join(job, setup, context, {.archive = job.links ? nullptr : &last_partners, .worth = true});
     context.advance();
   };
   for_each_in_parallel(outcomes.size(), run);
@@ -86,6 +95,8 @@ void add_runs(const JoinJob& job, const RunSetup& first, std::size_t seeds,
     RunTotals& total = totals[at / seeds];
     total.seeds.add_seed(score_outcome(outcome, job, scale));
     total.fits = total.fits && outcome.fits;
+    total.most_results = std::max(total.most_results, outcome.results);
+    total.most_complete = std::max(total.most_complete, outcome.archive);
     total.footprint = std::max(total.footprint, rounded(static_cast<double>(outcome.footprint) * scale));
     const auto badness = [](const std::optional<WorstCell>& cell) {
       return cell ? cell->relative_error.value_or(0) : -1;
@@ -139,6 +150,23 @@ std::vector<Bound> mean_bounds(std::span<const std::vector<Bound>> by_sample,
   return means;
 }
 
+// Where a gain needs several tuples, a policy may beat the schedule that the prices gave. Its run is a
+// schedule too.
+void raise_lower_ends(Comparison& comparison, std::span<const PolicyChoice> policies,
+                      std::span<const RunTotals> totals) {
+  const std::size_t sizes = comparison.memories.size();
+  for (std::size_t at = 0; at < totals.size(); ++at) {
+    const auto bound = std::ranges::find(comparison.bounds, comparison.memories[at % sizes], &Bound::memory);
+    if (bound == comparison.bounds.end() || !totals[at].fits || policies[at / sizes].entry == &exact_join())
+      continue;
+    const auto raise = [](Range& range, std::uint64_t made) {
+      range.lower = std::max(range.lower, offline::at_most(made));
+    };
+    if (comparison.join.links) raise(bound->results, totals[at].most_results);
+    if (std::optional<Range>& archive = bound->archive) raise(*archive, totals[at].most_complete);
+  }
+}
+
 }  // namespace
 
 const Bound* Comparison::bound_at(std::size_t memory) const {
@@ -180,6 +208,7 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
     total.bounds =
         sample.is_partial() ? mean_bounds(bounds, total.memories, 1 / sample.share) : bounds.front();
 
+  if (!sample.is_partial()) raise_lower_ends(total, first.policies, totals);
   for (const PolicyChoice& policy : first.policies) {
     for (const std::size_t memory : total.memories) {
       const Bound* bound = total.bound_at(memory);
@@ -187,6 +216,7 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
       total.runs.push_back({policy.label, policy.entry->info.sees_future, memory,
                             run.against(total.join.exact, bound != nullptr ? *bound : Bound{}), run.fits,
                             run.fits ? run.worst_cell : std::nullopt});
+      if (run.fits && spec.seeds == 1 && !sample.is_partial()) total.runs.back().results = run.most_results;
     }
   }
   note_if_default_was_beaten(total, first.policies, context);

@@ -23,6 +23,7 @@ struct ComparedRun {
   Scores scores{};
   bool fits = true;  // its budget, under every seed; if not, no score has a value
   std::optional<WorstCell> worst_cell{};
+  std::optional<std::uint64_t> results{};  // of a single run, since a score rounds them past 2^53
 };
 
 // How a comparison was estimated from samples of the keys.
@@ -57,7 +58,8 @@ struct Comparison {
 // each sample is run with its share of the memory, and its counts are scaled back up.
 Comparison compare_join(const CompareSpec& spec, Context& context);
 
-// What a run is judged by, which the default seeks: importance or integrity if the trace has them.
+// What a run is judged by: the archive metric if that was asked for, or importance or integrity if the trace
+// has them.
 MeasureName sought_measure(const ExactJoin& exact);
 
 // Fills in the advice, the engines' settings and the cost of each lateness.

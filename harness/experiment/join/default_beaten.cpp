@@ -15,7 +15,10 @@ void note_if_default_was_beaten(const Comparison& comparison, std::span<const Po
   const auto run_of = [&](const PolicyChoice& policy, std::size_t size) -> const ComparedRun& {
     return comparison.runs[static_cast<std::size_t>(&policy - policies.data()) * sizes + size];
   };
-  const JoinPolicyEntry* the_default = find_join_policy(kDefaultJoinPolicy);
+  const std::size_t streams = comparison.spec.join.trace.streams;
+  // The default does not seek the archive metric.
+  if (comparison.join.exact.partnered) return;
+  const JoinPolicyEntry* the_default = find_join_policy(kDefaultJoinPolicy, streams);
   const auto ours = std::ranges::find(policies, the_default, &PolicyChoice::entry);
   if (ours == policies.end()) return;
 
@@ -23,7 +26,8 @@ void note_if_default_was_beaten(const Comparison& comparison, std::span<const Po
   double least_share = 1;
   for (const PolicyChoice& rival : policies) {
     if (rival.entry == the_default || rival.entry->info.sees_future || rival.entry == &exact_join() ||
-        rival.entry != find_join_policy(rival.entry->info.name))
+        rival.entry != find_join_policy(rival.entry->info.name, streams) ||
+        rival.entry->info.name == kArchivePolicy)
       continue;
     for (std::size_t size = 0; size < sizes; ++size) {
       const double own = score_of(run_of(*ours, size));

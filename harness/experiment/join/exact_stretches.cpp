@@ -53,7 +53,8 @@ void count(Stretch& stretch, const JoinJob& job, const JoinConfig& config, const
 
 std::optional<ExactJoin> count_exact_in_stretches(const JoinJob& job, const Context& context) {
   const JoinConfig config = job.rules.apply({job.interval, kUnlimited, job.step, job.split});
-  if (!config.is_plain() || !job.attributes.empty() || job.query || job.counted_from != kEarliest)
+  if (!config.is_plain() || job.links || !job.attributes.empty() || job.query ||
+      job.counted_from != kEarliest)
     return std::nullopt;
   std::vector<Stretch> stretches = cut_into_stretches(job);
   const auto replays_much = [](const Stretch& one) {

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <numeric>
 
+#include <spillway/baselines/offline/closure/archive_optimum.hpp>
 #include <spillway/harness/experiment/join/exact_stretches.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/join/late_rows.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
+#include <spillway/harness/support/error.hpp>
 #include <spillway/harness/trace/zoned_windows.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
@@ -24,12 +27,12 @@ std::vector<Attributes> attributes_of(const JoinJob& job) {
     for (std::size_t at = 0; at < attributes.size(); ++at)
       attributes[at].size = whole_bytes(job.trace.columns[*size].numbers[at]);
   }
-  // Each of two files has its own rows waiting.
-  PerSide<std::size_t> waiting;
+  // Each file has its own rows waiting.
+  PerStream<std::size_t> waiting{};
   const bool is_one_file = job.trace.roles.slot(role::kSide).has_value();
   for (std::size_t at = 0; at < job.trace.waiting_bytes.size(); ++at) {
-    waiting[is_one_file ? Side::Left : job.trace.events[at].side] = job.trace.waiting_bytes[at];
-    attributes[at].waiting_bytes = waiting[Side::Left] + waiting[Side::Right];
+    waiting[is_one_file ? 0 : stream_in(job.trace.events[at].side)] = job.trace.waiting_bytes[at];
+    attributes[at].waiting_bytes = std::reduce(waiting.begin(), waiting.end());
   }
   return attributes;
 }
@@ -97,7 +100,25 @@ void find_exact(JoinJob& job, bool has_weights, bool has_completeness, const Con
   job.cells = std::move(record.cells);
 }
 
+// With no memory and a step for each event, only those that have no partner are complete.
+void count_partnered(JoinJob& job) {
+  if (job.trace.events.size() > offline::kMaxEvents)
+    refuse("`objective` archive takes fewer than 2^32 events; use `sample-keys`");
+  const offline::Problem problem =
+      offline::make_problem(job.trace.events, job.interval, StepRule::Tuple, job.counted_from, {},
+                            offline::PairWorth::Smaller, {job.rules.match});
+  job.exact.alone = offline::replay_archive(problem, offline::empty_schedule(problem), {});
+  job.exact.partnered = job.trace.events.size() - job.exact.alone;
+}
+
 }  // namespace
+
+void require_countable(const JoinCounts& counts) {
+  if (counts.results > INT64_MAX)
+    refuse(
+        "the join has 2^63 results or more, which is too many to count; narrow `window` or `between`, or add "
+        "to the `key`");
+}
 
 Trace obtain_trace(const JoinSpec& spec, Context& context, const TableWatcher& watcher) {
   check_policy_names(spec);
@@ -112,11 +133,13 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
               .interval = {},
               .step = spec.step,
               .split = spec.split,
+              .objective = spec.objective,
               .rules = spec.rules,
               .query = spec.query,
               .registry = spec.registry};
   const Trace& trace = job.trace;
   job.interval = spec.window.on(trace.axis);
+  job.links = spec.window.links_on(trace.axis);
   const auto [has_weights, has_completeness] = attributes_in(spec);
   job.policies = choose_policies(spec, trace.axis);
   if (spec.warm_up && !trace.events.empty()) {
@@ -136,6 +159,7 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
   cut_into_tenths(job);
   find_exact(job, has_weights, has_completeness, context);
   count_late_results(job, context);
+  if (job.objective == Objective::Archive) count_partnered(job);
 
   job.memories = sizes_in_tuples(spec.memories, job.exact.peak_of(job.rules));
   if (std::ranges::any_of(job.policies,

@@ -47,6 +47,11 @@ struct ExactJoin {
   std::uint64_t results_of_all = results;
   std::uint64_t kept_of_all = results;
 
+  // Under Objective::Archive: the tuples that have a partner, and the others, which are complete whatever is
+  // shed.
+  std::optional<std::uint64_t> partnered{};
+  std::uint64_t alone = 0;
+
   // The least limit under which nothing need be shed.
   [[nodiscard]] std::size_t peak_of(const JoinRules& rules) const {
     return rules.limit_on == LimitOn::Footprint ? footprint : peak_memory;
@@ -58,6 +63,9 @@ inline bool late_rows_allow(const ExactJoin& exact, double recall) {
   return results_for(recall, static_cast<double>(exact.results_of_all)) <=
          static_cast<double>(exact.kept_of_all);
 }
+
+// Throws UserError once a join has made more results than every report can hold.
+void require_countable(const JoinCounts& counts);
 
 // What a result says of the join that it is about.
 struct JoinSummary {
@@ -72,6 +80,7 @@ struct JoinSummary {
   double total = 0;  // of that aggregate
   std::size_t cells = 0;
   bool has_lateness = false;
+  std::optional<StreamLinks> links{};
 };
 
 struct JoinJob {
@@ -79,6 +88,9 @@ struct JoinJob {
   Interval interval;
   StepRule step = StepRule::Tuple;
   Split split = Split::Shared;
+  std::optional<StreamLinks>
+      links{};  // of more than two streams, for which `interval` only tells how long tuples live
+  Objective objective = Objective::Results;
   Time counted_from = kEarliest;  // results made by earlier events are warm-up, and count nowhere
   JoinRules rules{};
   std::optional<ResultQuery> query{};
@@ -103,6 +115,8 @@ struct JoinJob {
   std::optional<offline::StayWorth> importance_of{};
   std::optional<offline::StayWorth> completeness_of{};
   KeyCounts future{};  // filled only if a policy sees the future
+
+  [[nodiscard]] std::size_t streams() const { return links ? links->streams() : 2; }
 
   // The events before that time.
   [[nodiscard]] std::size_t events_before(Time time) const {
@@ -138,7 +152,8 @@ struct JoinJob {
     const JoinConfig config = rules.apply({interval, even_share(run.memory, run.partitions, partition), step,
                                            split, derive_seed(run.seed, partition)});
     const JoinPolicyEntry& entry = *run.policy->entry;
-    return entry.make({config, run.policy->parameters, entry.info.sees_future ? &future : nullptr});
+    return entry.make({config, run.policy->parameters, entry.info.sees_future ? &future : nullptr,
+                       links ? &*links : nullptr});
   }
 
   [[nodiscard]] JoinSummary summary() const {
@@ -152,7 +167,8 @@ struct JoinJob {
             query,
             cells.total,
             cells.cells.size(),
-            !trace.arrivals.empty()};
+            !trace.arrivals.empty(),
+            links};
   }
 };
 

@@ -29,7 +29,8 @@ struct TimelyJoin {
       : first_partners(job.rules.match == Match::First ? sorted.size() : 0, kNoPartner) {
     constexpr std::size_t kBatchEvents = 4096;
     const std::unique_ptr<BatchJoin> join =
-        exact_join().make({{.interval = job.interval, .step = job.step, .match = job.rules.match}});
+        exact_join().make({.config = {.interval = job.interval, .step = job.step, .match = job.rules.match},
+                           .links = job.links ? &*job.links : nullptr});
     JoinLog log{.wants_pairs = true, .wants_exits = false};
     std::vector<std::uint64_t> places;
     std::vector<JoinEvent> batch;
@@ -47,6 +48,7 @@ struct TimelyJoin {
       const std::uint64_t before = join->counts().results;
       log.pairs.clear();
       join->push(batch, first_partners.empty() ? nullptr : &log);
+      require_countable(join->counts());
       if (ended > 0) {
         results[ended - 1] += join->counts().results - before;
         for (const auto& [left, right] : log.pairs) first_partners[places[left]] = places[right];

@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include <spillway/baselines/offline/archive_bound.hpp>
+#include <spillway/baselines/offline/closure/archive_optimum.hpp>
+#include <spillway/baselines/offline/closure/streams_optimum.hpp>
 #include <spillway/baselines/offline/curve.hpp>
 #include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/join/optimum_solver.hpp>
@@ -26,22 +28,33 @@ void add_scaled(std::optional<Range>& sum, const std::optional<Range>& range, do
   if (range) add_scaled(sum ? *sum : sum.emplace(), *range, scale);
 }
 
+void require_solvable(const JoinJob& job) {
+  if (job.trace.events.size() > offline::kMaxEvents)
+    refuse("the optimum takes fewer than 2^32 events; use `sample-keys` or `no-bound`");
+}
+
+offline::Variant variant_of(const JoinJob& job) {
+  const std::size_t key_bytes = job.links ? bytes_per_key(*job.links) : bytes_per_key(job.rules.outer);
+  return {job.rules.match, job.costs, job.rules.limit_on == LimitOn::Footprint ? key_bytes : 0};
+}
+
+Range range_of(offline::Optimum optimum, offline::Schedule* schedule) {
+  if (schedule != nullptr) *schedule = std::move(optimum.schedule);
+  return {optimum.lower, optimum.upper, optimum.rounds};
+}
+
 }  // namespace
 
 offline::Problem problem_of(const JoinJob& job, std::span<const double> weights,
                             offline::PairWorth pair_worth) {
-  if (job.trace.events.size() > offline::kMaxEvents) {
-    refuse("the optimum takes fewer than 2^32 events; use `sample-keys` or `no-bound`");
-  }
+  require_solvable(job);
   if (!weights.empty() && job.exact.results >= offline::kMaxWeightedResults) {
     refuse(
         "the optimum for importance or integrity takes fewer than 2^33 results; use `sample-keys` or "
         "`no-bound`");
   }
-  return offline::make_problem(
-      job.trace.events, job.interval, job.step, job.counted_from, weights, pair_worth,
-      {job.rules.match, job.costs,
-       job.rules.limit_on == LimitOn::Footprint ? bytes_per_key(job.rules.outer) : 0});
+  return offline::make_problem(job.trace.events, job.interval, job.step, job.counted_from, weights,
+                               pair_worth, variant_of(job));
 }
 
 Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scale) {
@@ -51,6 +64,7 @@ Bound scaled_mean(std::span<const Bound> bounds, std::size_t memory, double scal
     add_scaled(mean.results, bound.results, each);
     add_scaled(mean.importance, bound.importance, each);
     add_scaled(mean.complete_results, bound.complete_results, each);
+    add_scaled(mean.archive, bound.archive, each);
     if (bound.archive_upper)
       mean.archive_upper = mean.archive_upper.value_or(0) + *bound.archive_upper * each;
   }
@@ -63,7 +77,11 @@ OptimumSolver::OptimumSolver(const JoinJob& job, const BoundSpec& spec, std::siz
       partitions_(partitions),
       context_(context),
       options_(options_of(spec, context)),
-      counted_(problem_of(job)) {
+      counted_(job.links ? offline::Problem{} : problem_of(job)) {
+  require_solvable(job);
+  if (job.links)
+    streams_ = std::make_shared<offline::StreamsProblem>(
+        offline::StreamsJoin{job.trace.events, *job.links, job.counted_from}, variant_of(job), options_.stop);
   if (job.exact.complete_results) {
     objectives_.emplace_back(&Bound::complete_results, problem_of(job, job.trace.numbers(role::kCompleteness),
                                                                   offline::PairWorth::Mean));
@@ -86,9 +104,9 @@ std::optional<Range> OptimumSolver::solve(const offline::Problem& problem, std::
                                           offline::Schedule* schedule,
                                           const offline::SolveOptions& options) const {
   try {
-    offline::Optimum optimum = offline::solve(problem, limits(memory), options);
-    if (schedule != nullptr) *schedule = std::move(optimum.schedule);
-    return Range{optimum.lower, optimum.upper, optimum.rounds};
+    return range_of(
+        streams_ ? streams_->solve(memory, options.stop) : offline::solve(problem, limits(memory), options),
+        schedule);
   } catch (const offline::TooLarge&) {
     context_.note(
         message("no bound at memory {}: one piece of the trace needs over {} arcs, which is too many for "
@@ -113,7 +131,7 @@ offline::SolveOptions OptimumSolver::with_share_of_time(double share) const {
 
 std::optional<Bound> OptimumSolver::at(std::size_t memory, offline::Schedule* schedule, double share) const {
   const offline::StopRule whole = options_.stop.with_share(share);
-  auto problems_left = static_cast<double>(objectives_.size() + 1);
+  auto problems_left = static_cast<double>(objectives_.size() + (seeks_archive() ? 2 : 1));
   const auto solve_next = [&](const offline::Problem& problem) {
     offline::SolveOptions options = options_;
     options.stop = whole.with_share(1 / problems_left--);
@@ -126,8 +144,12 @@ std::optional<Bound> OptimumSolver::at(std::size_t memory, offline::Schedule* sc
     bound.*place = solve_next(problem);
     if (!(bound.*place)) return std::nullopt;
   }
-  if (!counted_.is_sized())
+  if (seeks_archive()) {
+    bound.archive = range_of(offline::solve_archive(counted_, limits(memory), whole), schedule);
+    bound.archive_upper = bound.archive->upper;
+  } else if (has_archive_limit()) {
     bound.archive_upper = static_cast<double>(offline::archive_upper_bound(counted_, limits(memory)));
+  }
   return bound;
 }
 
@@ -140,7 +162,9 @@ Bound OptimumSolver::from_neighbours(std::size_t memory, std::span<const std::op
               {0, static_cast<double>(job_.exact.results)},
               loosest(job_.exact.importance),
               loosest(job_.exact.complete_results)};
-  if (!counted_.is_sized()) bound.archive_upper = static_cast<double>(job_.trace.events.size());
+  const auto events = static_cast<double>(job_.trace.events.size());
+  if (has_archive_limit()) bound.archive_upper = events;
+  if (seeks_archive()) bound.archive = Range{static_cast<double>(job_.exact.alone), events};
   for (const std::optional<Bound>& known : solved) {
     if (!known) continue;
     const Bound& other = *known;
@@ -149,6 +173,10 @@ Bound OptimumSolver::from_neighbours(std::size_t memory, std::span<const std::op
       if (other.memory >= memory) range.upper = std::min(range.upper, by.upper);
     };
     narrow(bound.results, other.results);
+    if (bound.archive && other.archive) {
+      narrow(*bound.archive, *other.archive);
+      bound.archive_upper = bound.archive->upper;
+    }
     for (const auto& [place, problem] : objectives_) {
       std::optional<Range>& range = bound.*place;
       const std::optional<Range>& by = other.*place;
@@ -224,7 +252,7 @@ std::vector<Range> OptimumSolver::curve_of(const offline::Problem& problem, std:
 std::vector<Bound> OptimumSolver::curve() const {
   const std::size_t peak = job_.exact.peak_of(job_.rules);
   const std::size_t most = job_.split == Split::Even ? 2 * peak : peak;
-  if (job_.rules.limits_bytes()) {
+  if (job_.rules.limits_bytes() || streams_ || seeks_archive()) {
     constexpr std::size_t kSteps = 50;
     std::vector<std::size_t> sizes;
     for (std::size_t step = 0; step <= kSteps; ++step)
@@ -248,11 +276,16 @@ std::vector<Bound> OptimumSolver::curve() const {
 
 Bound OptimumSolver::replay(const offline::Schedule& schedule, std::size_t memory) const {
   const auto made = [&](const offline::Problem& problem) {
-    const double value = offline::replay(problem, schedule, limits(memory));
+    const double value = streams_ ? static_cast<double>(streams_->replay(schedule, memory, options_.stop))
+                                  : offline::replay(problem, schedule, limits(memory));
     return Range{value, value};
   };
   Bound bound{memory, made(counted_)};
   for (const auto& [place, problem] : objectives_) bound.*place = made(problem);
+  if (seeks_archive()) {
+    const auto complete = static_cast<double>(offline::replay_archive(counted_, schedule, limits(memory)));
+    bound.archive = Range{complete, complete};
+  }
   return bound;
 }
 

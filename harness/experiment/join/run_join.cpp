@@ -141,6 +141,7 @@ class JoinRunner {
     const std::int64_t start = thread_cpu_ns();
     partition.join->push(partition.batch, keeps_log() ? &log_ : nullptr);
     cpu_ns_ += thread_cpu_ns() - start;
+    require_countable(partition.join->counts());
     if (partition.join->counts().steps > steps_before) partition.unstepped = 0;
     partition.unstepped += partition.batch.size();
     outcome_.results += partition.join->counts().results - results_before;

@@ -63,6 +63,7 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const CompareSpec& spec
     if (job.exact.importance) importance.add(*job.exact.importance / sample.share);
     if (job.exact.complete_results) complete_results.add(*job.exact.complete_results / sample.share);
   }
+  require_countable({.results = static_cast<std::uint64_t>(std::min(sampling.exact_results.mean(), 0x1p63))});
   Comparison total{jobs[0].summary(), spec, {}};
   total.join.exact = {rounded(sampling.exact_results.mean()), rounded(sampling.exact_peak.mean()),
                       mean_memory.mean()};
@@ -76,6 +77,12 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const CompareSpec& spec
   total.join.exact.unmatched = estimate(&ExactJoin::unmatched);
   total.join.exact.results_of_all = estimate(&ExactJoin::results_of_all);
   total.join.exact.kept_of_all = estimate(&ExactJoin::kept_of_all);
+  if (jobs.front().exact.partnered) {
+    total.join.exact.alone = estimate(&ExactJoin::alone);
+    double partnered = 0;
+    for (const JoinJob& job : jobs) partnered += static_cast<double>(job.exact.partnered.value_or(0));
+    total.join.exact.partnered = rounded(partnered / static_cast<double>(jobs.size()) / sample.share);
+  }
   total.join.has_lateness = join.trace.lateness.has_value();
   if (total.join.input.late == 0)
     total.join.exact.results_of_all = total.join.exact.kept_of_all = total.join.exact.results;

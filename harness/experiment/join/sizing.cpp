@@ -185,7 +185,7 @@ std::vector<Sizing> size_memory(std::span<const JoinJob> jobs, std::span<const O
       // The exact join ignores its limit, so no size says anything of it.
       if (policies[row].entry != &exact_join()) rows[row] = sizer.for_policy(policies[row]);
     } else if (row == policies.size()) {
-      rows[row] = sizer.for_best_ttl(solvers);
+      if (!jobs.front().links) rows[row] = sizer.for_best_ttl(solvers);
     } else if (!solvers.empty()) {
       rows[row] = sizer.for_optimum(solvers);
     }

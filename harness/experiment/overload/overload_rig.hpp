@@ -113,6 +113,7 @@ class OverloadRig {
   struct Played {
     OverloadMeasures measures;
     std::vector<typename Worker::Outcome> outcomes;
+    std::vector<std::int64_t> arrivals{};
   };
 
   [[nodiscard]] Played play(const OfferedLoad& load, const ControllerChoice& controller,
@@ -121,7 +122,7 @@ class OverloadRig {
     const std::size_t lap_size = trial_.stream(1).lap_size();
     const std::uint64_t laps = bench_.laps_at(rate, lap_size, trial_.most_laps());
     const Stream stream = trial_.stream(laps);
-    const std::vector<std::int64_t> arrivals =
+    std::vector<std::int64_t> arrivals =
         arrival_times({bench_.spec.arrivals, load, capacity, lap_size, laps, bench_.bench.seed,
                        [&](std::size_t index) { return stream.event(index).time; }});
     const Layout layout = bench_.layout_at(capacity * std::ranges::max(load.steps));
@@ -144,6 +145,7 @@ class OverloadRig {
     if (played.measures.has_source)
       played.measures.latency.late_at_source = run.phases.front().late_at_source;
     bench_.remark_on(played.measures);
+    played.arrivals = std::move(arrivals);
     return played;
   }
 

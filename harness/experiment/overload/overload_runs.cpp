@@ -6,6 +6,7 @@
 #include <spillway/harness/experiment/bench/reading_stream.hpp>
 #include <spillway/harness/experiment/overload/overload_rig.hpp>
 #include <spillway/harness/experiment/overload/overload_runs.hpp>
+#include <spillway/harness/experiment/overload/slow_cpu_bounds.hpp>
 
 namespace spillway {
 namespace {
@@ -42,7 +43,10 @@ struct JoinTrial {
   }
   // A warm-up belongs to the start of the trace, so such a trace is played once.
   [[nodiscard]] std::uint64_t most_laps() const {
-    return job.counted_from > kEarliest ? 1 : loop_of(job, kMaxBenchEvents / job.trace.events.size()).laps();
+    const std::uint64_t countable = INT64_MAX / std::max<std::uint64_t>(job.exact.results_of_all, 1);
+    return job.counted_from > kEarliest
+               ? 1
+               : loop_of(job, std::min(kMaxBenchEvents / job.trace.events.size(), countable)).laps();
   }
   [[nodiscard]] DroppingJoin operation(std::size_t partition) const {
     return {dropper->make(
@@ -163,13 +167,18 @@ OverloadResult run_all(const OverloadSpec& spec, const BenchSpec& bench_spec, st
   return {spec, std::move(setting), std::move(runs)};
 }
 
-void add_join_runs(const JoinJob& job, const RunSetup& setup, OverloadBench& bench,
+// By partitions and load, then by latency.
+using KnownOptima = std::map<std::pair<std::size_t, const OfferedLoad*>, std::map<std::uint64_t, Range>>;
+
+void add_join_runs(const JoinJob& job, const RunSetup& setup, OverloadBench& bench, KnownOptima& known,
                    std::vector<OverloadRun>& runs) {
   const double capacity = OverloadRig(bench, JoinTrial{job, setup, &droppers().front()}).capacity();
   for (const OfferedLoad& load : bench.spec.loads) {
+    const std::size_t first = runs.size();
+    std::vector<std::int64_t> due;
     for (const ControllerChoice& controller : bench.spec.controllers) {
       for (const DropperEntry* dropper : bench.spec.droppers) {
-        auto [measures, results] =
+        auto [measures, results, arrivals] =
             OverloadRig(bench, JoinTrial{job, setup, dropper}).play(load, controller, capacity);
         Scores scores;
         const std::uint64_t made = std::reduce(results.begin(), results.end());
@@ -179,9 +188,14 @@ void add_join_runs(const JoinJob& job, const RunSetup& setup, OverloadBench& ben
           scores.set("recall_of_all", share(made, job.exact.results_of_all * measures.laps));
         runs.push_back({setup.policy->label, load, controller.label, std::move(measures), scores,
                         std::string(dropper->info.name), setup.memory});
+        if (bench.spec.bound) due = std::move(arrivals);
         bench.context.advance();
       }
     }
+    if (!bench.spec.bound) continue;
+    add_slow_cpu_bounds(
+        std::span(runs).subspan(first), {job, setup.partitions, loop_of(job, runs.back().measures.laps)}, due,
+        bench.bench.cost_ns, *bench.spec.bound, known[{setup.partitions, &load}], bench.context);
   }
 }
 
@@ -191,7 +205,7 @@ void add_aggregate_runs(const AggregateTrial& trial, LoopedAnswers& exact, Overl
   const double capacity = rig.capacity();
   for (const OfferedLoad& load : bench.spec.loads) {
     for (const ControllerChoice& controller : bench.spec.controllers) {
-      auto [measures, partitions] = rig.play(load, controller, capacity);
+      auto [measures, partitions, arrivals] = rig.play(load, controller, capacity);
       std::vector<Answer> answers;
       for (const std::vector<Answer>& part : partitions)
         answers.insert(answers.end(), part.begin(), part.end());
@@ -208,11 +222,12 @@ void add_aggregate_runs(const AggregateTrial& trial, LoopedAnswers& exact, Overl
 OverloadResult overload_join(const JoinJob& job, const OverloadSpec& spec, const BenchSpec& bench,
                              Context& context) {
   require_events(job);
+  KnownOptima known;
   const std::size_t count = job.memories.size() * job.policies.size() * spec.droppers.size();
   return run_all(spec, bench, count, context, [&](OverloadBench& shared, std::vector<OverloadRun>& runs) {
     for (const std::size_t memory : job.memories) {
       for (const PolicyChoice& policy : job.policies)
-        add_join_runs(job, {&policy, memory, shared.bench.layout.workers, bench.seed}, shared, runs);
+        add_join_runs(job, {&policy, memory, shared.bench.layout.workers, bench.seed}, shared, known, runs);
     }
   });
 }

@@ -7,6 +7,7 @@
 #include <spillway/harness/experiment/aggregate/answer_score.hpp>
 #include <spillway/harness/experiment/bench/bench_stage.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
+#include <spillway/harness/experiment/join/optimum_solver.hpp>
 #include <spillway/harness/experiment/overload/overload_measures.hpp>
 
 namespace spillway {
@@ -21,7 +22,8 @@ struct OverloadRun {
   std::string drop{};  // empty for an aggregate
   std::size_t memory = 0;
   Layout layout{};
-  Scaling scaling{};  // of the capacity
+  Scaling scaling{};               // of the capacity
+  std::optional<Range> optimum{};  // of a join on the virtual clock
 };
 
 struct OverloadResult {

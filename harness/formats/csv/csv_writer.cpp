@@ -13,9 +13,9 @@ class CsvWriter final : public TextWriter {
       : TextWriter(schema, style.line_end, output), style_(std::move(style)) {}
 
   [[nodiscard]] const CsvStyle* csv_style() const override { return &style_; }
-  void convert_side(Side /*side*/, const CsvStyle& style) override {
-    right_ = style;
-    converts_right_ = right_.syntax != style_.syntax;
+  void convert_stream(std::size_t stream, const CsvStyle& style) override {
+    styles_[stream] = style;
+    converts_right_ = styles_[1].syntax != style_.syntax;
   }
 
   void begin_pairs() override { write_pair_header(false); }
@@ -23,7 +23,7 @@ class CsvWriter final : public TextWriter {
 
   void write_outer_pair(std::string_view left, std::string_view right, std::string_view match) override {
     add_row(left, style_);
-    add_row(right, right_);
+    add_row(right, styles_[1]);
     rows() += match;
     end_row();
   }
@@ -31,11 +31,26 @@ class CsvWriter final : public TextWriter {
   void write_pair(std::string_view left, std::string_view right) override {
     if (converts_right_) {
       add_row(left, style_);
-      add_row(right, right_);
+      add_row(right, styles_[1]);
       return end_cells();
     }
     ((rows() += left) += style_.syntax.delimiter) += right;
     end_row();
+  }
+
+  void begin_members(std::size_t streams) override {
+    if (std::ranges::all_of(std::span(styles_).first(streams),
+                            [](const CsvStyle& style) { return style.header.empty(); }))
+      return;
+    for (std::size_t stream = 0; stream < streams; ++stream) {
+      for (const std::string& column : styles_[stream].columns) add_cell(prefix_of(stream) + column);
+    }
+    end_cells();
+  }
+
+  void write_members(std::span<const std::string> members) override {
+    for (std::size_t stream = 0; stream < members.size(); ++stream) add_row(members[stream], styles_[stream]);
+    end_cells();
   }
 
   void begin_weighted(const std::string& column) override {
@@ -69,9 +84,9 @@ class CsvWriter final : public TextWriter {
 
  private:
   void write_pair_header(bool has_match) {
-    if (style_.header.empty() && right_.header.empty()) return;
+    if (style_.header.empty() && styles_[1].header.empty()) return;
     for (const std::string& column : style_.columns) add_cell("left_" + column);
-    for (const std::string& column : right_.columns) add_cell("right_" + column);
+    for (const std::string& column : styles_[1].columns) add_cell("right_" + column);
     if (has_match) add_cell("match");
     end_cells();
   }
@@ -94,7 +109,7 @@ class CsvWriter final : public TextWriter {
   }
 
   CsvStyle style_;
-  CsvStyle right_ = style_;
+  std::vector<CsvStyle> styles_ = std::vector<CsvStyle>(kMaxStreams, style_);  // by stream
   bool converts_right_ = false;
   Rows split_;
   double weight_ = 0;
@@ -107,15 +122,19 @@ std::unique_ptr<BatchSink> make_csv_writer(const TableSchema& schema, CsvStyle s
   return std::make_unique<CsvWriter>(schema, std::move(style), output);
 }
 
-std::unique_ptr<BatchSink> pair_writer(std::unique_ptr<BatchSink> left, std::unique_ptr<BatchSink> right) {
-  auto& left_writer = dynamic_cast<TextWriter&>(*left);
-  auto& right_writer = dynamic_cast<TextWriter&>(*right);
-  if (const CsvStyle* style = right_writer.csv_style()) {
-    left_writer.convert_side(Side::Right, *style);
-    return left;
+std::unique_ptr<BatchSink> join_writer(std::vector<std::unique_ptr<BatchSink>> writers) {
+  const auto writer_of = [&](std::size_t stream) -> TextWriter& {
+    return dynamic_cast<TextWriter&>(*writers[stream]);
+  };
+  std::size_t chosen = 0;
+  for (std::size_t stream = 1; stream < writers.size(); ++stream) {
+    if (writer_of(stream).csv_style() == nullptr) chosen = stream;
   }
-  if (const CsvStyle* style = left_writer.csv_style()) right_writer.convert_side(Side::Left, *style);
-  return right;
+  for (std::size_t stream = 0; stream < writers.size(); ++stream) {
+    if (const CsvStyle* style = writer_of(stream).csv_style(); style != nullptr && stream != chosen)
+      writer_of(chosen).convert_stream(stream, *style);
+  }
+  return std::move(writers[chosen]);
 }
 
 std::span<const std::string_view> cells_of_row(std::string_view row, const CsvStyle& style, Rows& room) {

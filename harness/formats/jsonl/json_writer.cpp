@@ -35,7 +35,7 @@ class JsonWriter final : public TextWriter {
  public:
   using TextWriter::TextWriter;
 
-  void convert_side(Side side, const CsvStyle& style) override { csv_[side] = style; }
+  void convert_stream(std::size_t stream, const CsvStyle& style) override { csv_[stream] = style; }
 
   void begin_pairs() override {}
 
@@ -58,6 +58,17 @@ class JsonWriter final : public TextWriter {
       rows() += ',';
     }
     rows() += fmt::format(R"("match":"{}"}})", match);
+    end_row();
+  }
+
+  void begin_members(std::size_t /*streams*/) override {}
+
+  void write_members(std::span<const std::string> members) override {
+    for (std::size_t stream = 0; stream < members.size(); ++stream) {
+      rows() += stream == 0 ? '{' : ',';
+      add_members(members[stream], stream, prefix_of(stream));
+    }
+    rows() += '}';
     end_row();
   }
 
@@ -110,8 +121,11 @@ class JsonWriter final : public TextWriter {
   }
 
   void add_members(std::string_view object, Side side) {
-    const std::string_view prefix = side == Side::Left ? "left_" : "right_";
-    if (const std::optional<CsvStyle>& style = csv_[side])
+    add_members(object, stream_in(side), side == Side::Left ? "left_" : "right_");
+  }
+
+  void add_members(std::string_view object, std::size_t stream, std::string_view prefix) {
+    if (const std::optional<CsvStyle>& style = csv_[stream])
       return add_cells(object, *style, std::string(prefix));
     const std::string_view members = members_of(object);
     std::size_t copied = 0;
@@ -122,7 +136,7 @@ class JsonWriter final : public TextWriter {
     rows() += members.substr(copied);
   }
 
-  PerSide<std::optional<CsvStyle>> csv_;
+  PerStream<std::optional<CsvStyle>> csv_;
   Rows split_;
   std::string weight_column_;
   std::string weight_key_;  // as JSON

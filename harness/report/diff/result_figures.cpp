@@ -16,12 +16,14 @@ struct MeasureField {
 };
 
 // A bracket is better for being narrower.
-constexpr std::array<MeasureField, 6> kBoundMeasures{{{"lower", Better::More},
+constexpr std::array<MeasureField, 8> kBoundMeasures{{{"lower", Better::More},
                                                       {"upper", Better::Less},
                                                       {"importance.lower", Better::More},
                                                       {"importance.upper", Better::Less},
                                                       {"integrity.lower", Better::More},
-                                                      {"integrity.upper", Better::Less}}};
+                                                      {"integrity.upper", Better::Less},
+                                                      {"archive.lower", Better::More},
+                                                      {"archive.upper", Better::Less}}};
 constexpr std::array<MeasureField, 3> kReplayMeasures{
     {{"results", Better::More}, {"importance", Better::More}, {"integrity", Better::More}}};
 constexpr std::array<MeasureField, 2> kSizingMeasures{
@@ -211,11 +213,17 @@ std::vector<Circumstance> circumstances_of(const Json& result) {
   add_paths("builds", {"environment.version", "environment.compiler", "environment.flags"});
   add_members("builds", "environment.plugins", {"hash"});
   add_paths("inputs", {"input.events", "exact.results", "exact.peak_memory", "exact.groups"});
-  add_paths("settings",
-            {"command", "environment.seed", "join.lower", "join.upper", "join.step", "join.split",
-             "join.limit", "join.match", "join.outer", "join.weight_of", "join.aggregate", "sample.share",
-             "pipeline.feed", "pipeline.sources", "pipeline.placement", "overload.clock", "overload.arrivals",
-             "overload.cost_ns", "overload.target_latency_ns"});
+  add_paths("settings", {"command",          "environment.seed",
+                         "join.lower",       "join.upper",
+                         "join.streams",     "join.between",
+                         "join.window",      "join.step",
+                         "join.split",       "join.limit",
+                         "join.match",       "join.outer",
+                         "join.weight_of",   "join.aggregate",
+                         "sample.share",     "pipeline.feed",
+                         "pipeline.sources", "pipeline.placement",
+                         "overload.clock",   "overload.arrivals",
+                         "overload.cost_ns", "overload.target_latency_ns"});
   // Older results have no unit, and count tuples.
   add("settings", "join.memory_unit", field(result, "join.memory_unit") == "bytes" ? Json("bytes") : Json());
   add_members("settings", "queries", {"function", "value", "group", "every", "over", "where"});

@@ -24,8 +24,9 @@ function sampleCaveat({result: {sample, exact}}) {
       `and the peak by ±${number(spread.peak_memory)}.` : ''}`;
 }
 
-function gapCaveat({bounds}) {
-  const kinds = ['', 'importance_', 'integrity_'];
+function gapCaveat(study) {
+  const bounds = [...study.bounds, ...study.runs];
+  const kinds = ['', 'importance_', 'integrity_', 'archive_', 'optimum_'];
   const widest = bounds.reduce((most, bound) => Math.max(most, ...kinds.map(kind => bound[`${kind}gap`] ?? 0)), 0);
   const isShort = bounds.some(bound => kinds.some(kind => bound[`${kind}gap_reached`] === false));
   return widest > 0 && `The optimum lies between a replayed schedule and a proven limit, at most ${percent(widest)} ` +

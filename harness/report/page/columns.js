@@ -30,6 +30,7 @@ const MEANINGS = new Map(Object.entries({
   seeds: 'how many seeds it was run with',
   results: 'the results made',
   archive: 'the tuples that met all of their partners',
+  optimum: 'the results that any dropper could make at that load and longest latency',
   peak_memory: 'the most that was held',
   mean_memory: 'what was held on average',
   statistics_bytes: 'what the policy keeps beside the tuples',
@@ -108,7 +109,7 @@ const AFFIXES = [
   [/^spread_(.*)/, 'the standard deviation over seeds of'], [/^advised_(.*)/, 'for the size to deploy:'],
   [/(.*)_low$/, 'the low end of the 95% interval of'], [/(.*)_high$/, 'the high end of the 95% interval of'],
   [/(.*)_lower$/, 'for a replayed schedule:'], [/(.*)_upper$/, 'a proven limit on'],
-  [/^(?:importance|integrity)_(gap.*|rounds)/, 'for that measure:'],
+  [/^(?:importance|integrity|archive|optimum)_(gap.*|rounds)/, 'for that measure:'],
   [/^flink_(.*)/, 'in Flink:'], [/^kafka_streams_(.*)/, 'in Kafka Streams:'],
 ];
 

@@ -15,9 +15,10 @@ function guarded(parent, name, work) {
 
 function contextOf({result, axis, seeds}) {
   if (axis.swept || seeds > 1) return '';
-  const {input, exact} = result;
+  const {input, join, exact} = result;
   return [
     [input?.events, count => counted(count, 'event')],
+    [join?.streams, count => `in ${counted(count, 'stream')}`],
     [exact?.results, count => `${counted(count, 'result')} in the exact join`],
     [exact?.peak_memory, size => `which holds up to ${sizeWords(result, size * bytesPerSize(result))}`],
     [exact?.footprint_bytes, size => `in a footprint of ${bytes(size)}`],

@@ -14,7 +14,7 @@ const PLACES = [
   [
     'fifo', 'random', 'prob', 'life', 'adaptive', 'drop-newest', 'ttl', 'prob-decayed', 'universe',
     'kang', 'srivastava', 'prob-oracle', 'life-oracle', 'importance', 'max-completeness', 'hybrid-kang',
-    'hybrid-srivastava',
+    'hybrid-srivastava', 'archive',
   ],
   [
     'uniform', 'systematic', 'max-dq', 'max-dq-compensate', 'balanced', 'stratified', 'deadband', 'window-drop',

@@ -53,6 +53,9 @@ function rowsOf(result, list) {
     };
     for (const end of list === 'bounds' ? ['lower', 'upper'] : []) {
       share(`recall_${end}`, end, exact.results);
+      if (isNumber(row[`archive_${end}`]) && exact.partnered > 0) {
+        row[`archive_share_${end}`] = (row[`archive_${end}`] - exact.alone) / exact.partnered;
+      }
       share(`importance_share_${end}`, `importance_${end}`, exact.importance);
     }
     share('importance_share', 'importance', exact.importance);

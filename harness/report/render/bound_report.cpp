@@ -11,14 +11,6 @@
 namespace spillway {
 namespace {
 
-Json range_json(const Range& range, double wanted_gap) {
-  return {{"lower", count_or_mean(range.lower)},
-          {"upper", count_or_mean(range.upper)},
-          {"gap", range.gap()},
-          {"gap_reached", range.is_within(wanted_gap)},
-          {"rounds", range.rounds}};
-}
-
 // Its ends are shares of the exact results, as a run's integrity is.
 Json integrity_json(const Range& complete_results, const ExactJoin& exact, double wanted_gap) {
   Json json = range_json(complete_results, wanted_gap);
@@ -65,6 +57,10 @@ Report replay_report(const JoinBounds& result) {
     replay["integrity"] = nullable(integrity);
     if (integrity) report.text += ", with integrity " + percent(integrity);
   }
+  if (made.archive) {
+    replay["archive"] = count_or_mean(made.archive->lower);
+    report.text += ", and completes " + count_of(rounded(made.archive->lower), "tuple");
+  }
   report.text += ".\n";
   report.csv_of = "replays";
   (*report.json)["replays"] = Json::array({replay});
@@ -72,6 +68,14 @@ Report replay_report(const JoinBounds& result) {
 }
 
 }  // namespace
+
+Json range_json(const Range& range, double wanted_gap) {
+  return {{"lower", count_or_mean(range.lower)},
+          {"upper", count_or_mean(range.upper)},
+          {"gap", range.gap()},
+          {"gap_reached", range.is_within(wanted_gap)},
+          {"rounds", range.rounds}};
+}
 
 Json bounds_json(std::span<const Bound> bounds, const ExactJoin& exact, double wanted_gap) {
   Json list = Json::array();
@@ -82,6 +86,7 @@ Json bounds_json(std::span<const Bound> bounds, const ExactJoin& exact, double w
     if (bound.complete_results)
       json["integrity"] = integrity_json(*bound.complete_results, exact, wanted_gap);
     if (bound.archive_upper) json["archive_upper"] = count_or_mean(*bound.archive_upper);
+    if (bound.archive) json["archive"] = range_json(*bound.archive, wanted_gap);
   }
   return list;
 }
@@ -89,9 +94,9 @@ Json bounds_json(std::span<const Bound> bounds, const ExactJoin& exact, double w
 std::string gap_verdict(std::span<const Bound> bounds, double wanted_gap) {
   Range widest;
   for (const Bound& bound : bounds) {
-    widest = std::ranges::max(
-        {widest, bound.results, bound.importance.value_or(Range{}), bound.complete_results.value_or(Range{})},
-        {}, &Range::gap);
+    widest = std::ranges::max({widest, bound.results, archive_of(bound), bound.importance.value_or(Range{}),
+                               bound.complete_results.value_or(Range{})},
+                              {}, &Range::gap);
   }
   if (widest.lower == widest.upper) return "The optimum is exact at every size.\n";
   return fmt::format(
@@ -117,6 +122,10 @@ Report bound_report(const JoinBounds& result) {
     report.text += "\nThe most integrity, each result counting as its two tuples' mean completeness\n" +
                    range_table(result, static_cast<double>(exact.results), "integrity", complete_results_of);
   }
+  if (exact.partnered)
+    report.text +=
+        "\nThe most tuples that meet all of their partners, those with none included\n" +
+        range_table(result, static_cast<double>(*exact.partnered + exact.alone), "share of all", archive_of);
   report.text += "\n" + gap_verdict(result.bounds, result.wanted_gap);
   return report;
 }

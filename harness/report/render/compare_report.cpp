@@ -15,6 +15,11 @@ std::optional<Range> optimum_of(const Measure& measure, const Bound& bound, cons
     return Range{range.lower / whole, range.upper / whole};
   };
   if (measure.name == "recall") return over(bound.results, static_cast<double>(exact.results));
+  if (measure.name == "archive_share") {
+    const auto alone = static_cast<double>(exact.alone);
+    return over({archive_of(bound).lower - alone, archive_of(bound).upper - alone},
+                std::max(static_cast<double>(exact.partnered.value_or(0)), 1.0));
+  }
   if (measure.name == "integrity")
     return over(complete_results_of(bound), static_cast<double>(exact.results));
   if (measure.name == "importance_share") return over(importance_of(bound), exact.importance.value_or(1));
@@ -144,6 +149,7 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
     }
   }
   put_scores(json, run.scores);
+  if (run.results) json["results"] = *run.results;
   return json;
 }
 

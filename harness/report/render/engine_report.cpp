@@ -124,12 +124,14 @@ std::string settings_text(const Comparison& comparison) {
 const char* engine_title(Engine engine) { return engine == Engine::Flink ? "Flink" : "Kafka Streams"; }
 
 std::string explain_no_setting(const EngineSetting& setting) {
-  constexpr std::array kReasons{"late rows leave it {} of the results at most",
-                                "a narrower outer join gives rows as unmatched that have a partner",
-                                "an interval join there makes every pair, and not only the first",
-                                "an engine joins by time, and not by a row's position",
-                                "an engine counts whole milliseconds, which are too coarse for these times",
-                                "the times are too large for an engine's clock"};
+  constexpr std::array kReasons{
+      "late rows leave it {} of the results at most",
+      "a narrower outer join gives rows as unmatched that have a partner",
+      "an interval join there makes every pair, and not only the first",
+      "an engine joins by time, and not by a row's position",
+      "an engine counts whole milliseconds, which are too coarse for these times",
+      "the times are too large for an engine's clock",
+      "an interval join there takes two streams, and a chain of them holds partial results too"};
   return fmt::format(
       fmt::runtime(kReasons.at(static_cast<std::size_t>(setting.obstacle.value_or(NoSetting::LateRows)))),
       percent_kept(setting.outcome.recall, setting.target));

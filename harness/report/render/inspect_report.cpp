@@ -113,9 +113,9 @@ std::string describe_table(const TableProfile& table, Json& json) {
 std::string describe_keys(const JoinProfile& join, Json& json) {
   json = {{"distinct", join.keys}, {"shared", join.shared_keys}};
   Table table({"side", "commonest keys", "events", "keys", "events on shared keys", "Zipf skew"}, 2);
-  for (const Side side : kSides) {
-    const SideProfile& profile = join.sides[side];
-    const char* name = name_of(side);
+  for (std::size_t stream = 0; stream < join.sides.size(); ++stream) {
+    const SideProfile& profile = join.sides[stream];
+    const std::string name = name_of_stream(stream, join.sides.size());
     std::vector<std::string> shown;
     Json commonest = Json::array();
     for (const auto& [key, events] : profile.commonest) {
@@ -135,15 +135,22 @@ std::string describe_keys(const JoinProfile& join, Json& json) {
                      with_commas(join.shared_keys), table.text());
 }
 
-std::string describe_delays(const JoinProfile& join, Json& json) {
-  const std::uint64_t most = std::ranges::max(join.delays, {}, &DelayBin::results).results;
-  Table table({"from", "", "results", "share"}, 0);
-  for (const DelayBin& bin : join.delays) {
+std::string describe_delays(const JoinProfile& join, std::size_t link, Json& json) {
+  const std::vector<DelayBin>& bins = join.delays[link];
+  std::uint64_t pairs = 0;
+  for (const DelayBin& bin : bins) pairs += bin.results;
+  const std::uint64_t most = std::ranges::max(bins, {}, &DelayBin::results).results;
+  const std::size_t streams = join.sides.size();
+  Table table({"from", "", streams > 2 ? "pairs" : "results", "share"}, 0);
+  for (const DelayBin& bin : bins) {
     table.add({join.summary.axis.format_roughly(bin.first), bar(bin.results, most), with_commas(bin.results),
-               percent(share(bin.results, join.summary.exact.results))});
+               percent(share(bin.results, pairs))});
     json.push_back({{"first", bin.first}, {"last", bin.last}, {"results", bin.results}});
+    if (streams > 2) json.back()["after_stream"] = link + 1;
   }
-  return most == 0 ? "" : "\nDelay between partners: right time - left time\n" + table.text();
+  if (most == 0) return "";
+  return fmt::format("\nDelay between partners: {} time - {} time\n{}", name_of_stream(link + 1, streams),
+                     name_of_stream(link, streams), table.text());
 }
 
 }  // namespace
@@ -166,7 +173,9 @@ Report inspect_report(const Inspection& inspection, const NextStep& next) {
     const Report summary = summary_report(inspection.join->summary);
     json.update(*summary.json);
     report.text += summary.text + describe_keys(*inspection.join, json["keys"]);
-    report.text += describe_delays(*inspection.join, json["delays"]) + "\n";
+    for (std::size_t link = 0; link < inspection.join->delays.size(); ++link)
+      report.text += describe_delays(*inspection.join, link, json["delays"]);
+    report.text += "\n";
   }
   json["compare_command"] = next.command;
   const std::string guesses =

@@ -17,6 +17,23 @@ std::string format_interval(Interval interval, const TimeAxis& axis) {
                      axis.format_duration(interval.upper));
 }
 
+// Adds the fields too.
+std::string describe_links(const StreamLinks& links, const TimeAxis& axis, Json& json) {
+  const Interval& whole = links.offsets(0, links.streams() - 1);
+  json.update({{"lower", whole.lower}, {"upper", whole.upper}, {"streams", links.streams()}});
+  if (!links.is_chain()) {
+    json["window"] = whole.window();
+    return "all less than " + axis.format_duration(whole.window()) + " apart";
+  }
+  std::vector<std::string> steps;
+  for (std::size_t stream = 1; stream < links.streams(); ++stream) {
+    const auto [lower, upper] = links.offsets(stream - 1, stream);
+    json["between"].push_back(Json::array({lower, upper}));
+    steps.push_back(fmt::format("{} to {}", axis.format_duration(lower), axis.format_duration(upper)));
+  }
+  return "each one's time - that of the one before from " + joined(steps, ", then from ");
+}
+
 std::string describe_query(const JoinSummary& summary, const ResultQuery& query, Json& json) {
   const QuerySpec& spec = query.spec;
   const std::string value = query.value ? spec.value.columns.front() : "";
@@ -95,6 +112,7 @@ Report summary_report(const JoinSummary& summary) {
         {"split", summary.split == Split::Shared ? "shared" : "even"}}},
       {"exact",
        {{"results", exact.results}, {"peak_memory", exact.peak_memory}, {"mean_memory", exact.mean_memory}}}};
+  if (exact.partnered) json["exact"].update({{"partnered", *exact.partnered}, {"alone", exact.alone}});
   if (exact.importance) json["exact"]["importance"] = *exact.importance;
   std::string integrity;
   if (exact.complete_results) {
@@ -119,9 +137,14 @@ Report summary_report(const JoinSummary& summary) {
                         count_of(exact.results_of_all, "result"),
                         percent_lost(share(exact.kept_of_all, exact.results_of_all).value_or(0)));
   }
+  if (exact.partnered)
+    more += fmt::format("Of its tuples, {} have a partner.\n", with_commas(*exact.partnered));
   const std::string text =
-      fmt::format("Joining {} on equal keys, {}.\nThe exact join makes {} and holds up to {}{}.\n",
-                  count_of(input.events, "event"), format_interval(summary.interval, summary.axis),
+      fmt::format("Joining {}{} on equal keys, {}.\nThe exact join makes {} and holds up to {}{}.\n",
+                  count_of(input.events, "event"),
+                  summary.links ? fmt::format(" of {} streams", summary.links->streams()) : "",
+                  summary.links ? describe_links(*summary.links, summary.axis, json["join"])
+                                : format_interval(summary.interval, summary.axis),
                   exact.results == 0 ? "no results" : count_of(exact.results, "result"),
                   count_of(exact.peak_tuples, "tuple"), bytes);
   return {text + integrity + more, std::make_shared<Json>(std::move(json))};

@@ -32,6 +32,9 @@ Report list_report(const PolicyRegistry& registry) {
   Table policies({"name", "what it does"}, 2);
   for (const JoinPolicyEntry& entry : registry.join_policies())
     json["policies"].push_back(describe(entry.info, "join", entry.info.sees_future, policies));
+  Table multi({"name", "what it does"}, 2);
+  for (const JoinPolicyEntry& entry : multi_policies())
+    json["multi_policies"].push_back(describe(entry.info, "join", false, multi));
   Table sampling({"name", "what it does"}, 2);
   for (const SamplerEntry& entry : registry.samplers())
     json["policies"].push_back(describe(entry.info, "aggregate", false, sampling));
@@ -52,6 +55,7 @@ Report list_report(const PolicyRegistry& registry) {
         {{"name", workload.name}, {"summary", workload.summary}, {"parameters", parameters}});
   }
   return {message("Join policies, for `policies` fifo,ttl:left=20m:right=5m\n") + policies.text() +
+              "\nJoin policies for three streams or more\n" + multi.text() +
               message("\nSamplers, for compare aggregate `policies` uniform,balanced\n") + sampling.text() +
               message("\nControllers, for bench `offered-load` 2 `controller` codel,feedback\n") +
               controlling.text() +

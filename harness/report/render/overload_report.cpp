@@ -38,7 +38,7 @@ std::string strip_of(std::span<const TimelinePoint> timeline, std::int64_t targe
   return strip;
 }
 
-std::vector<std::string> row_of(const OverloadRun& run, std::int64_t target_ns, bool shows_partitions) {
+std::vector<std::string> row_of(const OverloadRun& run, const OverloadSpec& spec, bool shows_partitions) {
   const OverloadMeasures& measures = run.measures;
   std::vector<std::string> row{run.policy, run.controller};
   if (!run.drop.empty()) row.insert(row.end(), {run.drop, with_commas(run.memory)});
@@ -51,8 +51,18 @@ std::vector<std::string> row_of(const OverloadRun& run, std::int64_t target_ns, 
        format_nanoseconds(measures.latency.p99), format_nanoseconds(measures.latency.max)});
   if (run.drop.empty()) row.push_back(format_figure(run.scores["error"]));
   row.push_back(percent(run.drop.empty() ? run.scores["missing"] : run.scores["recall"]));
-  row.push_back(strip_of(measures.timeline, target_ns));
+  if (spec.bound) row.push_back(percent(run.scores["of_optimum"]));
+  row.push_back(strip_of(measures.timeline, spec.target_ns));
   return row;
+}
+
+std::string optimum_legend(std::span<const OverloadRun> runs) {
+  double widest = 0;
+  for (const OverloadRun& run : runs) widest = std::max(widest, run.optimum.value_or(Range{}).gap());
+  return fmt::format(
+      "optimum    the most that any dropper could make at that load and max: a proven limit, with a gap of "
+      "{:.2f}% at most\n",
+      100 * widest);
 }
 
 std::string text_of(const OverloadResult& result) {
@@ -65,9 +75,10 @@ std::string text_of(const OverloadResult& result) {
   heading.insert(heading.end(), {"load", "offered/s", "kept", "capacity used", "latency p50", "p99", "max",
                                  is_join ? "recall" : "error"});
   if (!is_join) heading.emplace_back("missing");
+  if (spec.bound) heading.emplace_back("of optimum");
   heading.emplace_back("over time");
   Table table(heading, is_join ? 3 : 2);
-  for (const OverloadRun& run : result.runs) table.add(row_of(run, spec.target_ns, shows_partitions));
+  for (const OverloadRun& run : result.runs) table.add(row_of(run, spec, shows_partitions));
 
   const BenchSpec& bench = result.setting.spec;
   std::string text = spec.clock == ClockKind::Wall
@@ -81,6 +92,7 @@ std::string text_of(const OverloadResult& result) {
       "load       the offered rate, as a multiple of what the workers take when nothing is shed\n"
       "latency    of the kept events, from when each was due until it was done\n"
       "over time  _ all kept, and p99 within the target; - some shed; # p99 above the target\n";
+  if (spec.bound) text += optimum_legend(result.runs);
   if (std::ranges::any_of(result.runs,
                           [](const OverloadRun& run) { return !run.measures.kept_schedule(); })) {
     text += "!          the source could not keep its schedule: over 1% of events left more than 1 ms late\n";
@@ -160,7 +172,12 @@ Report overload_report(Report summary, const OverloadResult& result) {
                       {"cost_ns", result.setting.spec.cost_ns},
                       {"target_latency_ns", spec.target_ns}};
   json["runs"] = Json::array();
-  for (const OverloadRun& run : result.runs) json["runs"].push_back(json_of(run));
+  for (const OverloadRun& run : result.runs) {
+    Json& fields = json["runs"].emplace_back(json_of(run));
+    if (!run.optimum || !spec.bound) continue;
+    fields["of_optimum"] = nullable(run.scores["of_optimum"]);
+    fields["optimum"] = range_json(*run.optimum, spec.bound->gap);
+  }
   mark_partial(summary, result.setting);
   return summary;
 }

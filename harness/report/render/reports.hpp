@@ -54,6 +54,7 @@ const char* limit_name(const JoinRules& rules);
 // A bound's range for each measure, which is empty where that does not apply.
 inline Range results_of(const Bound& bound) { return bound.results; }
 inline Range importance_of(const Bound& bound) { return bound.importance.value_or(Range{}); }
+inline Range archive_of(const Bound& bound) { return bound.archive.value_or(Range{}); }
 inline Range complete_results_of(const Bound& bound) { return bound.complete_results.value_or(Range{}); }
 
 Report bound_report(const JoinBounds& result);
@@ -61,6 +62,7 @@ Report bound_report(const JoinBounds& result);
 // With `lists_every_size`, the bounds are the whole curve rather than the sizes asked for.
 Report static_report(const StaticBounds& result, bool lists_every_size);
 
+Json range_json(const Range& range, double wanted_gap);
 // The "bounds" field, which `compare` has too.
 Json bounds_json(std::span<const Bound> bounds, const ExactJoin& exact, double wanted_gap);
 

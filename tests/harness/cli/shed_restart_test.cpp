@@ -139,6 +139,17 @@ TEST_F(Restarts, EveryJoinPolicySurvivesKillsUnderABudget) {
   }
 }
 
+TEST_F(Restarts, EveryPolicyOfThreeStreamsSurvivesKills) {
+  const Field listed = json("list");
+  for (const Field& policy : listed["multi_policies"].items()) {
+    expect_to_survive_kills(
+        "join l.csv r.csv l.csv --between -20,30 --between 1,40 --lateness 5 --skip-bad --memory 40 "
+        "--policy " +
+        policy["name"].text());
+  }
+  EXPECT_GT(resumed_, kKillsOfEach);
+}
+
 TEST_F(Restarts, EverySamplerSurvivesKills) {
   for (const std::string& sampler : policies_for("aggregate")) {
     const std::string query =
@@ -178,8 +189,8 @@ TEST_F(Restarts, EveryKindOfQueryAndInputSurvivesKills) {
 TEST_F(Restarts, TheCheckpointsOfEveryVersionGoOn) {
   ASSERT_EQ(shell("mkdir old; tar -x -C old -f \"$data\"/formats/checkpoint-1.tar.xz").status, 0);
   const std::vector<std::string> commands = split(shell("ls old/*/command").out, '\n');
-  ASSERT_EQ(commands.size(), 30U);
-  for (const std::string& command : std::span(commands).first(29)) {
+  ASSERT_EQ(commands.size(), 39U);
+  for (const std::string& command : std::span(commands).first(38)) {
     const std::string enter =
         "cd " + command.substr(0, command.rfind('/')) + " && spillway shed $(cat command)";
     const Outcome resumed = shell(enter + " --state state && cksum out rejects");

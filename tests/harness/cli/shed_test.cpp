@@ -213,7 +213,7 @@ TEST_F(Shed, RefusesWhatCannotWorkLive) {
   write("t.csv", "time,side,key,value,Weight\n1,R,x,1,1\n");
   EXPECT_THAT(refusal("shed join t.csv --window 3"), HasSubstr("--memory 1000"));
   EXPECT_THAT(refusal("shed join t.csv --window 3 --memory 10%"), HasSubstr("count of tuples"));
-  EXPECT_THAT(refusal("shed join t.csv t.csv t.csv --window 3 --memory 1"), HasSubstr("got 3 files"));
+  EXPECT_THAT(refusal("shed join a b c d e f g h i --window 3 --memory 1"), HasSubstr("got 9 files"));
   EXPECT_THAT(refusal("shed join t.csv --window 3 --memory 1 --policy fofo"),
               HasSubstr("--policy: there is no"));
   EXPECT_THAT(refusal("shed aggregate t.csv --load 2 --fill linear"), HasSubstr("have no row"));

@@ -15,7 +15,7 @@ TEST(Library, RunsAWholeComparisonFromAPlainSpecification) {
       spec.join.trace.sources.emplace_back(SourceSpec{scratch.write("t.csv", kPaperTrace + "4,R,\n")});
   for (const Role* own : {&role::kTime, &role::kSide, &role::kKey})
     source.roles.add(*own, {{std::string(own->name)}});
-  spec.join.window = {{-2 * kBillion}, {2 * kBillion}};
+  spec.join.window.by_link = {{{-2 * kBillion}, {2 * kBillion}}};
   spec.join.step = StepRule::Tick;
   spec.join.split = Split::Even;
   spec.join.memories = {{2}, {4}};
