@@ -159,7 +159,7 @@ Bound OptimumSolver::from_neighbours(std::size_t memory, std::span<const std::op
     return exact ? std::optional(Range{0, *exact}) : std::nullopt;
   };
   Bound bound{memory,
-              {0, static_cast<double>(job_.exact.results)},
+              {0, offline::at_least(job_.exact.results)},
               loosest(job_.exact.importance),
               loosest(job_.exact.complete_results)};
   const auto events = static_cast<double>(job_.trace.events.size());
@@ -276,7 +276,7 @@ std::vector<Bound> OptimumSolver::curve() const {
 
 Bound OptimumSolver::replay(const offline::Schedule& schedule, std::size_t memory) const {
   const auto made = [&](const offline::Problem& problem) {
-    const double value = streams_ ? static_cast<double>(streams_->replay(schedule, memory, options_.stop))
+    const double value = streams_ ? offline::at_most(streams_->replay(schedule, memory, options_.stop))
                                   : offline::replay(problem, schedule, limits(memory));
     return Range{value, value};
   };

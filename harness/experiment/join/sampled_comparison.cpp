@@ -63,7 +63,11 @@ Comparison estimate_exact(std::span<const JoinJob> jobs, const CompareSpec& spec
     if (job.exact.importance) importance.add(*job.exact.importance / sample.share);
     if (job.exact.complete_results) complete_results.add(*job.exact.complete_results / sample.share);
   }
-  require_countable({.results = static_cast<std::uint64_t>(std::min(sampling.exact_results.mean(), 0x1p63))});
+  // Both the estimate and the sum over the samples must fit.
+  double of_all = 0;
+  for (const JoinJob& job : jobs) of_all += static_cast<double>(job.exact.results_of_all);
+  of_all *= std::max(1 / (sample.share * static_cast<double>(jobs.size())), 1.0);
+  require_countable({.results = static_cast<std::uint64_t>(std::min(of_all, 0x1p63))});
   Comparison total{jobs[0].summary(), spec, {}};
   total.join.exact = {rounded(sampling.exact_results.mean()), rounded(sampling.exact_peak.mean()),
                       mean_memory.mean()};

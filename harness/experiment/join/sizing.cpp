@@ -152,7 +152,7 @@ class Sizer {
   }
 
   [[nodiscard]] double results_of(const PolicyChoice& policy, std::size_t size) const {
-    std::uint64_t results = 0;
+    Uint128 results = 0;
     for (std::size_t seed = 0; seed < trials_.seeds(); ++seed)
       results += trials_.run(policy, size * trials_.grain, seed).results;
     return static_cast<double>(results) / static_cast<double>(trials_.seeds());

@@ -188,6 +188,7 @@ void add_join_runs(const JoinJob& job, const RunSetup& setup, OverloadBench& ben
           scores.set("recall_of_all", share(made, job.exact.results_of_all * measures.laps));
         runs.push_back({setup.policy->label, load, controller.label, std::move(measures), scores,
                         std::string(dropper->info.name), setup.memory});
+        runs.back().results = made;
         if (bench.spec.bound) due = std::move(arrivals);
         bench.context.advance();
       }

@@ -23,6 +23,7 @@ struct OverloadRun {
   std::size_t memory = 0;
   Layout layout{};
   Scaling scaling{};               // of the capacity
+  std::uint64_t results = 0;       // of a join, which a score rounds past 2^53
   std::optional<Range> optimum{};  // of a join on the virtual clock
 };
 

@@ -6,10 +6,16 @@
 namespace spillway {
 namespace {
 
+struct CountedOptimum {
+  std::uint64_t lower = 0;
+  std::uint64_t upper = 0;
+  std::size_t rounds = 0;
+};
+
 // Workers share nothing, so each has its own optimum.
 void add_worker(std::size_t worker, const JoinStream& stream, std::span<const std::int64_t> arrivals,
                 std::int64_t cost_ns, const offline::StopRule& stop, std::span<const std::uint64_t> latencies,
-                std::span<Range> optima) {
+                std::span<CountedOptimum> optima) {
   std::vector<TraceEvent> events;
   std::vector<std::int64_t> due;
   for (std::size_t position = 0; position < arrivals.size(); ++position) {
@@ -26,9 +32,8 @@ void add_worker(std::size_t worker, const JoinStream& stream, std::span<const st
   for_each_in_parallel(latencies.size(), [&](std::size_t at) {
     const offline::ClosureBracket found =
         problem.solve({due, cost_ns, static_cast<std::int64_t>(latencies[at])}, stop);
-    Range& sum = optima[at];
-    sum = {sum.lower + offline::at_most(found.lower), sum.upper + offline::at_least(found.upper),
-           std::max(sum.rounds, found.rounds)};
+    CountedOptimum& sum = optima[at];
+    sum = {sum.lower + found.lower, sum.upper + found.upper, std::max(sum.rounds, found.rounds)};
   });
 }
 
@@ -51,17 +56,19 @@ void add_worker(std::size_t worker, const JoinStream& stream, std::span<const st
     if (!known.contains(latency) && std::ranges::find(latencies, latency) == latencies.end())
       latencies.push_back(latency);
   }
-  std::vector<Range> optima(latencies.size());
+  std::vector<CountedOptimum> optima(latencies.size());
   for (std::size_t worker = 0; worker < stream.partitions && !latencies.empty(); ++worker)
     add_worker(worker, stream, arrivals, cost_ns, stop, latencies, optima);
-  for (std::size_t at = 0; at < latencies.size(); ++at) known[latencies[at]] = optima[at];
+  for (std::size_t at = 0; at < latencies.size(); ++at)
+    known[latencies[at]] = {offline::at_most(optima[at].lower), offline::at_least(optima[at].upper),
+                            optima[at].rounds};
   for (OverloadRun& run : runs) {
     Range optimum = known[run.measures.latency.max];
-    const double results = run.scores["results"].value_or(0);
+
     // The run is a schedule too.
-    optimum.lower = std::max(optimum.lower, results);
+    optimum.lower = std::max(optimum.lower, offline::at_most(run.results));
     run.optimum = optimum;
-    run.scores.set("of_optimum", share(results, optimum.upper));
+    run.scores.set("of_optimum", share(run.results, optimum.upper));
   }
 }
 

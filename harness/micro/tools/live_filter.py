@@ -47,7 +47,7 @@ def show_speeds(folder: Path) -> None:
         "grep -v right z.csv >l.csv; grep -v left z.csv >r.csv", folder)
     for policy in ("fifo", "adaptive"):
         query = f"--window 100 --memory 50 --policy {policy}"
-        show_speed(f"two inputs, `{policy}`", f"z.csv {query}", f"l.csv r.csv {query}", 15, folder)
+        show_speed(f"two inputs, `{policy}`", f"z.csv {query}", f"l.csv r.csv {query}", 45, folder)
 
 
 def show_memory(folder: Path) -> None:

@@ -61,7 +61,7 @@ def show_archive(joins: dict[str, str]) -> None:
     print("|---|---|---|---|---|---|---|")
     ratios, gaps = [], []
     for name, join in joins.items():
-        result = timed(f"compare join {join} --memory 10% --objective archive")[0]
+        result = timed(f"compare join {join} --memory 10% --objective archive --seeds 3")[0]
         bound, exact = result["bounds"][0]["archive"], result["exact"]
         shares = {run["policy"]: run["archive_share"] for run in result["runs"] if not run["sees_future"]}
         own = shares.pop("archive")

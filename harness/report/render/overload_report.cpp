@@ -146,6 +146,7 @@ Json json_of(const OverloadRun& run) {
   if (run.load.steps.size() > 1) json["load_steps"] = run.load.steps;
   if (!run.drop.empty()) json.update({{"drop", run.drop}, {"memory", run.memory}});
   put_scores(json, run.scores, kInBench);
+  if (!run.drop.empty()) json["results"] = run.results;
   json.update({{"capacity", measures.capacity},
                {"rate", latency.rate},
                {"events_per_second", measures.events_per_second()},

@@ -163,6 +163,12 @@ TEST_F(Streams, HugeCountsAreExactOrRefused) {
   const Field result = json(hot_key(201));
   EXPECT_EQ(result["exact"]["results"].dump(), "2664210032449121601");  // 201 to the eighth
   EXPECT_EQ(result["runs"][0]["results"].dump(), "2664210032449121601");
+  EXPECT_FALSE(
+      json(hot_key(201) + " --no-bound --seeds 8 --target-recall 90%")["sizing"][0]["memory"].is_null());
+  const Field optimum =
+      json("bench" + hot_key(201).substr(7) + " --clock virtual --offered-load 0.5")["runs"][0]["optimum"];
+  EXPECT_LE(std::stoull(optimum["lower"].dump()), 2664210032449121601U);
+  EXPECT_GE(std::stoull(optimum["upper"].dump()), 2664210032449121601U);
   EXPECT_THAT(refusal(hot_key(300)), HasSubstr("too many to count"));
 }
 
