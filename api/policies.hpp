@@ -3,7 +3,7 @@
 
 #include <spillway/algorithms/aggregate/balanced.hpp>
 #include <spillway/algorithms/join/adaptive.hpp>
-#include <spillway/algorithms/join/archive.hpp>
+#include <spillway/algorithms/join/archive_seeker.hpp>
 #include <spillway/algorithms/join/hybrid_kang.hpp>
 #include <spillway/algorithms/join/hybrid_srivastava.hpp>
 #include <spillway/algorithms/join/max_completeness.hpp>

@@ -216,7 +216,7 @@ class Adaptive : public JoinHooks {
   JoinConfig config_;
   adaptive::Forecaster forecaster_;
   adaptive::ResultWorth worth_;
-  std::optional<adaptive::ArchiveWorth> archive_;  // in place of that, for Archive
+  std::optional<adaptive::ArchiveWorth> archive_;  // in place of that, for ArchiveSeeker
   PerSide<Heap> heaps_;                            // a shared pool uses only the first
   std::vector<Note> notes_;                        // by slot
   adaptive::DueTimes due_;

@@ -96,7 +96,7 @@ class MultiAdaptive : public MultiPolicy {
       least = std::min(least, rank);
     };
     for (std::size_t stream = 0; stream < held.streams(); ++stream) {
-      const Group group = held.group(key, stream);
+      const StreamGroup group = held.group(key, stream);
       if (!group.empty()) consider(group.front().slot);
       if (group.size() > 1) consider(group.back().slot);
     }
@@ -129,7 +129,7 @@ class MultiAdaptive : public MultiPolicy {
     for (std::size_t stream = 0; stream < held.streams(); ++stream) {
       if (stream == tuple.stream) continue;
       Partners& partners = others[count++];
-      const TimeRange times = links_.partner_times(tuple.stream, tuple.time, stream);
+      const PartnerTimes times = links_.partner_times(tuple.stream, tuple.time, stream);
       partners.held = static_cast<float>(members_in(held.group(tuple.key, stream), times).size());
       if (partners.held == 0 && times.last < held.now()) return 0;
       const Interval& offsets = links_.offsets(tuple.stream, stream);

@@ -64,7 +64,7 @@ class MultiProb : public MultiPolicy {
 
   // Whatever leaves is its group's oldest.
   void leaving(Slot slot, const HeldStreams& held) override {
-    const Group group = held.group_of(slot);
+    const StreamGroup group = held.group_of(slot);
     if (group.size() == 1) return groups_[held[slot].stream].erase(held[slot].key);
     groups_[held[slot].stream].update(held[slot].key, rank_of(group[1].slot, held));
   }
@@ -131,7 +131,7 @@ class MultiLife : public MultiPolicy {
   }
 
   void leaving(Slot slot, const HeldStreams& held) override {
-    const Group group = held.group_of(slot);
+    const StreamGroup group = held.group_of(slot);
     if (group.size() == 1) return groups_[held[slot].stream].erase(held[slot].key);
     groups_[held[slot].stream].change(held[slot].key, line_of(group[1].slot, held));
   }
@@ -176,7 +176,7 @@ class MultiLife : public MultiPolicy {
     scale_ *= 0x1p-16;
     for (KeySlot key = 1; key < held.key_slots(); ++key) {
       for (std::size_t stream = 0; stream < held.streams(); ++stream) {
-        if (const Group group = held.group(key, stream); !group.empty())
+        if (const StreamGroup group = held.group(key, stream); !group.empty())
           groups_[stream].change(key, line_of(group.front().slot, held));
       }
     }

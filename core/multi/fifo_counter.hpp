@@ -208,7 +208,7 @@ class FifoCounter {
   Time next_expiry_ = kEarliest;  // of any stream
   JoinCounts counts_;
   ResultFinder finder_;
-  PerStream<std::array<Member, kMaxGathered>> gathered_{};
+  PerStream<std::array<GroupMember, kMaxGathered>> gathered_{};
 };
 
 }  // namespace spillway

@@ -22,18 +22,18 @@ struct StreamTuple {
 };
 
 // A tuple in its group, which is those of one key and stream in order of arrival.
-struct Member {
+struct GroupMember {
   Time time;
   Slot slot;
 };
-using Group = std::span<const Member>;
+using StreamGroup = std::span<const GroupMember>;
 
-inline Group members_in(Group group, const TimeRange& times) {
+inline StreamGroup members_in(StreamGroup group, const PartnerTimes& times) {
   if (group.empty() || (times.first <= group.front().time && group.back().time <= times.last)) return group;
   const auto first =
-      std::ranges::partition_point(group, [&](const Member& one) { return one.time < times.first; });
+      std::ranges::partition_point(group, [&](const GroupMember& one) { return one.time < times.first; });
   return {first, std::partition_point(first, group.end(),
-                                      [&](const Member& one) { return one.time <= times.last; })};
+                                      [&](const GroupMember& one) { return one.time <= times.last; })};
 }
 
 // Slot 0 and key 0 are dummies, which hold nothing.
@@ -55,11 +55,13 @@ class HeldStreams {
 
   [[nodiscard]] std::uint64_t hash(KeySlot key) const { return keys_[key].hash; }
   [[nodiscard]] std::uint32_t size_of_key(KeySlot key) const { return keys_[key].size; }
-  [[nodiscard]] Group group(KeySlot key, std::size_t stream) const {
+  [[nodiscard]] StreamGroup group(KeySlot key, std::size_t stream) const {
     const Members& members = groups_[key * streams_ + stream];
-    return Group(members.all).subspan(members.first);
+    return StreamGroup(members.all).subspan(members.first);
   }
-  [[nodiscard]] Group group_of(Slot slot) const { return group(tuples_[slot].key, tuples_[slot].stream); }
+  [[nodiscard]] StreamGroup group_of(Slot slot) const {
+    return group(tuples_[slot].key, tuples_[slot].stream);
+  }
 
   [[nodiscard]] Slot oldest() const {
     return oldest_among([&](std::size_t stream) { return lists_[stream].oldest; });
@@ -137,7 +139,7 @@ class HeldStreams {
 
   // An array, so that counting can search it by time.
   struct Members {
-    std::vector<Member> all;
+    std::vector<GroupMember> all;
     std::uint32_t first = 0;  // those before it have left
 
     void serialize(StateArchive& archive) { archive(all, first); }
@@ -157,7 +159,7 @@ class HeldStreams {
 
   void leave_group(Members& members, Slot slot) {
     constexpr std::size_t kRoomAlwaysKept = 4;
-    std::vector<Member>& all = members.all;
+    std::vector<GroupMember>& all = members.all;
     if (all[members.first].slot == slot) {
       ++members.first;
     } else {
@@ -171,7 +173,7 @@ class HeldStreams {
   // From whichever end is nearer.
   [[gnu::noinline]] void close_gap(Members& members, Slot slot) {
     const auto first = members.all.begin() + members.first;
-    const auto gap = std::partition_point(first, members.all.end(), [&](const Member& one) {
+    const auto gap = std::partition_point(first, members.all.end(), [&](const GroupMember& one) {
       return tuples_[one.slot].sequence < tuples_[slot].sequence;
     });
     if (gap - first >= members.all.end() - gap) return void(members.all.erase(gap));

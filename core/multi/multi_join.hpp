@@ -116,7 +116,7 @@ class MultiJoin {
     finder_.begin(links_, arrival.stream, arrival.time);
     for (std::size_t stream = 0; stream < links_.streams(); ++stream) {
       if (stream == arrival.stream) continue;
-      const Group group = held_.group(arrival.key, stream);
+      const StreamGroup group = held_.group(arrival.key, stream);
       if (group.empty()) return 0;
       finder_.set_group(stream, group);
     }

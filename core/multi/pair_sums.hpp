@@ -15,15 +15,17 @@ class PairSums {
 
   std::uint64_t count(const StreamLinks& links, const HeldStreams& held, KeySlot key, std::size_t end) {
     constexpr std::size_t kFewMembers = 8;
-    const TimeRange now = links.partner_times(end, held.now(), kMiddle);
-    const auto pairs_in = [&](const TimeRange& times) { return count_pairs(links, held, key, end, times); };
+    const PartnerTimes now = links.partner_times(end, held.now(), kMiddle);
+    const auto pairs_in = [&](const PartnerTimes& times) {
+      return count_pairs(links, held, key, end, times);
+    };
     if (held.group(key, kMiddle).size() <= kFewMembers) {
       if (key < sums_.size()) sums_[key][end / 2].is_kept = false;
       return pairs_in(now);
     }
     Sum& sum = grown_to(sums_, key)[end / 2];
     if (sum.is_kept) {
-      const TimeRange before = links.partner_times(end, sum.as_of, kMiddle);
+      const PartnerTimes before = links.partner_times(end, sum.as_of, kMiddle);
       sum.pairs -= pairs_in({before.first, std::min(now.first - 1, before.last)});
       sum.pairs += pairs_in({std::max(before.last + 1, now.first), now.last});
     }
@@ -51,9 +53,10 @@ class PairSums {
   }
 
   [[gnu::noinline]] static std::uint64_t count_pairs(const StreamLinks& links, const HeldStreams& held,
-                                                     KeySlot key, std::size_t end, const TimeRange& times) {
+                                                     KeySlot key, std::size_t end,
+                                                     const PartnerTimes& times) {
     std::uint64_t pairs = 0;
-    for (const Member& middle : members_in(held.group(key, kMiddle), times))
+    for (const GroupMember& middle : members_in(held.group(key, kMiddle), times))
       pairs += partners_of(links, held, key, middle.time, end);
     return pairs;
   }
@@ -63,10 +66,10 @@ class PairSums {
     for (const std::size_t end : {0U, 2U}) {
       Sum& sum = sums_[tuple.key][end / 2];
       if (!sum.is_kept || tuple.stream == end) continue;
-      const TimeRange counted = links.partner_times(end, sum.as_of, kMiddle);
+      const PartnerTimes counted = links.partner_times(end, sum.as_of, kMiddle);
       std::uint64_t pairs = 0;
       if (tuple.stream != kMiddle) {
-        const Group middles = members_in(held.group(tuple.key, kMiddle), counted);
+        const StreamGroup middles = members_in(held.group(tuple.key, kMiddle), counted);
         pairs = members_in(middles, links.partner_times(tuple.stream, tuple.time, kMiddle)).size();
       } else if (counted.holds(tuple.time)) {
         pairs = partners_of(links, held, tuple.key, tuple.time, end);

@@ -29,7 +29,7 @@ class ResultFinder {
     arrival_ = {now, kNoSlot};
     groups_[own_] = {&arrival_, 1};
   }
-  void set_group(std::size_t stream, Group group) { groups_[stream] = group; }
+  void set_group(std::size_t stream, StreamGroup group) { groups_[stream] = group; }
 
   std::uint64_t count() {
     const Fit fit = narrow();
@@ -56,13 +56,13 @@ class ResultFinder {
       }
     }
     PerStream<Slot> chosen{};
-    PerStream<Group> untried{useful_[0]};
+    PerStream<StreamGroup> untried{useful_[0]};
     for (std::size_t stream = 0; stream > 0 || !untried[0].empty();) {
       if (untried[stream].empty()) {
         --stream;
         continue;
       }
-      const Member member = untried[stream].front();
+      const GroupMember member = untried[stream].front();
       untried[stream] = untried[stream].subspan(1);
       chosen[stream] = member.slot;
       if (stream + 1 == streams()) {
@@ -98,9 +98,9 @@ class ResultFinder {
     if (!links_->is_chain()) return Fit::All;
     bool do_all_fit = true;
     const auto narrow_by = [&](std::size_t near, std::size_t far) {
-      const TimeRange of_first = links_->partner_times(near, groups_[near].front().time, far);
-      const TimeRange of_last = links_->partner_times(near, groups_[near].back().time, far);
-      const Group group = groups_[far] = members_in(groups_[far], {of_first.first, of_last.last});
+      const PartnerTimes of_first = links_->partner_times(near, groups_[near].front().time, far);
+      const PartnerTimes of_last = links_->partner_times(near, groups_[near].back().time, far);
+      const StreamGroup group = groups_[far] = members_in(groups_[far], {of_first.first, of_last.last});
       if (group.empty()) return false;
       do_all_fit = do_all_fit && of_last.first <= group.front().time && group.back().time <= of_first.last;
       return true;
@@ -124,11 +124,11 @@ class ResultFinder {
 
   [[gnu::noinline]] void sum_partners(std::size_t stream, std::size_t neighbour,
                                       PerStream<std::vector<std::uint64_t>>& ways) const {
-    const Group partners = groups_[neighbour];
+    const StreamGroup partners = groups_[neighbour];
     ways[stream].resize(groups_[stream].size());
     Uint128 sum = 0;
     for (std::size_t at = 0, first = 0, end = 0; at < groups_[stream].size(); ++at) {
-      const TimeRange times = links_->partner_times(stream, groups_[stream][at].time, neighbour);
+      const PartnerTimes times = links_->partner_times(stream, groups_[stream][at].time, neighbour);
       for (; end < partners.size() && partners[end].time <= times.last; ++end) sum += ways[neighbour][end];
       for (; first < end && partners[first].time < times.first; ++first) sum -= ways[neighbour][first];
       ways[stream][at] = capped_count(sum);
@@ -137,12 +137,12 @@ class ResultFinder {
 
   const StreamLinks* links_ = nullptr;
   std::size_t own_ = 0;
-  Member arrival_{};
-  PerStream<Group> groups_{};
+  GroupMember arrival_{};
+  PerStream<StreamGroup> groups_{};
   // By member: the ways to choose one on each stream before its own, and on each after it.
   PerStream<std::vector<std::uint64_t>> before_;
   PerStream<std::vector<std::uint64_t>> after_;
-  PerStream<std::vector<Member>> useful_;
+  PerStream<std::vector<GroupMember>> useful_;
 };
 
 }  // namespace spillway

@@ -21,7 +21,7 @@ constexpr std::size_t stream_in(Side side) { return static_cast<std::size_t>(sid
 constexpr Side side_for(std::size_t stream) { return static_cast<Side>(stream); }
 
 // The times from `first` to `last`, either of which may lie outside those that an event can have.
-struct TimeRange {
+struct PartnerTimes {
   Int128 first;
   Int128 last;
 
@@ -48,7 +48,7 @@ class StreamLinks {
 
   // What the time of a result's member on stream `to`, less that of its member on `from`, may be.
   [[nodiscard]] const Interval& offsets(std::size_t from, std::size_t to) const { return offsets_[from][to]; }
-  [[nodiscard]] TimeRange partner_times(std::size_t from, Time time, std::size_t to) const {
+  [[nodiscard]] PartnerTimes partner_times(std::size_t from, Time time, std::size_t to) const {
     return {Int128{time} + offsets(from, to).lower, Int128{time} + offsets(from, to).upper};
   }
 
@@ -68,7 +68,7 @@ class StreamLinks {
     for (std::size_t from = 0; from + 1 < streams_; ++from) {
       if (intervals[from].lower > intervals[from].upper)
         throw std::invalid_argument("an interval's lower bound is above its upper bound");
-      TimeRange sum{0, 0};
+      PartnerTimes sum{0, 0};
       for (std::size_t to = from + 1; to < streams_; ++to) {
         if (!is_chain) sum = {0, 0};
         sum = {sum.first + intervals[to - 1].lower, sum.last + intervals[to - 1].upper};

@@ -125,5 +125,23 @@ TEST(SavedState, TheStatesOfEveryVersionGoOn) {
   EXPECT_EQ(joins[1].counts().results, joins[0].counts().results);
 }
 
+// Likewise.
+TEST(SavedState, TheStatesOfSeveralStreamsGoOn) {
+  using Joiner = BoundedMultiJoin<int, int, MultiProb>;
+  const MultiJoinConfig config{StreamLinks::window(3, 30), 9};
+  Joiner unbroken(config);
+  Joiner restored(config);
+  restored.restore(testing::read_file(testing::data_path("formats/multi-join-state-1")));
+  for (int time = 0; time < 200; ++time) {
+    const auto push = [&](Joiner& join) {
+      return join.push(static_cast<std::size_t>(time % 3), time, time * time % 7, time);
+    };
+    const std::uint64_t results = push(unbroken);
+    EXPECT_EQ(time < 100 ? results : push(restored), results) << time;
+  }
+  EXPECT_EQ(restored.counts().results, unbroken.counts().results);
+  EXPECT_GT(restored.counts().results, 50U);
+}
+
 }  // namespace
 }  // namespace spillway

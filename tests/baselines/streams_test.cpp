@@ -202,5 +202,15 @@ TEST(Streams, AdaptiveKeepsOnlyTheFunnelsThatCanStillBeCompleted) {
   EXPECT_LT(run_streams_policy("drop-newest", scenario).counts.results, 0.5 * 6000 * 17 / 85);
 }
 
+TEST(Streams, AdaptiveDoesNotCountOnMorePartnersThanItCanHold) {
+  const auto results_of = [](const char* policy) {
+    const auto join = streams_join(policy, StreamLinks::between({{0, 1'000'000}, {0, 1'000'000}}),
+                                   {.interval = {}, .memory = 200});
+    join->push(one_hot_key(3, 1000), nullptr);
+    return join->counts().results;
+  };
+  EXPECT_GT(results_of("adaptive"), results_of("fifo"));
+}
+
 }  // namespace
 }  // namespace spillway::test

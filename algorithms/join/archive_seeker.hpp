@@ -7,12 +7,12 @@
 
 namespace spillway {
 
-struct Archive : Adaptive {
+struct ArchiveSeeker : Adaptive {
   static constexpr JoinPolicyInfo kInfo{
       .name = "archive", .summary = "adaptive, seeking the most tuples that meet all of their partners"};
-  static constexpr StoreFor<Archive> kStore{StoreKind::Linked};
+  static constexpr StoreFor<ArchiveSeeker> kStore{StoreKind::Linked};
 
-  explicit Archive(const JoinSetup& setup) : Adaptive(setup, adaptive::ArchiveWorth(setup.config)) {}
+  explicit ArchiveSeeker(const JoinSetup& setup) : Adaptive(setup, adaptive::ArchiveWorth(setup.config)) {}
 
   void serialize(StateArchive& archive) { Adaptive::serialize(archive); }
 };
