@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace spillway {
 
@@ -8,5 +11,14 @@ namespace spillway {
 struct PolicyError : std::logic_error {
   using std::logic_error::logic_error;
 };
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void reject_victim(std::string_view policy, std::size_t slot,
+                                                                 bool holds_tuple) {
+  std::string who = "the policy";
+  if (!policy.empty()) who.append(" '").append(policy).append("'");
+  throw PolicyError(who + " named slot " + std::to_string(slot) + " as its victim, but that slot " +
+                    (holds_tuple ? "is not in the full pool" : "holds no tuple") +
+                    "; it must name a slot for which held.holds(slot, pool) is true");
+}
 
 }  // namespace spillway

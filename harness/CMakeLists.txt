@@ -43,7 +43,7 @@ if(SPILLWAY_MICRO)
   spillway_warnings(slowed_prob)
 endif()
 
-# The policies and the solvers keep the build type's level.
+# The policies keep the build type's level.
 # The code at -Og runs once for each call or result.
 spillway_optimise_at(-O2 spillway_experiment spillway_input spillway_live)
 # At that level GCC would otherwise vectorise only loops of a known length.

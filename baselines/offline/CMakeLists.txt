@@ -20,4 +20,5 @@ spillway_target(spillway_offline)
 # Highway includes its source once for each instruction set.
 spillway_compile_apart(max_plus.cpp)
 # Without these, loops with a square root or a choice are not vectorised. Neither changes a result.
-target_compile_options(spillway_offline PRIVATE -fno-math-errno -fno-trapping-math)
+target_compile_options(spillway_offline PRIVATE -fno-math-errno -fno-trapping-math -ftree-vectorize)
+spillway_optimise_at(-O2 spillway_offline)

@@ -7,7 +7,7 @@
 namespace spillway {
 
 template <Sampler Type>
-std::unique_ptr<BatchAggregate> make_batch_aggregate(const SamplerSetup& setup) {
+[[gnu::cold]] std::unique_ptr<BatchAggregate> make_batch_aggregate(const SamplerSetup& setup) {
   if constexpr (rebuilds_series(Type::kInfo.design)) {
     return std::make_unique<SeriesAggregate<Type>>(setup);
   } else {

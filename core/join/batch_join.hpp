@@ -101,9 +101,19 @@ class BatchJoinOf final : public BatchJoin {
     }
   }
 
-  void end_tick(JoinLog* log) override { join_.end_tick(logger_for(log)); }
-  void finish(JoinLog* log) override { join_.finish(logger_for(log)); }
-  void resize(std::size_t memory, JoinLog* log) override { join_.resize(memory, logger_for(log)); }
+  // Each passes a constant logger, as push() does, or the join's steps would be compiled once for each kind.
+  void end_tick(JoinLog* log) override {
+    const Logger logger = logger_for(log);
+    join_.end_tick(logger);
+  }
+  void finish(JoinLog* log) override {
+    const Logger logger = logger_for(log);
+    join_.finish(logger);
+  }
+  void resize(std::size_t memory, JoinLog* log) override {
+    const Logger logger = logger_for(log);
+    join_.resize(memory, logger);
+  }
 
   [[nodiscard]] const JoinCounts& counts() const override { return join_.counts(); }
   [[nodiscard]] std::size_t statistics_bytes() const override { return join_.statistics_bytes(); }
@@ -157,7 +167,7 @@ class BatchJoinOf final : public BatchJoin {
 };
 
 template <JoinPolicy Policy, StoreKind Kind = store_kind_of<Policy>()>
-std::unique_ptr<BatchJoin> make_batch_join(const JoinSetup& setup) {
+[[gnu::cold]] std::unique_ptr<BatchJoin> make_batch_join(const JoinSetup& setup) {
   if constexpr (Kind != StoreKind::General) {
     if (!setup.config.is_plain()) return make_batch_join<Policy, StoreKind::General>(setup);
   }

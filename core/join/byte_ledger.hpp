@@ -14,7 +14,7 @@ namespace spillway {
 
 // The policy's statistics, or the rows that wait, outgrew the budget by themselves.
 struct OverBudget : std::length_error {
-  OverBudget(std::size_t needed_bytes, std::size_t budget)
+  [[gnu::cold, gnu::noinline]] OverBudget(std::size_t needed_bytes, std::size_t budget)
       : std::length_error("the join needs " + std::to_string(needed_bytes) +
                           " bytes with no tuple held, and its budget is " + std::to_string(budget)),
         needed(needed_bytes) {}

@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <spillway/core/join/byte_ledger.hpp>
@@ -475,14 +476,12 @@ class Join {
   }
 
   [[noreturn, gnu::noinline]] void reject(Slot victim) const {
-    std::string who = "the policy";
+    std::string_view name;
     if constexpr (requires { Policy::kInfo.name; }) {
-      constexpr auto kName = Policy::kInfo.name;
-      who.append(" '").append(kName).append("'");
+      static constexpr auto kName = Policy::kInfo.name;
+      name = kName;
     }
-    throw PolicyError(who + " named slot " + std::to_string(victim) + " as its victim, but that slot " +
-                      (held().holds(victim) ? "is not in the full pool" : "holds no tuple") +
-                      "; it must name a slot for which held.holds(slot, pool) is true");
+    reject_victim(name, victim, held().holds(victim));
   }
 
   void count_step() {
