@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spillway/algorithms/aggregate/balanced.hpp>
+#include <spillway/algorithms/aggregate/trusted.hpp>
 #include <spillway/algorithms/join/adaptive.hpp>
 #include <spillway/algorithms/join/archive_seeker.hpp>
 #include <spillway/algorithms/join/hybrid_kang.hpp>

@@ -1,13 +1,17 @@
 // Swinging-door compression (Bristol, 1990), as process historians do: two doors hinge a tolerance above and
 // below the last kept reading, and swing to take in each later one. When no straight line fits between them,
-// the reading before stays. The series is rebuilt by lines between the kept readings.
+// the reading before stays. The series is rebuilt by lines between the kept readings. With a tolerance
+// given, it is BoundedDoor.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
+#include <spillway/baselines/aggregate/bounded_door.hpp>
 #include <spillway/baselines/aggregate/tolerance.hpp>
 #include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/support/bytes.hpp>
@@ -17,13 +21,32 @@ namespace spillway {
 
 class SwingingDoor {
  public:
+  static constexpr std::array kParameters{
+      ParameterInfo{
+          "tolerance", ParameterKind::Number,
+          "no dropped reading is further from the line; the load is then ignored, and means are by time"},
+      ParameterInfo{"max-gap", ParameterKind::Duration,
+                    "with a tolerance, keep a reading at least this often"}};
   static constexpr SamplerInfo kInfo{.name = "swinging-door",
                                      .summary = "keeps a reading when a straight line would miss by too much",
+                                     .parameters = kParameters,
                                      .design = Design::Linear};
 
-  explicit SwingingDoor(const SamplerSetup& setup) : tolerance_(setup.rate) {}
+  explicit SwingingDoor(const SamplerSetup& setup) : tolerance_(setup.rate) {
+    const Parameters& given = setup.parameters;
+    if (given.numbers.contains("tolerance")) {
+      if (given.number("tolerance", 0) < 0) throw std::invalid_argument("the tolerance must be 0 or more");
+      bounded_.emplace(given.number("tolerance", 0), given.duration("max-gap", kForever), setup.columns());
+    } else if (given.durations.contains("max-gap")) {
+      throw std::invalid_argument(
+          "max-gap needs a tolerance too, as in swinging-door:tolerance=0.5:max-gap=1h");
+    }
+  }
+
+  [[nodiscard]] bool follows_time() const { return bounded_.has_value(); }
 
   Verdict offer(const Reading& reading, Pane /*pane*/) {
+    if (bounded_) return bounded_->offer(reading);
     std::optional<Doors>& doors = grown_to(doors_, reading.source);
     if (!doors || tolerance_.keeps_all()) {
       if (!tolerance_.allows(true)) return {};
@@ -39,14 +62,16 @@ class SwingingDoor {
   }
 
   bool end_series(std::uint32_t source) {
-    doors_[source].reset();
-    return tolerance_.allows_extra();
+    forget(source);
+    return bounded_ || tolerance_.allows_extra();
   }
 
-  void forget(std::uint32_t source) { grown_to(doors_, source).reset(); }
+  void forget(std::uint32_t source) {
+    bounded_ ? bounded_->forget(source) : grown_to(doors_, source).reset();
+  }
   void set_rate(double rate) { tolerance_.set_rate(rate); }
 
-  void serialize(StateArchive& archive) { archive(tolerance_, doors_); }
+  void serialize(StateArchive& archive) { archive(tolerance_, doors_, bounded_); }
 
  private:
   // Slopes are per reading, since the rebuilt readings are evenly spaced.
@@ -69,6 +94,7 @@ class SwingingDoor {
 
   Tolerance tolerance_;
   std::vector<std::optional<Doors>> doors_;
+  std::optional<BoundedDoor> bounded_;
 };
 
 }  // namespace spillway

@@ -21,6 +21,7 @@ struct AggregateLog {
   bool wants_answers = true;  // if never, nothing is held for any window
   std::vector<Kept> kept{};
   std::vector<Answer> answers{};
+  bool wants_seen = false;  // each answer counts its tuples, and a window in which none was kept has one too
 };
 
 struct SampleCounts {
@@ -60,16 +61,17 @@ template <Sampler Type>
 class WeightedAggregate final : public BatchAggregate {
  public:
   explicit WeightedAggregate(const SamplerSetup& setup)
-      : sampler_(setup), aggregate_(setup.function, setup.windows, Type::kInfo.design) {}
+      : sampler_(setup), aggregate_(setup.all_statistics(), setup.windows, Type::kInfo.design) {}
 
   [[gnu::flatten]] void push(std::span<const Reading> readings, AggregateLog& log) override {
     for (const Reading& reading : readings) {
       aggregate_.advance(reading.time, log.answers);
       const Verdict verdict = sampler_.offer(reading, aggregate_.cursor().pane());
+      if (log.wants_seen) aggregate_.count_seen(reading);
       if (verdict) {
         if (log.wants_answers) aggregate_.add(reading, verdict.weight, verdict.line);
         ++counts_.kept;
-        if (log.wants_kept) log.kept.push_back({counts_.offered, verdict.weight});
+        if (log.wants_kept) log.kept.push_back({counts_.offered, verdict.weight * reading.prior_weight()});
       } else if (verdict.voids_window && log.wants_answers) {
         aggregate_.make_void(reading.group);
       }

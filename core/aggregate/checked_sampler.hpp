@@ -26,7 +26,7 @@ class CheckedSampler {
     if (verdict.weight < 0 || !std::isfinite(verdict.weight)) [[unlikely]] {
       reject_weight(verdict.weight);
     }
-    if (verdict.line >= kLines) [[unlikely]] {
+    if (verdict.line >= kLines && verdict.line < kEvenLine) [[unlikely]] {
       reject("named a line that does not exist; keep Verdict::line below kLines");
     }
     if constexpr (rebuilds_series(kInfo.design)) {

@@ -1,10 +1,12 @@
 // What a sampler is. It sees each reading, and says whether it stays and with what weight.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <spillway/core/aggregate/model.hpp>
 #include <spillway/core/aggregate/windows.hpp>
@@ -30,13 +32,24 @@ struct SamplerSetup {
   Windows windows{};
   QualityScale scale{};
   Parameters parameters{};
+  std::vector<Statistic> statistics{};  // empty for `function` of one value
+  bool derives_confidence = false;      // from the values, rather than from what their source states
+
+  [[nodiscard]] std::vector<Statistic> all_statistics() const {
+    return statistics.empty() ? std::vector{Statistic{function}} : statistics;
+  }
+  [[nodiscard]] std::uint32_t columns() const {
+    std::uint32_t count = 1;
+    for (const Statistic& statistic : statistics) count = std::max(count, statistic.column + 1);
+    return count;
+  }
 };
 
 struct Verdict {
   double weight = 0;            // 1 / the probability that it had of staying, or 0 if it goes
   bool keeps_previous = false;  // the source's reading before this one stays after all; for a series only
   bool voids_window = false;    // no weight makes up for this one, so its windows get no answer
-  std::uint8_t line = 0;        // on which a spread design laid it; below kLines
+  std::uint8_t line = 0;  // on which a spread design laid it; below kLines, or one of the two named ones
 
   explicit operator bool() const { return weight > 0; }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 #include <spillway/core/aggregate/model.hpp>
@@ -14,13 +15,20 @@ namespace spillway {
 // have their own random start.
 class Spread {
  public:
+  Spread() = default;
+  explicit Spread(std::size_t statistics) : statistics_(statistics) {}
+
   // Distances are from the summary's origin. A tuple that was sure to stay adds no error.
-  void add(std::uint8_t line_number, double distance, double weight) {
+  void add(std::uint8_t line_number, double distance, double weight, double prior_weight = 1) {
+    if (prior_weight > 1) earlier_.add_weighted(distance, weight * prior_weight * (prior_weight - 1));
     if (weight <= 1) return;
     // Where most tuples stay, it is the dropped ones that are spaced out, and their error does not fade as
     // that of independent draws does.
-    const Part part{weight * distance, weight, std::max(1 - 1 / weight, 0.5)};
-    Line& line = lines_[line_number];
+    const double both = weight * prior_weight;
+    const Part part{both * distance, both, std::max(1 - 1 / weight, 0.5)};
+    tried_ += line_number < kLines ? 0 : 1;
+    balanced_ += line_number == kBalancedLine ? 1 : 0;
+    Line& line = lines_[line_number < kLines ? line_number : 0];
     if (line.chosen++ == 0) line.first = line.last = part;
     const double scale = std::sqrt((part.doubt + line.last.doubt) / 2);
     line.changes.add(scale * (part.a - line.last.a), scale * (part.b - line.last.b));
@@ -29,6 +37,14 @@ class Spread {
   }
 
   [[nodiscard]] std::uint64_t chosen() const { return chosen_; }
+
+  // That the same sample serves.
+  [[nodiscard]] std::size_t statistics() const { return statistics_; }
+  // Whether most of its tuples are on kBalancedLine, and whether all are on that or kEvenLine.
+  [[nodiscard]] bool is_balanced() const { return 4 * balanced_ > 3 * chosen_; }
+  [[nodiscard]] bool is_tried() const { return tried_ == chosen_; }
+  // What earlier sampling adds to the variance below. Its draws are taken to be independent.
+  [[nodiscard]] double earlier_variance(double centre) const { return earlier_.about(centre); }
 
   // Whether it is a single line on which all weights are alike.
   [[nodiscard]] bool is_even() const {
@@ -67,7 +83,11 @@ class Spread {
   };
 
   std::array<Line, kLines> lines_{};
+  Squares earlier_;
+  std::size_t statistics_ = 1;
   std::uint64_t chosen_ = 0;
+  std::uint64_t balanced_ = 0;
+  std::uint64_t tried_ = 0;  // on either named line
 };
 
 }  // namespace spillway

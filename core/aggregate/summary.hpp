@@ -60,6 +60,9 @@ struct Summary {
   Squares plain;     // each kept tuple once
   Squares sampling;  // each by w(w - 1), the variance of its draw
   QualitySum quality;
+  std::uint64_t seen = 0;
+  double span = 0;       // the time that a series' lines cover, where a mean is weighted by it
+  double area = 0;       // under those lines
   bool is_void = false;  // it lacks tuples that no weight makes up for
 
   // A value that counts towards the answer, whether or not a tuple had it.
@@ -89,6 +92,9 @@ struct Summary {
     plain.merge(other.plain, other.plain_origin - plain_origin);
     sampling.merge(other.sampling, other.origin - origin);
     quality.merge(other.quality);
+    seen += other.seen;
+    span += other.span;
+    area += other.area;
     is_void = is_void || other.is_void;
   }
 };

@@ -14,6 +14,9 @@ namespace spillway {
 // A stretch of time that no window's edge cuts. Later panes have greater numbers.
 using Pane = std::int64_t;
 
+// Requires by > 0.
+constexpr Int128 floor_divide(Int128 value, Int128 by) { return value / by - (value % by < 0 ? 1 : 0); }
+
 // A time zone, so that days can follow it. Without the functions, local time is the tuples' own.
 struct LocalClock {
   std::function<Int128(Time)> to_local{};
@@ -40,7 +43,10 @@ class Windows {
 
   [[nodiscard]] Place place_of(Time time) const {
     if (is_unbounded()) return {};
-    const Int128 local = clock_.to_local ? clock_.to_local(time) : time;
+    Int128 local = clock_.to_local ? clock_.to_local(time) : time;
+    // A window that starts in an hour that comes twice starts in the first.
+    const Int128 next = (floor_divide(local, every_) + 1) * every_;
+    if (clock_.from_local && moment_of(next) <= time) local = next;
     const Int128 step = floor_divide(local, every_);
     const Int128 cut = step * every_ + over_ % every_;
     const bool is_before_cut = local < cut;
@@ -68,7 +74,6 @@ class Windows {
   }
 
  private:
-  static Int128 floor_divide(Int128 value, Int128 by) { return value / by - (value % by < 0 ? 1 : 0); }
   static Time clamped(Int128 time) { return static_cast<Time>(std::clamp<Int128>(time, kEarliest, kLatest)); }
   [[nodiscard]] Int128 moment_of(Int128 local) const {
     return clock_.from_local ? clock_.from_local(local) : local;

@@ -25,7 +25,7 @@ void add_command(Opening& opening, const Call& call, const ShedCall& shed) {
     return;
   }
   for (const char* name :
-       {"memory", "budget", "load", "warm-up", "workload", "tolerance", "answers", "threads"})
+       {"memory", "budget", "load", "warm-up", "workload", "tolerance", "answers", "threads", "truth"})
     flags.remove(name);
   // The filter writes either a join's rows or its aggregate.
   if (flags.has("function") || flags.has("value")) flags.remove("outer");
@@ -89,7 +89,7 @@ void add_shed_command(Opening& opening, const Call& call, const Comparison& comp
 void add_shed_command(Opening& opening, const Call& call, const Trace& aggregated) {
   if (opening.policy.empty()) return;
   add_command(opening, call,
-              {"aggregate", shed_aggregate_settings(), fmt::format("--load {}", opening.level),
+              {"aggregate", shed_aggregate_settings(), fmt::format("--load {:.15g}", opening.level),
                lateness_to_sort(aggregated.most_behind, aggregated.axis)});
 }
 

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <spillway/harness/cli/command.hpp>
 #include <spillway/harness/cli/deployment.hpp>
 #include <spillway/harness/query/overload_spec.hpp>
@@ -19,9 +21,16 @@ void run_compare_aggregate(const Call& call) {
     refuse("--answers cannot be written as CSV, whose one table holds the runs; use --format json or table");
   const AggregateJob job = prepare_aggregate(read_compare_aggregate_spec(call, call.context), call.context);
   const AggregateComparison comparison = compare_aggregate(job, call.context);
-  Opening opening = job.spec.has_query_file ? Opening{} : aggregate_opening(comparison);
+  Opening opening = aggregate_opening(job, comparison);
   add_shed_command(opening, call, *job.trace);
-  print(call, with_opening(aggregate_report(job, comparison, lists_answers), opening, &as_flag));
+  const Report report = aggregate_report(job, comparison, lists_answers);
+  for (std::size_t at = 0; at < comparison.bearable.size() && !job.spec.has_query_file; ++at) {
+    const BearableLoad& bearable = comparison.bearable[at];
+    Opening own{{}, bearable.load ? bearable.policy : "", bearable.load.value_or(1)};
+    add_shed_command(own, call, *job.trace);
+    (*report.json)["target_loads"][at]["command"] = own.command.empty() ? Json() : Json(own.command);
+  }
+  print(call, with_opening(report, opening, &as_flag));
 }
 
 // So that a CPU that is not there fails before the trace is loaded.

@@ -11,6 +11,7 @@
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/text.hpp>
+#include <spillway/harness/workloads/sensors.hpp>
 #include <spillway/harness/workloads/stations.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
@@ -92,12 +93,23 @@ void write_stations(Output& output, const Options& parameters, std::uint64_t see
   });
 }
 
+void write_sensors(Output& output, const Options& parameters, std::uint64_t seed) {
+  output.write("time,site,sensor,value,true_value,accuracy,confidence,fault\n");
+  generate_sensors(parameters, seed, [&](const SensorReport& report) {
+    output.write(fmt::format("{},{},{},{},{},{},{},{}\n", format_calendar(report.time), report.site,
+                             report.sensor, report.value, report.true_value, report.accuracy,
+                             report.confidence, report.fault));
+  });
+}
+
 void run_generate(const Call& call) {
   const NamedOptions workload = workload_of(call);
   const std::uint64_t seed = call.settings.count("seed", 1);
   Output output(call.settings.text("out", "-"));
   if (workload.name == kStationsName) {
     write_stations(output, workload.options, seed);
+  } else if (workload.name == kSensorsName) {
+    write_sensors(output, workload.options, seed);
   } else {
     write_events(output, workload, seed);
   }

@@ -8,6 +8,7 @@
 
 #include <spillway/core/join/model.hpp>
 #include <spillway/core/multi/stream_links.hpp>
+#include <spillway/harness/formats/cells/column_binding.hpp>
 #include <spillway/harness/formats/csv/csv_syntax.hpp>
 #include <spillway/harness/formats/rows.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -53,6 +54,13 @@ class TextWriter : public BatchSink {
     constexpr std::size_t kFlushBytes = 1U << 16U;
     for (const char letter : line_end_) rows_ += letter;
     if (rows_.size() >= kFlushBytes) flush();
+  }
+
+  // The source's own spelling of a column that was found in it, and its place.
+  [[nodiscard]] std::pair<std::string, std::size_t> find_column(const std::string& column) const {
+    const std::vector<std::string>& names = schema_.columns;
+    const std::size_t at = TableColumns{schema_.name, names}.find(column).value_or(0);
+    return {at < names.size() ? names[at] : column, at};
   }
 
   void require_new_column(const std::string& column, bool is_taken = false) const {

@@ -29,8 +29,9 @@ class QualityWait {
         most_row_bytes_(most_bytes.value_or(SIZE_MAX) / 2),
         pass_(std::move(pass)) {}
 
-  // A row whose value is NaN only counts against its source. Each side has its own sources.
-  void add(const RowEvent& event, const HashedText& source, double value) {
+  // A row whose value is NaN counts against its source, and is passed on only if it `has_other_values`. Each
+  // side has its own sources.
+  void add(const RowEvent& event, const HashedText& source, double value, bool has_other_values = false) {
     if (sources_.is_crowded()) {
       sources_.forget_idle([&](std::uint32_t name, Time /*last*/) {
         for (const Side side : kSides) {
@@ -41,11 +42,16 @@ class QualityWait {
       });
     }
     const std::uint32_t number = source_of(sources_.number_of(source, event.time), event.side());
-    if (std::isnan(value)) return meter_.add_empty(number, event.time);
+    if (std::isnan(value)) meter_.add_empty(number, event.time);
+    if (std::isnan(value) && !has_other_values) return;
     const std::uint64_t name = passed_ + waiting_.size();
     waiting_.push_back({events_.put(event), number, std::nullopt});
     row_bytes_ += bytes_of_row(event);
-    meter_.add({name, number, event.time, value}, std::bind_front(&QualityWait::settle, this));
+    if (std::isnan(value)) {
+      waiting_.back().quality = DerivedQuality{};
+    } else {
+      meter_.add({name, number, event.time, value}, std::bind_front(&QualityWait::settle, this));
+    }
     pass_settled();
     for (; waiting_.size() > most_rows_ || row_bytes_ > most_row_bytes_; pass_settled()) {
       ++(waiting_.size() > most_rows_ ? ended_early_ : ended_for_room_);

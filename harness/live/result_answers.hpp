@@ -28,7 +28,7 @@ class ResultAnswers {
       : query_(query),
         write_(std::move(write)),
         axis_(axis),
-        aggregate_(query.spec.function, windows_on(axis, query.spec.every, query.spec.over, query.zone)),
+        aggregate_(query.spec.functions[0].function, windows_on(axis, query.spec.windows, query.zone)),
         groups_(has_budget ? std::optional(kNameBytes) : std::nullopt) {
     aggregate_.set_drain([this] { write_answers(); });
   }
@@ -85,7 +85,8 @@ class ResultAnswers {
     for (const Answer& answer : answers_) {
       answered_up_to_ = answer.window;
       std::vector<OutputField> row = fields();
-      row[0] = {row[0].name, axis_.format_time(query_.spec.every ? answer.window : first_time_.value_or(0)),
+      row[0] = {row[0].name,
+                axis_.format_time(query_.spec.windows.every ? answer.window : first_time_.value_or(0)),
                 axis_.is_calendar};
       row[1].value = format_group(groups_.text(answer.group));
       row[3].value = std::to_string(answer.kept);

@@ -13,6 +13,6 @@ namespace spillway {
 // Writes the joined rows.
 std::string shed_join(const ShedJoinSpec& spec, Output& output, Context& context);
 // Writes the kept rows or the answers.
-std::string shed_aggregate(const ShedAggregateSpec& spec, Output& output, Context& context);
+std::string shed_aggregate(ShedAggregateSpec spec, Output& output, Context& context);
 
 }  // namespace spillway

@@ -8,6 +8,7 @@
 #include <spillway/harness/live/shed.hpp>
 #include <spillway/harness/query/aggregate_roles.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
+#include <spillway/harness/query/row_cells.hpp>
 #include <spillway/harness/table/merged_source.hpp>
 #include <spillway/harness/trace/zoned_windows.hpp>
 
@@ -20,12 +21,21 @@ struct AggregateOutput {
   std::optional<AnswerWriter> answers{};
   SampleCounts counts{};
   std::uint64_t written = 0;
+  std::uint64_t unanswered = 0;  // windows of a group and statistic in which nothing was kept
 };
+
+// What `balanced` and `trusted` hold for a group, while their lists grow.
+std::size_t sampler_bytes_per_group(std::span<const Statistic> statistics) {
+  constexpr std::size_t kBytesPerFeature = 450;
+  std::size_t features = 0;
+  for (const Statistic& statistic : statistics) features += statistic.percentile ? 2U : 1U;
+  return (1 + features) * kBytesPerFeature;
+}
 
 class AggregateFilter final : public LiveOperator {
  public:
-  AggregateFilter(const ShedAggregateSpec& spec, const AggregateRoles& roles, const TimeAxis& axis,
-                  AggregateOutput& output, Context& context)
+  [[gnu::cold]] AggregateFilter(const ShedAggregateSpec& spec, const AggregateRoles& roles,
+                                const TimeAxis& axis, AggregateOutput& output, Context& context)
       : spec_(spec.aggregate),
         query_(spec_.queries.front()),
         roles_(roles),
@@ -34,14 +44,18 @@ class AggregateFilter final : public LiveOperator {
         output_(output),
         context_(context),
         budget_(spec.live.budget),
-        log_{.wants_kept = !spec.wants_answers, .wants_answers = spec.wants_answers} {
+        log_{.wants_kept = !spec.wants_answers,
+             .wants_answers = spec.wants_answers,
+             .wants_seen = spec.wants_answers},
+        wants_all_windows_(spec.wants_all_windows),
+        cells_(roles, spec_, 0) {
     const SamplerChoice policy = choose_samplers(spec_, axis).front();
     const QualitySpec& quality = spec_.quality;
     is_series_ = rebuilds_series(policy.entry->info.design);
-    aggregate_ =
-        policy.entry->make({1 / spec_.loads.front(), spec_.seed, query_.function,
-                            windows_on(axis, query_.every, query_.over, spec_.trace.read.calendar.zone),
-                            quality.scale, policy.parameters});
+    const SamplerSetup setup =
+        setup_of(spec_, query_, windows_on(axis, query_.windows, spec_.trace.read.calendar.zone),
+                 1 / spec_.loads.front(), spec_.seed, policy.parameters);
+    aggregate_ = policy.entry->make(setup);
     aggregate_->set_drain([this] { write_log(); });
     const bool derives_quality = quality.is_given() && !(quality.confidence && quality.completeness);
     // Whatever can grow gets an equal part. Windows and late rows may also take what the others leave.
@@ -49,8 +63,9 @@ class AggregateFilter final : public LiveOperator {
                            spec_.trace.lateness.has_value()};
     std::optional<std::size_t> part;
     if (budget_) part = *budget_ / static_cast<std::size_t>(std::ranges::count(grows, true));
-    groups_ = RecentNames(part);
-    series_ = RecentNames(part);
+    groups_ = RecentNames(part, sampler_bytes_per_group(setup.statistics));
+    constexpr std::size_t kBytesPerSeriesColumn = 200;
+    series_ = RecentNames(part, is_series_ ? setup.columns() * kBytesPerSeriesColumn : 0);
     if (derives_quality) {
       wait_.emplace(quality.window, static_cast<Age>(axis.exact_ticks(quality.cadence.value_or(Duration{}))),
                     spec.live.most_waiting, part,
@@ -64,10 +79,12 @@ class AggregateFilter final : public LiveOperator {
       ++empty_label_;
       return;
     }
-    const double value = event.number(slots_.value);
-    empty_value_ += std::isnan(value) ? 1U : 0U;
-    if (wait_) return wait_->add(event, event.hashed(roles_.source ? roles_.source : slots_.group), value);
-    if (!std::isnan(value)) add(event, {});
+    const double value = cells_.first_value(RowNumbers{event});
+    const bool has_values = !std::isnan(value) || cells_.has_any_value(RowNumbers{event});
+    empty_value_ += has_values ? 0U : 1U;
+    if (wait_)
+      return wait_->add(event, event.hashed(roles_.source ? roles_.source : slots_.group), value, has_values);
+    if (has_values) add(event, {});
   }
 
   void pause() override {
@@ -78,7 +95,7 @@ class AggregateFilter final : public LiveOperator {
 
   [[gnu::cold]] void serialize(StateArchive& archive) override {
     archive(*aggregate_, wait_, groups_, series_, rows_, first_time_, answered_up_to_, empty_label_,
-            empty_value_, unchecked_, waiting_bytes_, output_.written);
+            empty_value_, unchecked_, waiting_bytes_, output_.written, output_.unanswered, cells_);
   }
 
   [[gnu::cold]] void measure(Metrics& metrics) const override {
@@ -105,6 +122,12 @@ class AggregateFilter final : public LiveOperator {
   static constexpr std::size_t kMaxReadings = 512;
   static constexpr std::size_t kMaxBatchBytes = 1U << 18U;
 
+  struct RowNumbers {
+    const RowEvent& event;
+
+    double operator()(std::size_t slot) const { return event.number(slot); }
+  };
+
   struct Unchecked {
     std::size_t rows = 0;
     std::size_t bytes = 0;
@@ -129,12 +152,13 @@ class AggregateFilter final : public LiveOperator {
     if (has_failed_) return;
     if (!first_time_) first_time_ = event.time;
     const HashedText group = event.hashed(slots_.group);
-    Reading reading{event.time, event.number(slots_.value), groups_.number_of(group, event.time)};
+    Reading reading{event.time, cells_.first_value(RowNumbers{event}), groups_.number_of(group, event.time)};
     reading.source = is_series_ || roles_.source ? series_of(event, group) : reading.group;
+    if (const std::size_t width = cells_.width(); width > 0)
+      cells_.fill(reading, std::span(batch_cells_).subspan(batch_.size() * width, width), RowNumbers{event});
     if (spec_.quality.is_given()) {
       Quality& quality = qualities_[batch_.size()];
-      quality = quality_from(spec_.quality, roles_, reading.value, derived,
-                             [&](std::size_t slot) { return event.number(slot); });
+      quality = quality_from(spec_.quality, roles_, reading.value, derived, RowNumbers{event});
       reading.quality = &quality;
     }
     batch_.push_back(reading);
@@ -175,17 +199,20 @@ class AggregateFilter final : public LiveOperator {
       for (const auto& [reading, weight] : log_.kept)
         output_.writer->write_weighted(rows_.text(reading), weight);
       has_failed_ = false;
-      output_.written += log_.kept.size() + log_.answers.size();
+      output_.written += log_.kept.size();
     }
     for (Answer& answer : log_.answers) {
       answered_up_to_ = answer.window;
-      if (!query_.every) answer.window = first_time_.value_or(0);
+      if (!query_.windows.every) answer.window = first_time_.value_or(0);
       record(
           static_cast<std::uint64_t>(answer.window / (axis_.is_whole ? 1 : std::max<Time>(axis_.unit, 1))) +
           answer.group);
       record(std::bit_cast<std::uint64_t>(answer.value));
-      if (output_.answers && !is_catching_up)
-        output_.answers->write(answer, axis_, groups_.text(answer.group));
+      if (!output_.answers || is_catching_up) continue;
+      output_.unanswered += std::isnan(answer.value) ? 1U : 0U;
+      if (std::isnan(answer.value) && !wants_all_windows_) continue;
+      output_.answers->write(answer, axis_, groups_.text(answer.group));
+      ++output_.written;
     }
     log_.kept.clear();
     log_.answers.clear();
@@ -203,6 +230,7 @@ class AggregateFilter final : public LiveOperator {
     groups_.forget_idle([&](std::uint32_t group, Time last) {
       if (log_.wants_answers && last >= answered_up_to_) return false;
       if (!is_series_) aggregate_->forget(group, log_);
+      if (cells_.width() > 0) cells_.forget(group);
       return true;
     });
   }
@@ -216,6 +244,9 @@ class AggregateFilter final : public LiveOperator {
   Context& context_;
   std::optional<std::size_t> budget_;
   AggregateLog log_;
+  bool wants_all_windows_;
+  RowCells cells_;
+  std::vector<double> batch_cells_ = std::vector<double>(kMaxReadings * cells_.width());
   std::optional<QualityWait> wait_;
   std::unique_ptr<BatchAggregate> aggregate_;
   bool is_series_ = false;
@@ -236,7 +267,7 @@ class AggregateFilter final : public LiveOperator {
 
 }  // namespace
 
-[[gnu::cold]] std::string shed_aggregate(const ShedAggregateSpec& spec, Output& output, Context& context) {
+[[gnu::cold]] std::string shed_aggregate(ShedAggregateSpec spec, Output& output, Context& context) {
   check_policy_names(spec.aggregate);
   require_saves_state(spec.live, spec.aggregate.registry.samplers(), spec.aggregate.policies.front());
   const AggregateRoles roles = roles_of(spec.aggregate);
@@ -248,9 +279,12 @@ class AggregateFilter final : public LiveOperator {
       if (!spec.wants_answers && !source->schema().columns.empty())
         require_same_form(model->schema(), source->schema());
     }
-    out.writer = model->make_sink(to, roles.queries.front().value);
+    if (!model->schema().columns.empty()) settle_columns(spec.aggregate, model->schema().columns);
+    out.writer = model->make_sink(to, roles.trace.sources[0].roles.slot(role::kValue));
     if (spec.wants_answers) {
       out.answers.emplace(spec.aggregate, *out.writer);
+    } else if (roles.prior_weight) {
+      out.writer->begin_reweighted(spec.aggregate.prior_weight.columns[0]);
     } else {
       out.writer->begin_weighted(spec.weight_column);
     }
@@ -260,9 +294,14 @@ class AggregateFilter final : public LiveOperator {
     return std::make_unique<AggregateFilter>(spec, roles, axis, out, context);
   };
   const auto summary = [&] {
-    return fmt::format("{}; {} kept {} of {}", count_of(out.written, spec.wants_answers ? "answer" : "row"),
+    const std::string unanswered =
+        out.unanswered == 0
+            ? ""
+            : message("; nothing was kept for {}{}", count_of(out.unanswered, "answer"),
+                      spec.wants_all_windows ? "" : message(", which `all-windows` would write"));
+    return fmt::format("{}; {} kept {} of {}{}", count_of(out.written, spec.wants_answers ? "answer" : "row"),
                        spec.aggregate.policies.front(), with_commas(out.counts.kept),
-                       count_of(out.counts.offered, "tuple"));
+                       count_of(out.counts.offered, "tuple"), unanswered);
   };
   return run_live(roles.trace, spec.live, {begin_output, make_filter, summary, /*needs_every_input=*/true},
                   output, context);

@@ -4,6 +4,7 @@
 #include <spillway/algorithms/aggregate/max_dq.hpp>
 #include <spillway/algorithms/aggregate/max_dq_compensate.hpp>
 #include <spillway/algorithms/aggregate/max_dq_paper.hpp>
+#include <spillway/algorithms/aggregate/trusted.hpp>
 #include <spillway/baselines/aggregate/babcock.hpp>
 #include <spillway/baselines/aggregate/deadband.hpp>
 #include <spillway/baselines/aggregate/stratified.hpp>
@@ -20,7 +21,7 @@ std::span<const SamplerEntry> samplers() {
       sampler_entry<Uniform>(),         sampler_entry<Systematic>(),   sampler_entry<Stratified>(),
       sampler_entry<Deadband>(),        sampler_entry<SwingingDoor>(), sampler_entry<WindowDrop>(),
       sampler_entry<Babcock>(),         sampler_entry<MaxDqPaper>(),   sampler_entry<MaxDq>(),
-      sampler_entry<MaxDqCompensate>(), sampler_entry<Balanced>()};
+      sampler_entry<MaxDqCompensate>(), sampler_entry<Balanced>(),     sampler_entry<Trusted>()};
   return kSamplers;
 }
 

@@ -83,41 +83,51 @@ QualitySpec read_quality(const Options& settings) {
 
 }  // namespace
 
-const char* name_of(Function function) {
-  constexpr std::array kNames{"avg", "sum", "count", "min", "max"};
-  return kNames.at(static_cast<std::size_t>(function));
+bool has_tolerance(const Options& settings) {
+  const std::string policies = joined(settings.all("policies"), ",") + joined(settings.all("policy"), ",");
+  return std::ranges::any_of(split(policies, ','), [](const std::string& policy) {
+    return policy.starts_with("swinging-door:") && policy.find("tolerance=") != std::string::npos;
+  });
 }
 
-QuerySpec read_query(const Options& options) {
-  using enum Function;
-  QuerySpec query;
-  query.function = options.choice<Function>(
-      "function", {{"avg", Avg}, {"sum", Sum}, {"count", Count}, {"min", Min}, {"max", Max}});
-  if (options.has("value") || query.function != Count)
-    query.value = {{options.text("value", "value")}, options.label("value")};
-  query.group = {options.list("group"), options.label("group")};
-  query.every = read_period(options, "every");
-  query.over = read_period(options, "over");
-  if (query.over && !query.every) {
-    const std::string label = options.label("over");
-    refuse("{} needs a step too; add one such as {}", label,
-           starts_with_setting(label) ? message("`every` 1h") : "every = \"1h\"");
+void settle_columns(AggregateSpec& spec, std::span<const std::string> header) {
+  for (QuerySpec& query : spec.queries) {
+    settle_columns(query, header);
+    if (spec.quality.fills && (query.values.size() > 1 || !spec.prior_weight.columns.empty()))
+      refuse(
+          "`fill` makes up readings of one column, with no weight; give one value and no `prior-weight`, or "
+          "leave it out");
   }
-  return query;
+}
+
+SamplerSetup setup_of(const AggregateSpec& spec, const QuerySpec& query, const Windows& windows, double rate,
+                      std::uint64_t seed, const Parameters& parameters) {
+  return {rate,
+          seed,
+          query.functions[0].function,
+          windows,
+          spec.quality.scale,
+          parameters,
+          query.statistics(),
+          !spec.quality.confidence};
 }
 
 std::vector<SettingGroup> aggregate_settings() {
-  const SettingGroup query{"Query",
-                           {{"value", "COL", "what is aggregated (default value)"},
-                            {"function", "avg|sum|count|min|max", "default avg"},
-                            {"group", "COL[,COL]", "one answer for each of its values, compared as text"},
-                            {"every", "D",
-                             "one answer for each window of this length: 1h, 1d or, for numeric times, 100 "
-                             "(default: one for all)"},
-                            {"over", "D", "a longer length, so that windows slide"},
-                            {"time", "COL[,COL]", "the time, or a date and a time of day (default time)"},
-                            {"seed", "N", "for every random choice (default 1)"},
-                            {"threads", "N", "for reading and comparing (default: every core)"}}};
+  const SettingGroup query{
+      "Query",
+      {{"value", "COL[,COL]", "what is aggregated, each from the same sample of rows (default value)"},
+       {"function", "F[,F]", "avg (default), sum, count, min, max, median, or a percentile such as p99.9"},
+       {"group", "COL[,COL]", "one answer for each of its values, compared as text"},
+       {"every", "D",
+        "one answer for each window of this length: 1h, 1d, 1mo, 1y or, for numeric times, 100 "
+        "(default: one for all)"},
+       {"over", "D", "a longer length, so that windows slide"},
+       {"offset", "D", "start each window this much later: 6h for days, 4d for weeks from Monday"},
+       {"prior-weight", "COL", "how many rows each stands for, if they were sampled before"},
+       {"truth", "COL[,COL]", "the true value behind each measured one, to score against too"},
+       {"time", "COL[,COL]", "the time, or a date and a time of day (default time)"},
+       {"seed", "N", "for every random choice (default 1)"},
+       {"threads", "N", "for reading and comparing (default: every core)"}}};
   return {query, quality_settings(), table_settings(), time_settings()};
 }
 
@@ -137,19 +147,24 @@ AggregateSpec read_aggregate_spec(const Request& request, std::string_view usual
   AggregateSpec spec;
   spec.trace = read_trace_settings(request);
   if (settings.has("queries")) {
-    forbid(settings, {"value", "function", "group", "every", "over"},
+    forbid(settings, {"value", "function", "group", "every", "over", "offset", "truth"},
            message("is set by each query of `queries`"));
     read_query_file(settings.text("queries"), spec, context);
   } else {
     spec.queries = {read_query(settings)};
   }
   spec.source = read_selector(settings, role::kSource);
+  if (spec.source.columns.size() > 1) spec.source.whole = joined(settings.all("source"), ",");
+  if (settings.has("prior-weight"))
+    spec.prior_weight = {{settings.text("prior-weight")}, settings.label("prior-weight")};
   spec.quality = read_quality(settings);
 
   // Without windows or a plan, the order of the rows is all that matters.
   const bool needs_time =
       spec.quality.cadence || spec.trace.lateness || spec.trace.time_unit || settings.has("time-format") ||
-      std::ranges::any_of(spec.queries, [](const QuerySpec& query) { return query.every.has_value(); });
+      std::ranges::any_of(spec.queries,
+                          [](const QuerySpec& query) { return query.windows.every.has_value(); }) ||
+      has_tolerance(settings);
   ColumnSelector time = read_selector(settings, role::kTime, "time");
   time.is_optional = !needs_time && !settings.has("time");
   for (const std::string& operand : request.operands)
@@ -167,6 +182,8 @@ std::vector<SettingGroup> compare_aggregate_settings() {
              "Comparing",
              {{"queries", "FILE.toml", "several queries that share their filters and the load"},
               {"seeds", "N", "run each sampler with N seeds, and give the mean and spread (default 5)"},
+              {"target-error", "SHARE",
+               "find the largest load at which each sampler's worst group stays within this relative error"},
               {"answers", "", "list the exact answers too"}}};
 }
 
@@ -175,6 +192,13 @@ AggregateSpec read_compare_aggregate_spec(const Request& request, const Context&
   constexpr std::uint64_t kUsualSeeds = 5;
   AggregateSpec spec = read_aggregate_spec(request, kComparedLoads, context);
   spec.seeds = request.settings.count("seeds", kUsualSeeds, 1, 10'000);
+  if (request.settings.has("target-error")) {
+    const std::string text = request.settings.text("target-error");
+    spec.target_error = parse_quantity(text);
+    if (!(spec.target_error > 0 && spec.target_error < 1))
+      refuse("`target-error`: {} is not a share above 0 and below 100%; write it as 5% or 0.05",
+             in_quotes(text));
+  }
   return spec;
 }
 

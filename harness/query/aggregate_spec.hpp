@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <spillway/core/aggregate/model.hpp>
+#include <spillway/core/aggregate/sampler.hpp>
 #include <spillway/core/quality/meter.hpp>
 #include <spillway/core/quality/theta.hpp>
+#include <spillway/harness/query/query_spec.hpp>
 #include <spillway/harness/query/source_settings.hpp>
 #include <spillway/harness/support/context.hpp>
 
@@ -36,16 +39,6 @@ struct QualitySpec {
   }
 };
 
-struct QuerySpec {
-  std::string name{};
-  Function function = Function::Avg;
-  ColumnSelector value{};  // a count may have none
-  ColumnSelector group{};
-  std::optional<Duration> every{};
-  std::optional<Duration> over{};
-  std::vector<Filter> where{};  // beside the trace's own, which every query shares
-};
-
 struct AggregateSpec {
   TraceSpec trace{};  // whose sources have only a time; roles_of() adds what the rest names
   std::vector<QuerySpec> queries{};
@@ -58,12 +51,19 @@ struct AggregateSpec {
   std::uint64_t seed = 1;
   std::size_t seeds = 1;      // of a comparison: seed, seed + 1, ...
   PolicyRegistry registry{};  // where `policies` are looked up
+  ColumnSelector prior_weight{};
+  std::optional<double> target_error{};  // of a comparison
 };
 
-const char* name_of(Function function);
+// Once the first table's header is known; see settle_columns() of a query.
+void settle_columns(AggregateSpec& spec, std::span<const std::string> header);
 
-// From the options function, value, group, every and over, be they settings or the keys of a file.
-QuerySpec read_query(const Options& options);
+// What a sampler for one of its queries is constructed from.
+SamplerSetup setup_of(const AggregateSpec& spec, const QuerySpec& query, const Windows& windows, double rate,
+                      std::uint64_t seed, const Parameters& parameters);
+
+// Whether a swinging door with a tolerance is asked for, which needs times and no load.
+bool has_tolerance(const Options& settings);
 
 // Sets the queries and the filter cost from a TOML file.
 void read_query_file(const std::string& path, AggregateSpec& spec, const Context& context);

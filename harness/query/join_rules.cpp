@@ -98,6 +98,7 @@ std::vector<SettingGroup> join_rule_settings() {
         {"group", "left_COL[,right_COL]", "one answer for each of its values"},
         {"every", "D", "one answer for each window of this length, by the result's later row"},
         {"over", "D", "a longer length, so that windows slide"},
+        {"offset", "D", "start each window this much later"},
         {"tolerance", "SHARE", "how far off an answer may be (default 5%)"}}}};
 }
 
@@ -117,13 +118,20 @@ JoinRules read_join_rules(const Options& settings, TraceSpec& trace) {
 
 std::optional<ResultQuery> read_result_query(const Options& settings, TraceSpec& trace) {
   if (!settings.has("function") && !settings.has("value")) {
-    forbid(settings, {"group", "every", "over", "tolerance"}, message("needs `function` or `value` too"));
+    forbid(settings, {"group", "every", "over", "offset", "tolerance"},
+           message("needs `function` or `value` too"));
     return std::nullopt;
   }
   ResultQuery query{.spec = read_query(settings), .zone = trace.read.calendar.zone};
   if (settings.has("tolerance")) query.tolerance = settings.number("tolerance", 0, 0, 1e6);
-  if (query.spec.function != Function::Count && !settings.has("value"))
-    refuse("`function` {} needs a `value`, such as left_amount", name_of(query.spec.function));
+  const Statistic& function = query.spec.functions[0];
+  if (query.spec.functions.size() > 1 || function.percentile)
+    refuse(
+        "`function`: a join's results feed one of avg, sum, count, min and max; pipe shed join into shed "
+        "aggregate for more");
+  if (function.function != Function::Count && !settings.has("value"))
+    refuse("`function` {} needs a `value`, such as left_amount", function_name(function));
+  if (settings.has("value")) query.spec.values = {{{settings.text("value")}}};
   if (trace.sources.empty())
     forbid(settings, {"value", "group"}, message("is for files, not for `workload`"));
   if (settings.has("value"))

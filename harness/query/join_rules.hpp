@@ -35,7 +35,7 @@ struct ResultColumn {
 
 // An aggregate that a join feeds.
 struct ResultQuery {
-  QuerySpec spec{};
+  QuerySpec spec{};                     // of one function and one value at most
   std::optional<ResultColumn> value{};  // none to count
   std::vector<ResultColumn> group{};
   double tolerance = 0.05;

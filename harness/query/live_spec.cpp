@@ -11,11 +11,12 @@ namespace spillway {
 namespace {
 
 // The settings of compare that cannot work on a live stream, and why.
-constexpr std::array<std::array<std::string_view, 2>, 4> kNotLive{{
+constexpr std::array<std::array<std::string_view, 2>, 5> kNotLive{{
     {"rows", "pairs the sides by position, so one side could have to wait without limit"},
     {"warm-up", "only changes what is counted, and a filter writes every result"},
     {"workload", "makes no rows to write, whereas spillway generate can be piped in"},
     {"fill", "makes up readings that have no row, and waits without limit for a gap to end"},
+    {"truth", "only scores the answers, which a filter does not do"},
 }};
 
 std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, SettingGroup shedding) {
@@ -172,23 +173,32 @@ ShedJoinSpec read_shed_join_spec(const Request& request) {
 }
 
 std::vector<SettingGroup> shed_aggregate_settings() {
-  return for_live_use(aggregate_settings(),
-                      {"Shedding",
-                       {{"load", "L", "one tuple in L may be kept"},
-                        {"policy", "NAME", "see spillway list (default balanced)"},
-                        {"budget", "BYTES",
-                         "the most memory for groups, open windows and waiting rows; idle groups go first"},
-                        {"weight-column", "NAME", "what the added column is called (default weight)"},
-                        {"answers", "", "write each window's estimate and interval, rather than the rows"}}});
+  return for_live_use(
+      aggregate_settings(),
+      {"Shedding",
+       {{"load", "L", "one tuple in L may be kept"},
+        {"policy", "NAME", "see spillway list (default balanced)"},
+        {"budget", "BYTES",
+         "the most memory for groups, open windows and waiting rows; idle groups go first"},
+        {"weight-column", "NAME", "what the added column is called (default weight)"},
+        {"answers", "", "write each window's estimate and interval, rather than the rows"},
+        {"all-windows", "", "among those, write the windows in which nothing was kept too"}}});
 }
 
 ShedAggregateSpec read_shed_aggregate_spec(const Request& request, const Context& context) {
   const Options& settings = request.settings;
   ShedAggregateSpec spec;
-  spec.aggregate = read_aggregate_spec(as_live_request(request), {}, context);
+  // A door with a tolerance keeps what that needs, whatever the load.
+  const bool needs_load = settings.has("load") || !has_tolerance(settings);
+  spec.aggregate = read_aggregate_spec(as_live_request(request), needs_load ? "" : "1", context);
+  spec.wants_all_windows = settings.has("all-windows");
   spec.wants_answers = settings.has("answers");
   spec.weight_column = settings.text("weight-column", spec.weight_column);
-  one_value(settings, "load", "5");
+  if (needs_load) one_value(settings, "load", "5");
+  if (!spec.wants_answers) forbid(settings, {"all-windows"}, message("needs `answers` too"));
+  if (settings.has("prior-weight"))
+    forbid(settings, {"weight-column"},
+           message("has no effect with `prior-weight`, whose column takes the new weight"));
   if (spec.wants_answers) forbid(settings, {"weight-column"}, message("has no effect with `answers`"));
   spec.aggregate.policies = {read_policy(settings, "balanced")};
   spec.live = read_live_spec(as_live_request(request), spec.aggregate.policies.front());

@@ -33,8 +33,9 @@ struct ShedJoinSpec {
 };
 
 struct ShedAggregateSpec {
-  AggregateSpec aggregate{};   // with one query, sampler and load
-  bool wants_answers = false;  // rather than the kept rows
+  AggregateSpec aggregate{};       // with one query, sampler and load
+  bool wants_answers = false;      // rather than the kept rows
+  bool wants_all_windows = false;  // among the answers, those in which nothing was kept
   std::string weight_column = "weight";
   LiveSpec live{};
 };

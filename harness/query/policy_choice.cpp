@@ -30,7 +30,11 @@ bool is_usual(const JoinPolicyEntry& policy, const JoinSpec& spec) {
   return policy.info.name != kArchivePolicy || spec.objective == Objective::Archive;
 }
 
-bool is_usual(const SamplerEntry& /*sampler*/, const AggregateSpec& /*spec*/) { return true; }
+// It aims at the truth, so against the measured values alone it would only look worse.
+bool is_usual(const SamplerEntry& sampler, const AggregateSpec& spec) {
+  return sampler.info.name != "trusted" ||
+         std::ranges::any_of(spec.queries, [](const QuerySpec& query) { return !query.truths.empty(); });
+}
 
 const SamplerEntry& entry_for(const AggregateSpec& spec, const std::string& label) {
   return entry_named(spec.registry.samplers(), label);
@@ -48,6 +52,10 @@ std::string lack_of(const JoinPolicyEntry& policy, const JoinSpec& spec) {
 }
 
 std::string lack_of(const SamplerEntry& sampler, const AggregateSpec& spec) {
+  if (rebuilds_series(sampler.info.design) && !spec.prior_weight.columns.empty())
+    return message(
+        "it keeps the corners of a series, which carry no weights; choose another, or leave out "
+        "`prior-weight`");
   if (!sampler.info.needs_quality || spec.quality.is_given()) return {};
   return message(
       "it ranks by quality, and none is given; add `accuracy`, `confidence`, `completeness`, `cadence` or "
@@ -99,8 +107,8 @@ std::vector<SamplerChoice> choose_samplers(const AggregateSpec& spec, const Time
   return choose_all(
       spec, spec.registry.samplers(), axis, [&](const SamplerEntry& entry, const Parameters& parameters) {
         for (const QuerySpec& query : spec.queries) {
-          const Windows windows = windows_on(axis, query.every, query.over, spec.trace.read.calendar.zone);
-          entry.make({1, spec.seed, query.function, windows, spec.quality.scale, parameters});
+          const Windows windows = windows_on(axis, query.windows, spec.trace.read.calendar.zone);
+          entry.make(setup_of(spec, query, windows, 1, spec.seed, parameters));
         }
       });
 }

@@ -20,7 +20,7 @@ void require_value(const TomlNode& item) {
 }
 
 QuerySpec read_listed_query(const TomlNode& table, std::size_t number, absl::TimeZone zone) {
-  table.require_keys({"name", "function", "value", "group", "every", "over", "where"});
+  table.require_keys({"name", "function", "value", "group", "every", "over", "offset", "truth", "where"});
   std::ranges::for_each(table.items, require_value);
   const Options options = table.options();
   QuerySpec query = read_query(options);

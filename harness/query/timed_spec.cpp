@@ -28,6 +28,11 @@ TimedSpec<JoinSpec> read_bench_join_spec(const Request& request) {
   if (spec.overload)
     forbid(request.settings, {"match", "outer", "function", "value", "budget"},
            message("is scored on one pass of the trace, and `offered-load` drops other rows on each lap"));
+  if (spec.overload) forbid(request.settings, {"truth"}, message("is scored only at a fixed `load`"));
+  if (spec.overload && has_tolerance(request.settings))
+    refuse(
+        "`policies`: a door with a tolerance ignores the load, so no controller can steer it; leave the "
+        "tolerance out");
   if (spec.overload && spec.query.policies.empty()) spec.query.policies = {"fifo"};
   const auto knows_two_sides = [](const DropperEntry* dropper) { return dropper->info.name == "semantic"; };
   if (spec.overload && spec.query.trace.streams > 2 &&

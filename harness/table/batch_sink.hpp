@@ -33,6 +33,8 @@ class BatchSink {
 
   // A padded row of the source and one more column. Throws UserError if the source has that column.
   virtual void begin_weighted(const std::string& column) = 0;
+  // The same, but the weight takes the place of what is in a column that the source has.
+  virtual void begin_reweighted(const std::string& column) = 0;
   virtual void write_weighted(std::string_view row, double weight) = 0;
 
   virtual void begin_fields(std::span<const OutputField> fields) = 0;

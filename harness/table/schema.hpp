@@ -16,6 +16,9 @@ struct ColumnSelector {
   std::vector<std::string> columns{};  // none if it is not wanted
   std::string named_by{};              // the setting or place that names other columns, for messages
   bool is_optional = false;            // a table without it gives empty or missing values
+  // The argument that its columns were split from, at commas. A table with a column of this name gives that
+  // one.
+  std::string whole{};
 };
 
 // RowLength is a number from no column: the bytes of the row's text, which must be requested too.

@@ -14,7 +14,8 @@ namespace spillway {
 struct Duration {
   Int128 billionths = 0;  // of a second if it has a unit, else of whatever the trace counts in
   bool has_unit = false;
-  std::string origin{};  // the setting and its value, for messages
+  std::string origin{};     // the setting and its value, for messages
+  std::int64_t months = 0;  // if it is a window of the calendar; each then counts as 31 days above
 };
 
 // `label` names the setting in messages.

@@ -42,6 +42,8 @@ inline constexpr Role kWeight{"weight", ColumnType::Number, {.least = 0}};
 inline constexpr Role kSize{"size", ColumnType::Number, {.least = 0, .most = 1e12}};
 inline constexpr Role kRowLength{"size-of-row", ColumnType::RowLength};
 inline constexpr Role kValue{"value", ColumnType::Number, {.may_be_missing = true}};
+inline constexpr Role kTruth{"truth", ColumnType::Number, {.may_be_missing = true}};
+inline constexpr Role kPriorWeight{"prior-weight", ColumnType::Number, {.least = 1, .most = 1e30}};
 inline constexpr Role kAccuracy{"accuracy", ColumnType::Number, {.least = 0}};
 inline constexpr Role kConfidence{"confidence", ColumnType::Number, {.least = 0}};
 inline constexpr Role kCompleteness{"completeness", ColumnType::Number, {.least = 0, .most = 1}};
@@ -69,7 +71,7 @@ struct Roles {
     if (selector.columns.empty()) return std::nullopt;
     for (std::size_t at = 0; at < roles.size(); ++at) {
       if (roles[at] == &role && columns[at].selector.columns == selector.columns &&
-          columns[at].condition.text == condition.text)
+          columns[at].selector.whole == selector.whole && columns[at].condition.text == condition.text)
         return at;
     }
     roles.push_back(&role);

@@ -16,6 +16,7 @@ Workload rare_workload();
 Workload sessions_workload();
 Workload regime_workload();
 Workload stations_workload();
+Workload sensors_workload();
 
 inline constexpr WorkloadParameter kEventsParameter{"events", "1M", "events in all, counting both sides"};
 inline constexpr WorkloadParameter kDomainParameter{"domain", "10000", "distinct keys"};

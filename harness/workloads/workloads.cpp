@@ -15,7 +15,7 @@ namespace spillway {
 std::span<const Workload> all_workloads() {
   static const std::array kWorkloads{zipf_workload(),     drift_workload(),    lag_workload(),
                                      bursty_workload(),   stations_workload(), rare_workload(),
-                                     sessions_workload(), regime_workload()};
+                                     sessions_workload(), regime_workload(),   sensors_workload()};
   return kWorkloads;
 }
 

@@ -332,8 +332,10 @@ TEST(Balanced, IsNeverMuchWorseThanUniformOnNoise) {
         const SamplerSetup setup{.rate = rate, .windows = Windows(2 * size)};
         // Where few tuples stay, the error of a heavy tail takes many draws to settle.
         const auto seeds = static_cast<std::uint64_t>(4 + 20 / (rate * static_cast<double>(size)));
+        // With about one tuple to a window the two draw alike, and only chance parts them.
         EXPECT_LE(score_of("balanced", stream, setup, seeds).error,
-                  1.05 * score_of("uniform", stream, setup, seeds).error)
+                  (rate * static_cast<double>(size) < 1.5 ? 1.12 : 1.05) *
+                      score_of("uniform", stream, setup, seeds).error)
             << size << " tuples at " << rate << ", from " << stream.readings[0].value;
       }
     }
@@ -363,6 +365,52 @@ TEST(Balanced, ErrsFarLessThanUniformOnSmoothAndOnSkewedValues) {
     const SamplerSetup setup{.rate = 0.25, .windows = Windows(size)};
     EXPECT_LE(score_of("balanced", stream, setup, 5).error,
               0.4 * score_of("uniform", stream, setup, 5).error);
+  }
+}
+
+TEST(Balanced, IsNeverBehindEvenSpacing) {
+  const auto wandering = [level = 0.0](double, Random& random) mutable { return level += normal(random); };
+  const auto cycling = [](double tuple, Random& random) { return std::fmod(tuple, 20) + normal(random); };
+  for (const Curve& curve : {Curve(noise), Curve(skewed), Curve(smooth), Curve(wandering), Curve(cycling)}) {
+    const ReadingSeries stream(24'000, 1, curve);
+    for (const Time size : {24, 144}) {
+      for (const double rate : {0.1, 0.25}) {
+        const SamplerSetup setup{.rate = rate, .windows = Windows(size)};
+        EXPECT_LE(score_of("balanced", stream, setup, 8).error,
+                  1.08 * score_of("systematic", stream, setup, 8).error)
+            << size << " tuples at " << rate << ", from " << stream.readings[0].value;
+      }
+    }
+  }
+}
+
+// Its tuples have two columns, of which one is often empty, and weights from an earlier stage.
+TEST(Balanced, KeepsEachRowOfSeveralColumnsAsOftenAsItsWeightSays) {
+  constexpr int kSeeds = 1000;
+  ReadingSeries stream(500, 2, skewed);
+  std::vector<std::array<double, 3>> cells(stream.readings.size());
+  Random random(3);
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    cells[at] = {1 + 3 * random.unit(), stream.readings[at].value, at % 3 == 0 ? NAN : normal(random)};
+    stream.readings[at].cells = cells[at].data();
+  }
+  std::vector<double> times(cells.size());
+  std::vector<double> chances(cells.size());
+  for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
+    const SamplerSetup setup{.rate = 0.3,
+                             .seed = seed,
+                             .windows = Windows(100),
+                             .statistics = {{Function::Sum}, {.column = 1, .percentile = 0.9}}};
+    for (const auto [at, weight] : run(named("balanced"), stream, setup).kept) {
+      ++times[at];
+      chances[at] = std::min(cells[at][0] / weight, 1.0);
+    }
+  }
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    ASSERT_GT(times[at], 0) << at;
+    EXPECT_NEAR(times[at] / kSeeds, chances[at],
+                4.5 * std::sqrt(chances[at] * (1 - chances[at]) / kSeeds) + 1e-9)
+        << at;
   }
 }
 

@@ -1,9 +1,11 @@
+#include <array>
 #include <cmath>
 #include <limits>
 #include <string>
 
 #include <gtest/gtest.h>
 
+#include <spillway/policies.hpp>
 #include <spillway/stream_sampler.hpp>
 
 namespace spillway {
@@ -12,6 +14,44 @@ namespace {
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 double wave(Time time) { return std::sin(static_cast<double>(time) / 50); }
+
+TEST(StreamSampler, SamplesRowsOfSeveralColumnsByTheMonth) {
+  constexpr Time kDay = 24;
+  StreamSampler<int> sampler(
+      {.rate = 0.1, .statistics = {{Function::Avg}, {.column = 1, .percentile = 0.95}}},
+      monthly_windows(1, kDay));
+  double kept = 0;
+  double january = 0;
+  for (Time hour = 0; hour < 365 * kDay; ++hour) {
+    const std::array values{hour % 5 == 0 ? kNan : wave(hour), wave(3 * hour)};
+    const Decision decision = sampler.offer_row(hour, 0, values, {.prior_weight = 4});
+    kept += decision ? 1 : 0;
+    january += hour < 31 * kDay ? decision.weight : 0;
+  }
+  EXPECT_NEAR(kept, 876, 40);
+  EXPECT_NEAR(january, 4 * 31 * kDay, 100);
+  EXPECT_THROW(static_cast<void>(sampler.offer(0, 0, 1)), std::invalid_argument);
+  EXPECT_THROW(static_cast<void>(sampler.offer_row(0, 0, std::array{1.0, 2.0}, {.prior_weight = 0.5})),
+               std::invalid_argument);
+  EXPECT_THROW(StreamSampler<int>({.statistics = {{.percentile = 95}}}), std::invalid_argument);
+}
+
+TEST(StreamSampler, CarriesQualityToASamplerThatNeedsIt) {
+  StreamSampler<int, Trusted> sampler({.rate = 0.2, .window = 1000});
+  double of_bad = 0;
+  double all = 0;
+  for (Time time = 0; time < 20'000; ++time) {
+    const bool is_bad = time % 4 == 0;
+    const Quality quality{.accuracy = is_bad ? 9 : 0.1};
+    const double weight =
+        sampler.offer_row(time, 0, std::array{wave(time) + (is_bad ? 9 : 0)}, {.quality = &quality}).weight;
+    of_bad += is_bad ? weight : 0;
+    all += weight;
+  }
+  EXPECT_LT(of_bad / all, 0.02);
+  EXPECT_NEAR(all, 20'000, 400);
+  EXPECT_THROW(static_cast<void>(sampler.offer_row(0, 0, std::array{1.0})), std::invalid_argument);
+}
 
 TEST(StreamSampler, FollowsARateThatChangesAndItsWeightsMakeUpForIt) {
   StreamSampler<std::string> sampler({.rate = 0.5, .window = 1000});

@@ -6,6 +6,7 @@
 
 #include <spillway/core/support/random.hpp>
 #include <spillway/harness/micro/generated_trace.hpp>
+#include <spillway/harness/workloads/sensors.hpp>
 #include <spillway/harness/workloads/stations.hpp>
 #include <spillway/tests/support/any_scenario.hpp>
 #include <spillway/tests/support/exhaustive_search.hpp>
@@ -81,7 +82,7 @@ std::string in_miniature(std::string_view workload) {
 
 TEST(Bracket, EnclosesTheOptimumOnEveryWorkload) {
   for (const Workload& workload : all_workloads()) {
-    if (workload.name == kStationsName) continue;
+    if (workload.name == kStationsName || workload.name == kSensorsName) continue;
     SCOPED_TRACE(workload.name);
     Scenario base{generated_trace(in_miniature(workload.name)), {}};
     const Time reach = (base.events.back().time - base.events.front().time) / 5;

@@ -18,6 +18,7 @@ namespace spillway {
 struct Readings {
   std::vector<Reading> tuples{};
   GrowingArray<Quality> qualities{};  // that the tuples point to
+  std::vector<double> cells{};        // likewise
   std::vector<std::size_t> rows{};    // by tuple: the event whose labels it has
   std::uint64_t empty_label = 0;      // rows that have no group or source
   std::uint64_t empty_value = 0;      // rows that have no value and were not filled
@@ -33,8 +34,12 @@ struct Query {
   Windows windows;
   Readings readings;
   const KeyTable* group_names = nullptr;  // null without groups
-  std::vector<Answer> exact{};            // by window, and then by group
-  std::optional<Theta> theta{};           // by the moments of all its tuples, where they have quality
+  std::vector<Statistic> statistics{};
+  // Each by window, then by group, and then by statistic.
+  std::vector<Answer> exact{};
+  std::vector<Answer> exact_by_time{};  // if a sampler weights by time
+  std::vector<Answer> truth{};          // from the true values, if they are given
+  std::optional<Theta> theta{};         // by the moments of all its tuples, where they have quality
 
   [[nodiscard]] std::string group_name(std::uint32_t group) const {
     return group_names != nullptr ? format_group(group_names->text(group)) : "";
@@ -51,9 +56,13 @@ struct AggregateJob {
   [[nodiscard]] std::unique_ptr<BatchAggregate> make_aggregate(const Query& query,
                                                                const SamplerChoice& policy, double rate,
                                                                std::uint64_t seed) const;
+  // What tells a statistic's runs from the others', which is nothing if there are none.
+  [[nodiscard]] std::string name_of(std::size_t query, std::size_t statistic) const;
 };
 
-AggregateJob prepare_aggregate(const AggregateSpec& spec, Context& context);
+AggregateJob prepare_aggregate(const AggregateSpec& asked_for, Context& context);
+
+bool weights_by_time(const SamplerChoice& policy);
 
 void sort_answers(std::vector<Answer>& answers);
 

@@ -3,110 +3,120 @@
 
 #include <spillway/baselines/offline/parallel.hpp>
 #include <spillway/harness/experiment/aggregate/compare_aggregate.hpp>
-#include <spillway/harness/support/machine.hpp>
+#include <spillway/harness/support/statistics.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
 namespace {
 
-AnswerScore run_alone(const AggregateJob& job, const SamplerChoice& policy, double load, std::uint64_t seed) {
-  const Query& query = job.queries.front();
-  const std::unique_ptr<BatchAggregate> aggregate = job.make_aggregate(query, policy, 1 / load, seed);
-  AggregateLog log{.wants_kept = query.theta.has_value()};
-  log.answers.reserve(query.exact.size());
-  const std::int64_t start = thread_cpu_ns();
-  aggregate->push(query.readings.tuples, log);
-  aggregate->finish(log);
-  const auto spent = static_cast<double>(thread_cpu_ns() - start);
-  AnswerScore score = score_answers(query, log, aggregate->counts().kept);
-  score.scores.set("ns_per_event", spent / static_cast<double>(query.readings.tuples.size()));
-  return score;
+std::string where_of(const AggregateJob& job, const AggregateRun& run) {
+  const std::string name = job.name_of(run.query, run.statistic);
+  return fmt::format("at load {}{}", run.load,
+                     name.empty() ? "" : (job.spec.has_query_file ? " in query " : " in ") + in_quotes(name));
 }
 
-void warn_of_poor_coverage(const AggregateJob& job, std::span<const AggregateRun> runs, Context& context) {
-  for (const SamplerChoice& policy : job.policies) {
-    const AggregateRun* worst = nullptr;
-    double lowest = 1;
-    for (const AggregateRun& run : runs) {
-      if (run.policy != policy.label || !run.undercovers()) continue;
-      const double coverage =
-          static_cast<double>(run.intervals_that_hold) / static_cast<double>(run.intervals);
-      if (coverage < lowest) worst = &run;
-      lowest = std::min(lowest, coverage);
+[[gnu::cold]] void warn_of_intervals(const AggregateJob& job, const SamplerChoice& policy,
+                                     std::span<const AggregateRun> runs, Context& context) {
+  const AggregateRun* lowest = nullptr;
+  const AggregateRun* smallest = nullptr;
+  for (const AggregateRun& run : runs) {
+    if (run.policy != policy.label) continue;
+    // A percentile that only withholds its intervals gets the note instead.
+    const bool is_poor =
+        run.has_low_coverage() && !run.covers_truth() && (run.undercovers() || !run.scores["too_small"]);
+    if (is_poor && (lowest == nullptr || run.scores["coverage"] < lowest->scores["coverage"])) lowest = &run;
+    if (run.scores["too_small"] > (smallest != nullptr ? smallest->scores["too_small"] : 0.05))
+      smallest = &run;
+  }
+  if (lowest != nullptr) {
+    const std::uint64_t withheld = lowest->answers - lowest->intervals;
+    context.warn(fmt::format(
+        "{}: coverage is poor: only {:.1f}% of its answers have a 95% interval that holds the exact one {}{}",
+        policy.label, 100 * lowest->scores["coverage"].value_or(0), where_of(job, *lowest),
+        lowest->undercovers() ? ", so do not rely on them"
+                              : fmt::format(", since {:.1f}% rest on too few tuples to have one",
+                                            100 * share(withheld, lowest->answers).value_or(0))));
+  }
+  if (smallest == nullptr) return;
+  context.note(
+      message("{}: the sample is too small for that percentile in {:.0f}% of the answers {}, which get no "
+              "interval and "
+              "lean towards the middle; lower the load, or lengthen the windows",
+              policy.label, 100 * smallest->scores["too_small"].value_or(0), where_of(job, *smallest)));
+}
+
+// Rounded down to three digits, so that it can be typed.
+double next_load(double load, double factor) {
+  const double unit = std::pow(10.0, 2 - std::floor(std::log10(load * factor)));
+  const double digits = std::floor(load * factor * unit + 1e-6);
+  return unit >= 1 ? digits / unit : digits * std::round(1 / unit);
+}
+
+// Error need not grow steadily with the load, so it climbs from 1 to the first that fails: in long steps
+// while the error is far below the target, and in steps of 2% near it.
+[[gnu::cold]] BearableLoad find_bearable_load(const AggregateJob& job, const QueryNetwork* network,
+                                              const SamplerChoice& policy, double target, Context& context) {
+  constexpr double kFineStep = 1.02;
+  BearableLoad found{policy.label, {}, weights_by_time(policy)};
+  double most_load = 1;
+  for (const Query& query : job.queries)
+    most_load = std::max(most_load, static_cast<double>(query.readings.tuples.size()));
+  double failed = HUGE_VAL;
+  for (double load = 1; load <= most_load;) {
+    SamplerAtLoad trial{&policy, load};
+    run_samplers(job, network, {&trial, 1}, false, context);
+    const AggregateRun* worst = trial.runs.data();
+    double missing = 0;
+    for (const AggregateRun& run : trial.runs) {
+      if (run.scores["worst_group_error"] > worst->scores["worst_group_error"]) worst = &run;
+      missing = std::max(missing, run.scores["missing"].value_or(0));
     }
-    if (worst == nullptr) continue;
-    const std::string& query = job.queries[worst->query].spec.name;
-    context.warn(
-        fmt::format("{}: coverage is poor: only {:.0f}% of its 95% intervals hold the exact answer at load "
-                    "{}{}, so do not rely on them",
-                    policy.label, std::floor(100 * lowest), worst->load,
-                    query.empty() ? "" : " in query " + in_quotes(query)));
+    const bool holds = worst->scores["worst_group_error"] <= target;
+    if (holds || !found.load)
+      found = {policy.label, holds ? std::optional(load) : std::nullopt, found.ignores_load, *worst, missing};
+    if (!found.load || found.ignores_load) break;
+    if (!holds) failed = load;
+    const double used = found.worst.scores["worst_group_error"].value_or(0) / target;
+    load = next_load(*found.load, used < 0.5 ? 1.25 : (used < 0.8 ? 1.08 : kFineStep));
+    if (load >= failed) load = next_load(*found.load, kFineStep);
+    if (load >= failed) break;
   }
-}
-
-void add_runs(const AggregateJob& job, const SamplerChoice& policy, double load,
-              std::span<const NetworkOutcome> seeds, std::span<const std::optional<double>> best_gains,
-              AggregateComparison& comparison) {
-  for (std::size_t query = 0; query < job.queries.size(); ++query) {
-    AggregateRun run{
-        .policy = policy.label, .load = load, .query = query, .best_theta_gain = best_gains[query]};
-    for (const NetworkOutcome& outcome : seeds) run.add(outcome.queries[query]);
-    comparison.runs.push_back(std::move(run));
-  }
-  if (comparison.nodes.empty()) return;
-  Placement placement{policy.label, load, std::vector<Moments>(comparison.nodes.size())};
-  for (const NetworkOutcome& outcome : seeds) {
-    for (std::size_t node = 0; node < outcome.rates.size(); ++node)
-      placement.rates[node].add(outcome.rates[node]);
-  }
-  comparison.placements.push_back(std::move(placement));
+  if (found.ignores_load && found.load) found.load = 1 / found.worst.scores["kept"].value_or(1);
+  return found;
 }
 
 }  // namespace
 
-void AggregateRun::add(const AnswerScore& score) {
-  scores.add_seed(score.scores);
-  intervals += score.intervals;
-  intervals_that_hold += score.intervals_that_hold;
-}
+[[gnu::cold]] AggregateComparison compare_aggregate(const AggregateJob& job, Context& context) {
+  AggregateComparison comparison{job.spec.seeds};
+  const std::unique_ptr<QueryNetwork> network =
+      job.spec.has_query_file ? std::make_unique<QueryNetwork>(job) : nullptr;
+  if (network) comparison.nodes = network->nodes();
 
-bool AggregateRun::undercovers() const {
-  const auto tried = static_cast<double>(intervals);
-  const auto held = static_cast<double>(intervals_that_hold);
-  const double by_chance = 3 * std::sqrt(tried * 0.95 * 0.05);
-  return held < 0.9 * tried && held < 0.95 * tried - by_chance;
-}
-
-AggregateComparison compare_aggregate(const AggregateJob& job, Context& context) {
-  const std::size_t seeds = job.spec.seeds;
-  const std::vector<double>& loads = job.spec.loads;
-  AggregateComparison comparison{seeds};
-  std::optional<QueryNetwork> network;
-  if (job.spec.has_query_file) comparison.nodes = network.emplace(job).nodes();
-
-  std::vector<NetworkOutcome> outcomes(loads.size() * job.policies.size() * seeds);
-  context.begin("running the samplers", outcomes.size());
-  const auto run = [&](std::size_t at) {
-    context.check();
-    const SamplerChoice& policy = job.policies[at / seeds % job.policies.size()];
-    const double load = loads[at / seeds / job.policies.size()];
-    const std::uint64_t seed = job.spec.seed + at % seeds;
-    outcomes[at] =
-        network ? network->run(policy, load, seed) : NetworkOutcome{{run_alone(job, policy, load, seed)}};
-    context.advance();
-  };
-  for_each_in_parallel(outcomes.size(), run);
-
-  std::span<const NetworkOutcome> rest = outcomes;
-  for (const double load : loads) {
-    std::vector<std::optional<double>> best_gains(job.queries.size());
-    if (!network) best_gains.front() = best_theta_gain(job.queries.front(), 1 / load);
-    for (const SamplerChoice& policy : job.policies) {
-      add_runs(job, policy, load, rest.first(seeds), best_gains, comparison);
-      rest = rest.subspan(seeds);
-    }
+  std::vector<SamplerAtLoad> cases;
+  for (const double load : job.spec.loads) {
+    for (const SamplerChoice& policy : job.policies) cases.push_back({&policy, load});
   }
-  warn_of_poor_coverage(job, comparison.runs, context);
+  context.begin("running the samplers", cases.size() * job.spec.seeds);
+  run_samplers(job, network.get(), cases, true, context);
+  std::optional<double> best_gain;
+  for (SamplerAtLoad& sampler : cases) {
+    if (!network && sampler.policy == job.policies.data())
+      best_gain = best_theta_gain(job.queries.front(), 1 / sampler.load);
+    for (AggregateRun& run : sampler.runs)
+      comparison.runs.emplace_back(std::move(run)).best_theta_gain = best_gain;
+    if (network) comparison.placements.push_back({sampler.policy->label, sampler.load, sampler.rates});
+  }
+  for (const SamplerChoice& policy : job.policies) warn_of_intervals(job, policy, comparison.runs, context);
+  if (!job.spec.target_error) return comparison;
+
+  comparison.bearable.resize(job.policies.size());
+  context.begin("finding each sampler's load", job.policies.size());
+  for_each_in_parallel(job.policies.size(), [&](std::size_t at) {
+    comparison.bearable[at] =
+        find_bearable_load(job, network.get(), job.policies[at], *job.spec.target_error, context);
+    context.advance();
+  });
   return comparison;
 }
 

@@ -6,36 +6,23 @@
 #include <string>
 #include <vector>
 
-#include <spillway/core/support/moments.hpp>
-#include <spillway/harness/experiment/aggregate/query_network.hpp>
+#include <spillway/harness/experiment/aggregate/aggregate_runs.hpp>
 
 namespace spillway {
 
-// One sampler at one load on one query, over the seeds.
-struct AggregateRun {
+// The largest load up to which a sampler stays within a target error.
+struct BearableLoad {
   std::string policy;
-  double load = 1;
-  std::size_t query = 0;
-  Scores scores{};
-  std::optional<double> best_theta_gain{};
-  std::uint64_t intervals = 0;
-  std::uint64_t intervals_that_hold = 0;
-
-  void add(const AnswerScore& score);
-  // Its intervals hold the exact answer clearly less often than they claim.
-  [[nodiscard]] bool undercovers() const;
-};
-
-// The share of its tuples that each filter and query took.
-struct Placement {
-  std::string policy;
-  double load = 1;
-  std::vector<Moments> rates{};
+  std::optional<double> load{};  // none if it misses the target even at load 1
+  bool ignores_load = false;     // its load is then the one that it was found to bear
+  AggregateRun worst{};          // the query and statistic whose worst group errs most, at that load
+  double missing = 0;            // the largest share of any statistic's answers
 };
 
 struct AggregateComparison {
   std::size_t seeds = 1;
   std::vector<AggregateRun> runs{};
+  std::vector<BearableLoad> bearable{};  // with a target error only
   // With a query file only:
   std::vector<NetworkNode> nodes{};
   std::vector<Placement> placements{};

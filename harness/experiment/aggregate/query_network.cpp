@@ -26,7 +26,7 @@ class QueryStatistics {
   [[nodiscard]] double score(const Query& query) const {
     const double per_pane = cells_ > 0 ? static_cast<double>(values_.count()) / cells_ : 1;
     const double size = per_pane * static_cast<double>(query.windows.panes_per_window());
-    return babcock_score({values_.mean(), values_.variance(), size}, query.spec.function);
+    return babcock_score({values_.mean(), values_.variance(), size}, query.statistics[0].function);
   }
 
  private:
@@ -45,6 +45,7 @@ class QueryNetwork::Run {
   Run(const QueryNetwork& network, const SamplerChoice& policy, double load, std::uint64_t seed)
       : network_(network),
         job_(network.job_),
+        policy_(policy),
         share_(1 / load),
         seed_(seed),
         is_uniform_(policy.entry->info.name == "uniform"),
@@ -52,7 +53,7 @@ class QueryNetwork::Run {
         taken_(network.nodes_.size()) {
     for (const Query& query : job_.queries) {
       leaves_.push_back(
-          {Aggregate(query.spec.function, query.windows),
+          {Aggregate(query.statistics, query.windows),
            drops_early_ ? nullptr
                         : job_.make_aggregate(query, policy, share_, derive_seed(seed, leaves_.size()))});
     }
@@ -134,16 +135,18 @@ class QueryNetwork::Run {
     }
     for (std::size_t query = 0; query < leaves_.size(); ++query) {
       AggregateLog& log = leaves_[query].log;
-      AnswerScore& score =
-          outcome.queries.emplace_back(score_answers(job_.queries[query], log, log.kept.size()));
-      score.scores.set("work", done / whole);
-      score.scores.set("ns_per_event", ns_per_row);
+      for (AnswerScore& score : score_answers(job_.queries[query], log, log.kept.size(), policy_)) {
+        score.scores.set("work", done / whole);
+        score.scores.set("ns_per_event", ns_per_row);
+        outcome.scores.push_back(std::move(score));
+      }
     }
     return outcome;
   }
 
   const QueryNetwork& network_;
   const AggregateJob& job_;
+  const SamplerChoice& policy_;
   double share_;
   std::uint64_t seed_;
   bool is_uniform_;

@@ -22,8 +22,8 @@ struct NetworkNode {
 };
 
 struct NetworkOutcome {
-  std::vector<AnswerScore> queries{};
-  std::vector<double> rates{};  // by node: the share of its tuples that it took
+  std::vector<AnswerScore> scores{};  // by query, and then by statistic
+  std::vector<double> rates{};        // by node: the share of its tuples that it took
 };
 
 class QueryNetwork {

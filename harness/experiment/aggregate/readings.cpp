@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include <spillway/harness/experiment/aggregate/aggregate_job.hpp>
+#include <spillway/harness/query/row_cells.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/machine.hpp>
 #include <spillway/harness/support/text.hpp>
@@ -105,7 +106,11 @@ std::vector<DerivedQuality> derive_quality(std::span<const Spot> spots, std::siz
 class ReadingMaker {
  public:
   ReadingMaker(const Trace& trace, const AggregateSpec& spec, const AggregateRoles& roles, std::size_t query)
-      : trace_(trace), spec_(spec.quality), roles_(roles), query_(roles.queries[query]) {}
+      : trace_(trace),
+        spec_(spec.quality),
+        roles_(roles),
+        query_(roles.queries[query]),
+        cells_(roles, spec, query) {}
 
   Readings make() {
     require_room(static_cast<double>(trace_.events.size()), message("read less with `where`"));
@@ -114,9 +119,11 @@ class ReadingMaker {
     if (spec_.fills) fill_linearly(spots, cadence);
     const auto derived =
         spec_.is_given() ? derive_quality(spots, spec_.window, cadence) : std::vector<DerivedQuality>{};
+    // The tuples point into it, so it must never move.
+    readings_.cells.resize(spots.size() * cells_.width());
     for (std::size_t at = 0; at < spots.size(); ++at) {
       if (!meets_conditions(spots[at].row)) continue;
-      if (std::isnan(spots[at].value)) {
+      if (std::isnan(spots[at].value) && !cells_.has_any_value(numbers_of(spots[at].row))) {
         ++readings_.empty_value;
       } else {
         add(spots[at], derived.empty() ? nullptr : &derived[at]);
@@ -128,6 +135,15 @@ class ReadingMaker {
   }
 
  private:
+  struct RowNumbers {
+    const Trace& trace;
+    std::size_t row;
+
+    double operator()(std::size_t slot) const { return trace.columns[slot].numbers[row]; }
+  };
+
+  [[nodiscard]] RowNumbers numbers_of(std::size_t row) const { return {trace_, row}; }
+
   [[nodiscard]] std::uint32_t id_in(RoleSlot label, std::size_t row) const {
     return label ? trace_.columns[*label].ids[row] : 0;
   }
@@ -150,7 +166,7 @@ class ReadingMaker {
         readings_.empty_label += meets_conditions(row) ? 1U : 0U;
         continue;
       }
-      const double value = query_.value ? trace_.columns[*query_.value].numbers[row] : 1;
+      const double value = cells_.first_value(numbers_of(row));
       const std::uint32_t source = id_in(roles_.source ? roles_.source : query_.group, row);
       spots.push_back({trace_.events[row].time, value, row, row, source, !std::isnan(value)});
     }
@@ -164,19 +180,23 @@ class ReadingMaker {
       const std::uint64_t pair = std::uint64_t{spot.source} << 32U | group;
       series = series_.try_emplace(pair, static_cast<std::uint32_t>(series_.size())).first->second;
     }
-    readings_.tuples.push_back({spot.time, spot.value, group, series});
+    Reading reading{spot.time, spot.value, group, series};
+    if (const std::size_t width = cells_.width(); width > 0)
+      cells_.fill(reading, std::span(readings_.cells).subspan(readings_.tuples.size() * width, width),
+                  numbers_of(spot.row));
+    readings_.tuples.push_back(reading);
     readings_.rows.push_back(spot.row);
-    readings_.filled += spot.is_measured ? 0 : 1;
+    readings_.filled += spot.is_measured || std::isnan(spot.value) ? 0U : 1U;
     if (derived == nullptr) return;
-    readings_.qualities.push_back(quality_from(spec_, roles_, spot.value, *derived, [&](std::size_t slot) {
-      return trace_.columns[slot].numbers[spot.measured_row];
-    }));
+    readings_.qualities.push_back(
+        quality_from(spec_, roles_, reading.value, *derived, numbers_of(spot.measured_row)));
   }
 
   const Trace& trace_;
   const QualitySpec& spec_;
   const AggregateRoles& roles_;
   const AggregateRoles::OfQuery& query_;
+  RowCells cells_;
   std::unordered_map<std::uint64_t, std::uint32_t> series_;  // by source and group
   Readings readings_;
 };

@@ -1,6 +1,5 @@
 #include <array>
 
-#include <spillway/harness/experiment/aggregate/answer_score.hpp>
 #include <spillway/harness/experiment/bench/bench.hpp>
 #include <spillway/harness/experiment/bench/join_stream.hpp>
 #include <spillway/harness/experiment/bench/reading_stream.hpp>
@@ -10,6 +9,11 @@
 
 namespace spillway {
 namespace {
+
+struct PassScores {
+  Scores scores;
+  std::vector<NamedScores> statistics{};
+};
 
 // One policy at one level. A rig gives its stream and its workers, and scores what those return.
 struct JoinRig {
@@ -54,8 +58,8 @@ struct JoinRig {
             context};
   }
 
-  [[nodiscard]] Scores score(std::span<const RunOutcome> timed, const BenchSpec& spec,
-                             const Context& context) const {
+  [[nodiscard]] PassScores score(std::span<const RunOutcome> timed, const BenchSpec& spec,
+                                 const Context& context) const {
     // The timed workers only count, so what needs each pair or size comes from a run of its own.
     const bool is_plain = !job.rules.knows_bytes() && job.rules.match == Match::All &&
                           job.rules.outer == Outer::None && !job.query;
@@ -80,7 +84,7 @@ struct JoinRig {
     scores.set("mean_memory", sum(&RunOutcome::mean_memory));
     scores.set("statistics_bytes", sum(&RunOutcome::statistics_bytes));
     score_rules(job, apart, 1, scores);
-    return scores;
+    return {scores};
   }
 
   void score_split(Scores& scores, const Scores& unsplit) const {
@@ -127,15 +131,16 @@ struct AggregateRig {
             is_scored, spec.cost_ns, context};
   }
 
-  [[nodiscard]] Scores score(std::span<const Pass> partitions, const BenchSpec& /*spec*/,
-                             const Context& /*context*/) const {
+  [[nodiscard]] PassScores score(std::span<const Pass> partitions, const BenchSpec& /*spec*/,
+                                 const Context& /*context*/) const {
     AggregateLog log;
     std::uint64_t kept = 0;
     for (const auto& [answers, tuples] : partitions) {
       log.answers.insert(log.answers.end(), answers.begin(), answers.end());
       kept += tuples;
     }
-    return score_answers(job.queries.front(), log, kept).scores;
+    const std::vector<AnswerScore> scores = score_answers(job.queries.front(), log, kept, policy);
+    return {scores[0].scores, by_statistic(job.queries.front(), scores)};
   }
 
   static void score_split(Scores& scores, const Scores& unsplit) {
@@ -195,12 +200,12 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
       const RateOnLayout rate{layouts[at % layouts.size()], timing.throughput.median};
       const std::array one_pass{Phase{lap_size}};
       const auto pass = play(rig, rate.layout, one_pass, true);
-      Scores scores = rig.score(pass.results, spec, context);
+      auto [scores, statistics] = rig.score(pass.results, spec, context);
       if (at % layouts.size() == 0) {
         baseline = rate;
         unsplit = rate.layout.workers == 1
                       ? scores
-                      : rig.score(play(rig, spec.unsplit(), one_pass, true).results, spec, context);
+                      : rig.score(play(rig, spec.unsplit(), one_pass, true).results, spec, context).scores;
       }
       rig.score_split(scores, unsplit);
       runs.push_back({rig.policy.label,
@@ -209,7 +214,8 @@ Bench run_bench(const Job& job, const std::vector<Level>& levels, const BenchSpe
                       scores,
                       skew_of(pass.phases.front().threads),
                       {rate.layout, timing, scaling_of(rate, baseline, topology)},
-                      rigs.front().policy.label});
+                      rigs.front().policy.label,
+                      statistics});
       warn_of_weak_timing(timing, cases[at], context);
     });
   };

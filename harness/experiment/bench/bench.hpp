@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <spillway/harness/experiment/aggregate/aggregate_job.hpp>
+#include <spillway/harness/experiment/aggregate/answer_score.hpp>
 #include <spillway/harness/experiment/bench/bench_stage.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/measures.hpp>
@@ -18,7 +18,8 @@ struct BenchRun {
   Scores scores{};   // of one pass over the trace
   double skew = 1;
   Performance performance{};
-  std::string against{};  // the policy of its relative speed
+  std::string against{};                  // the policy of its relative speed
+  std::vector<NamedScores> statistics{};  // of an aggregate that has several; `scores` is the first one's
 };
 
 // A policy that outgrows a budget, and so is not timed at it.

@@ -147,8 +147,7 @@ JoinJob make_job(Trace loaded, const JoinSpec& spec, Context& context) {
                              static_cast<Age>(trace.axis.ticks(*spec.warm_up, TimeAxis::Round::Up)));
   }
 
-  if (job.query)
-    job.windows = windows_on(trace.axis, job.query->spec.every, job.query->spec.over, job.query->zone);
+  if (job.query) job.windows = windows_on(trace.axis, job.query->spec.windows, job.query->zone);
   if (has_weights || has_completeness || spec.trace.has(role::kClass) || trace.roles.size_slot() ||
       !trace.waiting_bytes.empty())
     job.attributes = attributes_of(job);

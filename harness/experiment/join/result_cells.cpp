@@ -19,7 +19,7 @@ WorstCell describe_cell(const ResultCell& exact, std::optional<double> value, co
     (group += trace.columns[slot].names.text(trace.columns[slot].ids[exact.example[side]])) +=
         kKeyPartSeparator;
   if (!group.empty()) group.pop_back();
-  const Time start = query.spec.every ? exact.window : trace.events.front().time;
+  const Time start = query.spec.windows.every ? exact.window : trace.events.front().time;
   return {trace.axis.is_calendar ? format_calendar(start, query.zone) : trace.axis.format_time(start),
           format_group(group), exact.value, value,
           share(std::abs(value.value_or(0) - exact.value), std::abs(exact.value))};
@@ -45,7 +45,7 @@ void CellAggregator::add(PerSide<std::uint64_t> events) {
   const Time time = trace_.events[std::max(events[Side::Left], events[Side::Right])].time;
   aggregate_.advance(time, answers_);
   aggregate_.add({time, value, number - 1});
-  total_.add(query_.spec.function == Function::Count ? 1 : value);
+  total_.add(query_.spec.functions[0].function == Function::Count ? 1 : value);
 }
 
 ResultCells CellAggregator::finish() {

@@ -30,7 +30,7 @@ struct ResultCells {
 class CellAggregator {
  public:
   CellAggregator(const Trace& trace, const ResultQuery& query, const Windows& windows)
-      : trace_(trace), query_(query), aggregate_(query.spec.function, windows) {}
+      : trace_(trace), query_(query), aggregate_(query.spec.functions[0].function, windows) {}
 
   void add(PerSide<std::uint64_t> events);
   ResultCells finish();

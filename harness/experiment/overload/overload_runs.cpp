@@ -115,7 +115,7 @@ class LoopedAnswers {
     std::vector<Answer>& answers = by_laps_[laps];
     if (!answers.empty()) return answers;
     const ReadingStream stream(query, 1, laps);
-    Aggregate exact(query.spec.function, query.windows);
+    Aggregate exact(query.statistics, query.windows);
     for (std::uint64_t lap = 0; lap < laps; ++lap, context.check()) {
       for (const Reading& tuple : query.readings.tuples) {
         const Reading reading = stream.in_lap(tuple, lap);
@@ -210,9 +210,11 @@ void add_aggregate_runs(const AggregateTrial& trial, LoopedAnswers& exact, Overl
       std::vector<Answer> answers;
       for (const std::vector<Answer>& part : partitions)
         answers.insert(answers.end(), part.begin(), part.end());
-      const AnswerScore score =
-          compare_answers(exact.of(trial.query(), measures.laps, bench.context), answers);
-      runs.push_back({trial.policy.label, load, controller.label, std::move(measures), score.scores});
+      const Query& query = trial.query();
+      const std::vector<AnswerScore> scores =
+          compare_answers(exact.of(query, measures.laps, bench.context), answers, query.statistics.size());
+      runs.push_back({trial.policy.label, load, controller.label, std::move(measures), scores[0].scores});
+      runs.back().statistics = by_statistic(query, scores);
       bench.context.advance();
     }
   }

@@ -22,9 +22,10 @@ struct OverloadRun {
   std::string drop{};  // empty for an aggregate
   std::size_t memory = 0;
   Layout layout{};
-  Scaling scaling{};               // of the capacity
-  std::uint64_t results = 0;       // of a join, which a score rounds past 2^53
-  std::optional<Range> optimum{};  // of a join on the virtual clock
+  Scaling scaling{};                      // of the capacity
+  std::uint64_t results = 0;              // of a join, which a score rounds past 2^53
+  std::optional<Range> optimum{};         // of a join on the virtual clock
+  std::vector<NamedScores> statistics{};  // of an aggregate that has several; `scores` is the first one's
 };
 
 struct OverloadResult {

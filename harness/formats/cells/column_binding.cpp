@@ -28,6 +28,7 @@ void add_folders(TableColumns& table, const InputFile& file, const ReadOptions& 
 std::vector<std::size_t> find_columns(const TableColumns& table, const ColumnSelector& wanted) {
   // An empty file has no columns, and no rows to want them.
   if (table.names.empty()) return {};
+  if (const auto whole = wanted.whole.empty() ? std::nullopt : table.find(wanted.whole)) return {*whole};
   std::vector<std::size_t> columns;
   for (const std::string& column : wanted.columns) {
     if (const auto found = table.find(column)) {

@@ -61,9 +61,19 @@ class CsvWriter final : public TextWriter {
     end_cells();
   }
 
+  void begin_reweighted(const std::string& column) override {
+    replaced_ = find_column(column).second;
+    if (style_.header.empty()) return;
+    rows() += style_.header;
+    end_row();
+  }
+
   void write_weighted(std::string_view row, double weight) override {
     if (std::exchange(weight_, weight) != weight) weight_text_ = format_number(weight);
-    write_pair(row, weight_text_);
+    if (!replaced_) return write_pair(row, weight_text_);
+    const std::span<const std::string_view> cells = cells_of_row(row, style_, split_);
+    for (std::size_t at = 0; at < cells.size(); ++at) add_cell(at == *replaced_ ? weight_text_ : cells[at]);
+    end_cells();
   }
 
   void begin_fields(std::span<const OutputField> fields) override {
@@ -112,6 +122,7 @@ class CsvWriter final : public TextWriter {
   std::vector<CsvStyle> styles_ = std::vector<CsvStyle>(kMaxStreams, style_);  // by stream
   bool converts_right_ = false;
   Rows split_;
+  std::optional<std::size_t> replaced_;  // the column that takes the weight
   double weight_ = 0;
   std::string weight_text_;
 };

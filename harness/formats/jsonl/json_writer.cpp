@@ -78,7 +78,14 @@ class JsonWriter final : public TextWriter {
     weight_key_ = json_string(column);
   }
 
+  void begin_reweighted(const std::string& column) override {
+    weight_column_ = find_column(column).first;
+    weight_key_ = json_string(weight_column_);
+    replaces_weight_ = true;
+  }
+
   void write_weighted(std::string_view row, double weight) override {
+    if (replaces_weight_) return write_reweighted(row, weight);
     if (std::exchange(weight_, weight) != weight) weight_text_ = fmt::format("{}:{}", weight_key_, weight);
     const std::string_view members = members_of(row);
     // Any line may bring a field that the first ones lacked.
@@ -111,6 +118,26 @@ class JsonWriter final : public TextWriter {
   [[nodiscard]] std::string format_number(double number) const override { return fmt::format("{}", number); }
 
  private:
+  void write_reweighted(std::string_view row, double weight) {
+    const std::string_view members = members_of(row);
+    std::size_t start = 0;
+    std::size_t end = members.size();
+    for_each_name(members, [&](std::size_t at) {
+      if (start > 0 && end == members.size()) end = members.rfind(',', at);
+      if (start == 0 && members.substr(at).starts_with(weight_key_))
+        start = members.find(':', at + weight_key_.size()) + 1;
+    });
+    if (start == 0) {
+      flush();
+      refuse(
+          "`prior-weight`: {} is not a member at the top of every object, so it cannot be replaced; move it "
+          "there",
+          in_quotes(weight_column_));
+    }
+    rows() += fmt::format("{{{}{}{}}}", members.substr(0, start), weight, members.substr(end));
+    end_row();
+  }
+
   // As strings, since CSV does not say which cells are numbers, and 007 is not 7.
   void add_cells(std::string_view row, const CsvStyle& style, const std::string& prefix) {
     const std::span<const std::string_view> cells = cells_of_row(row, style, split_);
@@ -140,6 +167,7 @@ class JsonWriter final : public TextWriter {
   Rows split_;
   std::string weight_column_;
   std::string weight_key_;  // as JSON
+  bool replaces_weight_ = false;
   double weight_ = 0;
   std::string weight_text_;
 };

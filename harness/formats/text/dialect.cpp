@@ -58,7 +58,7 @@ Reading read_with(std::string_view start, char delimiter, const ReadOptions& opt
 
 Reading best_reading(std::string_view start, const ReadOptions& options, const WantedNames& wanted,
                      const std::string& name) {
-  std::vector<std::string> names;
+  std::vector<std::string> names = options.no_header ? std::vector<std::string>{} : wanted.whole_names;
   for (const std::string& column : wanted.names) {
     if (!options.no_header && !std::ranges::all_of(column, is_digit)) names.push_back(column);
   }
@@ -213,6 +213,8 @@ WantedNames::WantedNames(const InputFile& file, const ReadOptions& options, cons
     std::vector<std::string>& list =
         selector.is_optional && type != ColumnType::Timestamp ? optional_names : names;
     list.insert(list.end(), selector.columns.begin(), selector.columns.end());
+    if (!selector.whole.empty() && std::ranges::find(whole_names, selector.whole) == whole_names.end())
+      whole_names.push_back(selector.whole);
     has_typed =
         has_typed || (!selector.is_optional && (type == ColumnType::Timestamp || type == ColumnType::Number));
   }
@@ -225,7 +227,8 @@ WantedNames::WantedNames(const InputFile& file, const ReadOptions& options, cons
 
 bool WantedNames::has(std::string_view column) const {
   const auto fits = [&](const std::string& name) { return same_name(column, name); };
-  return std::ranges::any_of(names, fits) || std::ranges::any_of(optional_names, fits);
+  return std::ranges::any_of(names, fits) || std::ranges::any_of(optional_names, fits) ||
+         std::ranges::any_of(whole_names, fits);
 }
 
 [[gnu::cold]] Dialect find_dialect(std::string& start, const ReadOptions& options, const WantedNames& wanted,

@@ -38,6 +38,7 @@ struct WantedNames {
 
   std::vector<std::string> names;
   std::vector<std::string> optional_names;  // that are used where a file has them
+  std::vector<std::string> whole_names;     // that are used in place of their parts, where a file has them
   bool has_typed = false;                   // some must be a time or a number
 };
 

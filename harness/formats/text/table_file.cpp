@@ -38,8 +38,9 @@ void add_late_fields(const InputFile& file, ReadOptions options, const WantedNam
 
 // A live pipe may so far have shown only a title, only units, or only objects that lack a field.
 bool may_yet_show_columns(const Dialect& dialect, const WantedNames& wanted) {
-  const bool has_all = std::ranges::all_of(
-      wanted.names, [&](const std::string& name) { return dialect.columns.find(name).has_value(); });
+  const auto is_there = [&](const std::string& name) { return dialect.columns.find(name).has_value(); };
+  const bool has_all =
+      std::ranges::all_of(wanted.names, is_there) || std::ranges::any_of(wanted.whole_names, is_there);
   return (dialect.may_have_unit_rows && wanted.has_typed) ||
          (!has_all && (dialect.is_json || dialect.columns.named == 1));
 }

@@ -18,8 +18,9 @@ class RecentNames {
  public:
   // With `most_bytes`, it is crowded soon enough to stay within them. A crowd grows by half before it is
   // thinned.
-  explicit RecentNames(std::optional<std::size_t> most_bytes = {})
-      : limit_(std::clamp<std::size_t>(most_bytes.value_or(SIZE_MAX) / 2 / kBytesPerName, 1, kUsualLimit)),
+  explicit RecentNames(std::optional<std::size_t> most_bytes = {}, std::size_t extra_per_name = 0)
+      : bytes_per_name_(kBytesPerName + extra_per_name),
+        limit_(std::clamp<std::size_t>(most_bytes.value_or(SIZE_MAX) / 2 / bytes_per_name_, 1, kUsualLimit)),
         text_limit_(most_bytes.value_or(SIZE_MAX) / 6) {}
 
   // `kept_bytes` is what the caller keeps with the name, such as its last row.
@@ -36,7 +37,7 @@ class RecentNames {
 
   [[nodiscard]] bool is_crowded() const { return names_.size() > crowd_ || text_bytes_ > text_crowd_; }
   // Tables by number never shrink.
-  [[nodiscard]] std::size_t bytes() const { return names_.numbers() * kBytesPerName + text_bytes_; }
+  [[nodiscard]] std::size_t bytes() const { return names_.numbers() * bytes_per_name_ + text_bytes_; }
 
   // Frees the number of each long idle name for which `forget(number, its last time)` agrees.
   template <class Forget>
@@ -58,7 +59,7 @@ class RecentNames {
 
  private:
   static constexpr std::size_t kUsualLimit = 100'000;
-  // For its entries here and in any built-in sampler or meter, while their lists grow.
+  // For its entries here and in a meter or a plain sampler, while their lists grow.
   static constexpr std::size_t kBytesPerName = 640;
 
   struct LastSeen {
@@ -67,6 +68,7 @@ class RecentNames {
     std::size_t bytes = 0;
   };
 
+  std::size_t bytes_per_name_;
   std::size_t limit_;  // both the names that make a crowd, and the rows after which one is idle
   std::size_t text_limit_;
   LiveKeys<LastSeen> names_;

@@ -41,7 +41,9 @@ std::string format_score(const Measure& measure, std::optional<double> value) {
 }
 
 std::string heading_of(const Measure& measure) {
-  return absl::StrReplaceAll(std::string(measure.name), {{"_", " "}, {"aggregate.", ""}});
+  return absl::StrReplaceAll(
+      std::string(measure.name),
+      {{"_", " "}, {"aggregate.", ""}, {"group_error", "group"}, {"window_error", "window"}});
 }
 std::string legend_of(const Measure& measure) {
   return fmt::format("{:8}  {}\n", heading_of(measure), measure.meaning);

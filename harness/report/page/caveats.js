@@ -5,9 +5,12 @@ function namesWhere(study, isMarked) {
   return inWords(distinct(study.runs.filter(isMarked).map(run => named(run).name.replace(' (sees the future)', '').replace(/, (.*)/, ' ($1)'))));
 }
 
+// Older results mark only the intervals that were given.
+const hasLowCoverage = run => (run.low_coverage ?? run.undercovers) === true;
+
 function undercoverage(study) {
-  const names = namesWhere(study, run => run.undercovers === true);
-  return names && `Marked "!" in the table: the intervals of ${names} claim more than they hold.`;
+  const names = namesWhere(study, hasLowCoverage);
+  return names && `Marked "!" in the table: the coverage of ${names} is under 90%, and chance does not explain that.`;
 }
 
 function fewAnswers(study) {
@@ -41,6 +44,7 @@ function lateCaveat({result: {exact}}) {
 
 const RUN_CAVEATS = [
   [run => run.sees_future, names => `For comparison only, since what sees the future cannot be deployed: ${names}.`],
+  [run => run.by_time, names => `The load is ignored by ${names}, whose means are weighted by time and scored against exact ones that are too.`],
   [run => run.fits === false, names => `At some budgets the statistics or the waiting rows alone do not fit for ${names}.`],
   [run => run.precision_reached === false, names => `The time was spent before the precision was reached for ${names}.`],
   [run => run.kept_schedule === false, names => `The source could not keep its schedule for ${names}; latency includes that wait.`],

@@ -155,6 +155,7 @@ function studiesOf(name, entries) {
       // A setting has no mean, so these are for a result by itself.
       engines: group.length === 1 ? rowsOf(result, 'engines') : [],
       latenesses: group.length === 1 ? rowsOf(result, 'latenesses') : [],
+      targetLoads: group.flatMap(entry => rowsOf(entry.result, 'target_loads').map(row => ({...entry.point, ...row}))),
       advice: group.length === 1 && isObject(result.advice) ? result.advice : null,
       notes: distinct(group.flatMap(entry => listOf(entry.result.notes).map(String))),
       seeds: distinct(group.map(entry => entry.point.seed)).length,
@@ -164,7 +165,9 @@ function studiesOf(name, entries) {
     return byQuery.map(own => {
       const query = byQuery.length > 1 ? `query ${own[0].query}` : '';
       const title = [!facets.includes(name) && name, ...facets.map(key => `${key} ${point[key]}`), query].filter(Boolean).join(', ');
-      return withRankedLoads({...shared, title, runs: own});
+      const byGroup = group.length === 1 ? rowsOf(result, 'by_group').filter(row => row.query === own[0]?.query) : [];
+      const isFirst = own === byQuery[0];
+      return withRankedLoads({...shared, title, runs: own, byGroup, ...(!isFirst && {targetLoads: [], advice: null})});
     });
   });
 }

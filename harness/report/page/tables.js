@@ -22,7 +22,7 @@ function cellText(row, column, format) {
   if (isBlank(value)) return '–';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (!isNumber(value)) return String(value);
-  return (column === 'coverage' && row.undercovers ? '! ' : '') + format(value);
+  return (column === 'coverage' && hasLowCoverage(row) ? '! ' : '') + format(value);
 }
 
 // Blanks come last in either direction.
@@ -83,7 +83,10 @@ function tablesOf(study, open, names) {
     ['Memory needed', study.sizing, {first: ['policy', 'target_recall', ...ADVISED_COLUMNS]}],
     ['Stream engines', study.engines.filter(() => study.sizing.length > 0).map(row => without(row, shownElsewhere)), {first: ['engine', 'target_recall']}],
     ['Latenesses', study.latenesses.map(row => ({...row, lateness: row.as_typed}))],
+    ['Largest loads', study.targetLoads, {first: ['policy', 'load'], open: true}],
     ['Runs', study.runs, {leading: study.result.overload ? ['latency_ns_p99'] : []}],
+    ['By group', study.byGroup, {first: ['policy', 'group'], leading: ['relative_error'], open: false}],
+    ['By statistic', study.runs.flatMap(run => objectsOf(run.statistics).map(own => ({policy: run.policy, load: run.load, x: run.x, ...own}))), {first: ['policy', 'query']}],
     ['Optimum', study.bounds, {first: ['memory'], leading: ['recall_lower', 'recall_upper'], open: open && study.runs.length === 0}],
     ['Replays', study.replays],
   ];

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/model/table.hpp>
-#include <spillway/harness/report/render/reports.hpp>
+#include <spillway/harness/report/render/aggregate_parts.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -12,33 +12,35 @@ namespace {
 
 constexpr double kRoundingNoise = 1e-9;
 
-std::vector<const Measure*> columns_of(const AggregateJob& job, const AggregateRun& run) {
+std::vector<const Measure*> columns_of(const AggregateJob& job, std::span<const AggregateRun> runs) {
   std::vector<const Measure*> columns;
-  for (const Scores::Entry& score : run.scores.entries()) {
-    const bool is_of_quality = score.measure->name == "alpha" || score.measure->name == "theta_gain";
-    if ((score.measure->shown & kInTable) != 0 && (!is_of_quality || job.spec.quality.is_given()))
-      columns.push_back(score.measure);
+  for (const Measure& measure : kMeasures) {
+    const bool is_of_quality = measure.name == "alpha" || measure.name == "theta_gain";
+    const bool applies = std::ranges::any_of(
+        runs, [&](const AggregateRun& run) { return run.scores.find(&measure) != nullptr; });
+    if (applies && (measure.shown & kInTable) != 0 && (!is_of_quality || job.spec.quality.is_given()))
+      columns.push_back(&measure);
   }
   return columns;
 }
 
 std::string cell_of(const AggregateRun& run, const Measure& measure) {
+  if (run.scores.find(&measure) == nullptr) return "-";
   const Scores::Entry& score = *run.scores.find(&measure);
   const bool shows_spread =
       measure.name == "error" && score.spread > kRoundingNoise * score.value.value_or(0);
-  return (measure.name == "coverage" && run.undercovers() ? "! " : "") + format_score(measure, score.value) +
-         (shows_spread ? fmt::format(" ±{:.2g}", score.spread) : "");
+  return (measure.name == "coverage" && run.has_low_coverage() ? "! " : "") +
+         format_score(measure, score.value) + (shows_spread ? fmt::format(" ±{:.2g}", score.spread) : "");
 }
 
 std::string table_of(const AggregateJob& job, const AggregateComparison& comparison) {
-  const std::vector<const Measure*> columns = columns_of(job, comparison.runs.front());
-  std::vector<std::string> row{"policy", "load"};
-  if (job.spec.has_query_file) row.insert(row.begin() + 1, "query");
+  const std::vector<const Measure*> columns = columns_of(job, comparison.runs);
+  std::vector<std::string> row = naming_heading(job);
+  const std::size_t text_columns = row.size() - 1;
   for (const Measure* measure : columns) row.push_back(heading_of(*measure));
-  Table table(row, job.spec.has_query_file ? 2 : 1);
+  Table table(row, text_columns);
   for (const AggregateRun& run : comparison.runs) {
-    row = {run.policy, format_figure(run.load)};
-    if (job.spec.has_query_file) row.insert(row.begin() + 1, job.queries[run.query].spec.name);
+    row = naming_cells(job, run);
     for (const Measure* measure : columns) row.push_back(cell_of(run, *measure));
     table.add(row);
   }
@@ -47,22 +49,36 @@ std::string table_of(const AggregateJob& job, const AggregateComparison& compari
   if (comparison.seeds > 1)
     legend += fmt::format("±         the standard deviation over {} seeds; figures are their means\n",
                           comparison.seeds);
-  if (std::ranges::any_of(comparison.runs, &AggregateRun::undercovers))
-    legend += "!         its intervals claim more than they hold\n";
+  if (std::ranges::any_of(comparison.runs, &AggregateRun::has_low_coverage))
+    legend += "!         its coverage is under 90%, and chance does not explain that\n";
+  if (std::ranges::any_of(comparison.runs, &AggregateRun::is_by_time))
+    legend +=
+        "*         ignores the load; its means are weighted by time, and so are the exact ones that score "
+        "it\n";
   return table.text() + "\n" + legend;
 }
 
 Json json_of(const AggregateJob& job, const AggregateRun& run, std::size_t seeds) {
-  Json json{{"policy", run.policy}, {"load", count_or_mean(run.load)}};
-  if (job.spec.has_query_file) json["query"] = job.queries[run.query].spec.name;
-  put_scores(json, run.scores);
+  Json json = naming_json(job, run);
+  // The CSV's released columns keep their places.
+  put_scores(json, run.scores, kAsField, MeasureName("ns_per_event").measure());
   Json spread;
-  for (const Scores::Entry& score : run.scores.entries())
-    spread[std::string(score.measure->name)] = score.seeds.count() > 1 ? Json(score.spread) : Json();
+  for (const Scores::Entry& score : run.scores.entries()) {
+    if (score.measure->name != "worst_group_error")
+      spread[std::string(score.measure->name)] = score.seeds.count() > 1 ? Json(score.spread) : Json();
+  }
   json["best_theta_gain"] = nullable(run.best_theta_gain);
   json["undercovers"] = run.undercovers();
   json["seeds"] = seeds;
   if (seeds > 1) json["spread"] = spread;
+  put_scores(json, run.scores);
+  add_worst(job, run, json);
+  json["low_coverage"] = run.has_low_coverage();
+  json["by_time"] = run.is_by_time;
+  const Query& query = job.queries[run.query];
+  if (query.statistics.size() == 1) return json;
+  json["value"] = query.spec.column_of(query.statistics[run.statistic]);
+  json["function"] = function_name(query.statistics[run.statistic]);
   return json;
 }
 
@@ -118,10 +134,12 @@ void add_placements(const AggregateComparison& comparison, Report& report) {
 
 Report aggregate_report(const AggregateJob& job, const AggregateComparison& comparison, bool lists_answers) {
   Report report = aggregate_summary(job, lists_answers);
+  add_bearable_loads(job, comparison, report);
   if (job.spec.has_query_file) add_placements(comparison, report);
   report.text += "\n" + table_of(job, comparison);
   for (const AggregateRun& run : comparison.runs)
     (*report.json)["runs"].push_back(json_of(job, run, comparison.seeds));
+  add_groups(job, comparison, report);
   return report;
 }
 

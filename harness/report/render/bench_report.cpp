@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/model/table.hpp>
-#include <spillway/harness/report/render/reports.hpp>
+#include <spillway/harness/report/render/aggregate_parts.hpp>
 #include <spillway/harness/report/render/timing_report.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -86,7 +86,7 @@ std::vector<MeasureName> measures_shown(const Bench& bench, bool is_join) {
   auto names = is_join ? std::vector<MeasureName>{"recall"} : std::vector<MeasureName>{"kept", "error"};
   for (const MeasureName name :
        {MeasureName("recall_of_all"), MeasureName("wrong_results"), MeasureName("false_unmatched"),
-        MeasureName("aggregate.total"), MeasureName("footprint_bytes")}) {
+        MeasureName("aggregate.total"), MeasureName("footprint_bytes"), MeasureName("true_error")}) {
     if (!bench.runs.empty() && bench.runs.front().scores.find(name.measure()) != nullptr)
       names.push_back(name);
   }
@@ -127,6 +127,7 @@ Report bench_report(Report summary, const Bench& bench, const std::optional<Join
   std::vector<ScaledRun> scaled;
   std::vector<ProfiledRun> profiled;
   std::vector<TimedRun> timed;
+  std::string statistics;
   for (const BenchRun& run : bench.runs) {
     const auto& [layout, timing, scaling] = run.performance;
     const std::string level = rules ? format_memory(rounded(run.level), *rules) : format_figure(run.level);
@@ -147,12 +148,13 @@ Report bench_report(Report summary, const Bench& bench, const std::optional<Join
     fields.update({{level_name, count_or_mean(run.level)}, {"partitions", layout.workers}});
     if (rules && rules->limit_on == LimitOn::Footprint) fields["fits"] = true;
     put_scores(fields, run.scores, kInBench);
-    json["runs"].push_back(with_timing(std::move(fields), run));
+    statistics +=
+        add_statistics(run.statistics, name, json["runs"].emplace_back(with_timing(std::move(fields), run)));
   }
   if (std::ranges::any_of(bench.runs, &BenchRun::sees_future))
     legend += "*         sees the future, so it is only for comparison and cannot be deployed\n";
   summary.text += fmt::format("{}\n{}{}\n{}{}{}{}", pipeline_line(bench.setting), table.text(),
-                              add_unfit_runs(bench, json), legend,
+                              add_unfit_runs(bench, json) + statistics, legend,
                               speed_legend(bench) + latency_text(timed, bench.setting.spec.method),
                               scaling_text(scaled, heading_of(*loss.measure()), legend_of(*loss.measure())),
                               threads_text(profiled, "at peak"));

@@ -36,16 +36,20 @@ std::string describe_links(const StreamLinks& links, const TimeAxis& axis, Json&
 
 std::string describe_query(const JoinSummary& summary, const ResultQuery& query, Json& json) {
   const QuerySpec& spec = query.spec;
-  const std::string value = query.value ? spec.value.columns.front() : "";
+  const std::string value = query.value ? spec.values[0].columns[0] : "";
   const auto length = [&](const std::optional<Duration>& given) {
+    if (given && given->months > 0) return Json(format_length(*given, summary.axis));
     return given ? Json(summary.axis.ticks(*given)) : Json();
   };
-  json["join"]["aggregate"] = {
-      {"function", name_of(spec.function)}, {"value", value.empty() ? Json() : Json(value)},
-      {"group", spec.group.columns},        {"every", length(spec.every)},
-      {"over", length(spec.over)},          {"tolerance", query.tolerance}};
+  json["join"]["aggregate"] = {{"function", function_name(spec.functions[0])},
+                               {"value", value.empty() ? Json() : Json(value)},
+                               {"group", spec.group.columns},
+                               {"every", length(spec.windows.every)},
+                               {"over", length(spec.windows.over)},
+                               {"tolerance", query.tolerance}};
+  if (spec.windows.offset) json["join"]["aggregate"]["offset"] = length(spec.windows.offset);
   json["exact"]["aggregate"] = {{"total", summary.total}, {"cells", summary.cells}};
-  return fmt::format("Its results feed {}({}) in {}, with a total of {}.\n", name_of(spec.function),
+  return fmt::format("Its results feed {}({}) in {}, with a total of {}.\n", function_name(spec.functions[0]),
                      printable(value), count_of(summary.cells, "cell"),
                      group_thousands(fmt::format("{:.12g}", summary.total)));
 }

@@ -129,26 +129,6 @@ std::string what_engines_need(const Comparison& comparison) {
                      order);
 }
 
-// At the largest load. An error means little for a sampler that keeps more than its share, or seldom answers.
-std::vector<const AggregateRun*> comparable_runs(const AggregateComparison& comparison) {
-  constexpr double kMostOverRate = 1.15;
-  constexpr double kFewestAnswers = 0.8;  // of those that the most forthcoming sampler gives
-  std::vector<const AggregateRun*> runs;
-  const double load = std::ranges::max_element(comparison.runs, {}, &AggregateRun::load)->load;
-  for (const AggregateRun& run : comparison.runs) {
-    if (run.load == load && run.scores["error"]) runs.push_back(&run);
-  }
-  const auto is_over_rate = [&](const AggregateRun* run) {
-    return run->scores["kept"] > kMostOverRate / load;
-  };
-  if (!std::ranges::all_of(runs, is_over_rate)) std::erase_if(runs, is_over_rate);
-  const auto answered = [](const AggregateRun* run) { return 1 - run->scores["missing"].value_or(0); };
-  double most = 0;
-  for (const AggregateRun* run : runs) most = std::max(most, answered(run));
-  std::erase_if(runs, [&](const AggregateRun* run) { return answered(run) < kFewestAnswers * most; });
-  return runs;
-}
-
 }  // namespace
 
 Opening join_opening(const Comparison& comparison) {
@@ -159,28 +139,6 @@ Opening join_opening(const Comparison& comparison) {
   if (comparison.advice.empty()) return opening;
   opening.policy = comparison.advice.front().policy;
   opening.level = static_cast<double>(comparison.advice.front().memory);
-  return opening;
-}
-
-Opening aggregate_opening(const AggregateComparison& comparison) {
-  const std::vector<const AggregateRun*> runs =
-      comparison.runs.empty() ? std::vector<const AggregateRun*>{} : comparable_runs(comparison);
-  if (runs.empty()) return {};
-  const auto error_of = [](const AggregateRun* run) { return run->scores["error"]; };
-  const AggregateRun& best = **std::ranges::min_element(runs, {}, error_of);
-  std::string text = fmt::format("At load {}, use {}: its error is {}", format_figure(best.load),
-                                 printable(best.policy), format_figure(error_of(&best)));
-  std::vector<std::string> ties;
-  for (const AggregateRun* run : runs) {
-    if (run != &best && error_of(run) == error_of(&best)) ties.push_back(printable(run->policy));
-  }
-  if (runs.size() > 1) text += ", the lowest of the samplers that answer and hold to the rate";
-  if (!ties.empty()) text += ", in a tie with " + joined(ties, ", ");
-  if (best.scores["missing"] > 0)
-    text += fmt::format(", and it leaves {} of the answers out", percent(best.scores["missing"]));
-  Opening opening{{text + "."}, best.policy, best.load};
-  if (best.undercovers())
-    opening.sentences.emplace_back("Its 95% intervals claim more than they hold, so do not rely on them.");
   return opening;
 }
 

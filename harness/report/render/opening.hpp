@@ -17,7 +17,7 @@ struct Opening {
 
 // The caller adds the command, and its sentence.
 Opening join_opening(const Comparison& comparison);
-Opening aggregate_opening(const AggregateComparison& comparison);
+Opening aggregate_opening(const AggregateJob& job, const AggregateComparison& comparison);
 
 // Puts it before the text, and in the field "advice".
 Report with_opening(Report report, const Opening& opening, SettingStyle style);

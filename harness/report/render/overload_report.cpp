@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/model/table.hpp>
-#include <spillway/harness/report/render/reports.hpp>
+#include <spillway/harness/report/render/aggregate_parts.hpp>
 #include <spillway/harness/report/render/timing_report.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -175,6 +175,9 @@ Report overload_report(Report summary, const OverloadResult& result) {
   json["runs"] = Json::array();
   for (const OverloadRun& run : result.runs) {
     Json& fields = json["runs"].emplace_back(json_of(run));
+    summary.text += add_statistics(
+        run.statistics, fmt::format("{}, {}, load {}", run.policy, run.controller, format_steps(run.load)),
+        fields);
     if (!run.optimum || !spec.bound) continue;
     fields["of_optimum"] = nullable(run.scores["of_optimum"]);
     fields["optimum"] = range_json(*run.optimum, spec.bound->gap);

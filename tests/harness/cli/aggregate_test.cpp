@@ -146,7 +146,7 @@ TEST_F(Aggregates, RefusalsNameWhatIsWrong) {
                                      {"--every 0", "--every"},
                                      {"--over 5", "--over"},
                                      {"--every 5 --over 2", "--over"},
-                                     {"--function median", "median"},
+                                     {"--function mode", "mode"},
                                      {"--value absent", "absent"},
                                      {"--value word", "word"},
                                      {"--cadence 0", "--cadence"},

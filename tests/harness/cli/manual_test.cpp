@@ -205,7 +205,7 @@ TEST_F(Manual, EveryListedPolicyRunsAndIsDocumented) {
       const Field result =
           json("compare aggregate t.csv --value key --accuracy 1% --load 1 --policies " + name);
       EXPECT_EQ(result["runs"][0]["error"].number(), 0) << name;
-      EXPECT_THAT(read_file(SPILLWAY_SOURCE_DIR "/docs/aggregates.md"), HasSubstr("`" + name + "`"));
+      EXPECT_THAT(read_file(SPILLWAY_SOURCE_DIR "/docs/samplers.md"), HasSubstr("`" + name + "`"));
       continue;
     }
     const Field result =

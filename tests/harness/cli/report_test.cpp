@@ -218,7 +218,7 @@ TEST_F(Page, KeepsTheTerminalsCaveats) {
   EXPECT_THAT(
       page["caveats"].texts(),
       ElementsAre("Warning: too few.", HasSubstr("5 samples of 10% of the keys"),
-                  HasSubstr("intervals of uniform claim more"), HasSubstr("missing for window-drop")));
+                  HasSubstr("coverage of uniform is under 90%"), HasSubstr("missing for window-drop")));
   EXPECT_THAT(page["cells"].texts(), IsSupersetOf({"! 79.5%", "25%"}));
 }
 

@@ -150,6 +150,14 @@ TEST_F(Restarts, EveryPolicyOfThreeStreamsSurvivesKills) {
   EXPECT_GT(resumed_, kKillsOfEach);
 }
 
+TEST_F(Restarts, SeveralStatisticsSurviveKills) {
+  const std::string query =
+      "aggregate l.csv r.csv --value value,share --function avg,median --group key --every 200 --lateness 5 "
+      "--skip-bad --answers --all-windows ";
+  expect_to_survive_kills(query + "--load 3 --over 500");
+  expect_to_survive_kills(query + "--policy swinging-door:tolerance=9");
+}
+
 TEST_F(Restarts, EverySamplerSurvivesKills) {
   for (const std::string& sampler : policies_for("aggregate")) {
     const std::string query =
@@ -189,7 +197,7 @@ TEST_F(Restarts, EveryKindOfQueryAndInputSurvivesKills) {
 TEST_F(Restarts, TheCheckpointsOfEveryVersionGoOn) {
   ASSERT_EQ(shell("mkdir old; tar -x -C old -f \"$data\"/formats/checkpoint-1.tar.xz").status, 0);
   const std::vector<std::string> commands = split(shell("ls old/*/command").out, '\n');
-  ASSERT_EQ(commands.size(), 39U);
+  ASSERT_EQ(commands.size(), 42U);
   for (const std::string& command : std::span(commands).first(38)) {
     const std::string enter =
         "cd " + command.substr(0, command.rfind('/')) + " && spillway shed $(cat command)";

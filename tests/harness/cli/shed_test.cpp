@@ -143,7 +143,7 @@ TEST_F(Shed, JsonLinesStayJsonLines) {
             "\n");
   EXPECT_THAT(output("aggregate t.jsonl --load 1"), EndsWith("\"value\":4,\"weight\":1} \n"));
   EXPECT_EQ(output("aggregate t.jsonl --load 1 --group key --every 10 --answers"),
-            R"({"window":0,"group":"x","estimate":3,"low":3,"high":3,"count":2,"kept":2})"
+            R"({"window":0,"group":"x","estimate":3,"low":3,"high":3,"count":2,"kept":2,"seen":2})"
             "\n");
 }
 
@@ -171,7 +171,7 @@ TEST_F(Shed, WritesWhileThePipeIsStillOpen) {
   EXPECT_EQ(outcome.status, 0);
   outcome =
       converse("aggregate --every 10 --load 1 --answers", "time,value\n1,2\n11,4\n", 2, "kill $pid; cat <&4");
-  EXPECT_EQ(outcome.out, "window,group,estimate,low,high,count,kept\n0,,2,2,2,1,1\n");
+  EXPECT_EQ(outcome.out, "window,group,estimate,low,high,count,kept,seen\n0,,2,2,2,1,1,1\n");
   EXPECT_THAT(outcome.err, HasSubstr("read 2 rows"));
   EXPECT_EQ(outcome.status, 143);
 }
@@ -232,10 +232,10 @@ TEST_F(Shed, ATupleMayBeHeldWhileManyKeysPass) {
 TEST_F(Shed, RecycledGroupsKeepTheirOwnAnswers) {
   constexpr int kRows = 170'000;
   std::string text = "time,g,value\n";
-  std::string answers = "window,group,estimate,low,high,count,kept\n";
+  std::string answers = "window,group,estimate,low,high,count,kept,seen\n";
   for (int row = 0; row < kRows; ++row) {
     text += fmt::format("{0},{0},{0}\n", row);
-    answers += fmt::format("{0},{1},{1},,,1,1\n", row / 120'000 * 120'000, row);
+    answers += fmt::format("{0},{1},{1},,,1,1,1\n", row / 120'000 * 120'000, row);
   }
   write("t.csv", text);
   for (const char* policy : {"balanced", "deadband"}) {

@@ -10,6 +10,7 @@
 #include <gtest/gtest.h>
 
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/workloads/sensors.hpp>
 #include <spillway/harness/workloads/shuffle.hpp>
 #include <spillway/harness/workloads/stations.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
@@ -71,7 +72,7 @@ void expect_zipf(Counts counts, std::uint64_t domain, double skew) {
 
 TEST(EveryWorkload, StreamsAsManyEventsAsAskedInTimeOrder) {
   for (const Workload& workload : all_workloads()) {
-    if (workload.name == kStationsName) continue;
+    if (workload.name == kStationsName || workload.name == kSensorsName) continue;
     for (const std::size_t count : {0U, 1U, 4096U, 30'001U}) {
       const Events events = events_of(std::string(workload.name) + ":events=" + std::to_string(count));
       EXPECT_EQ(events.size(), count) << workload.name;
@@ -82,7 +83,7 @@ TEST(EveryWorkload, StreamsAsManyEventsAsAskedInTimeOrder) {
 
 TEST(EveryWorkload, MakesAMillionEventsByDefaultInSmallBatches) {
   for (const Workload& workload : all_workloads()) {
-    if (workload.name == kStationsName) continue;
+    if (workload.name == kStationsName || workload.name == kSensorsName) continue;
     std::size_t count = 0;
     generate(parse_named_options(workload.name), 1, [&](std::span<const GeneratedEvent> events) {
       EXPECT_LT(events.size(), 10'000U);
@@ -94,7 +95,7 @@ TEST(EveryWorkload, MakesAMillionEventsByDefaultInSmallBatches) {
 
 TEST(EveryWorkload, DependsOnItsSeedAlone) {
   for (const Workload& workload : all_workloads()) {
-    if (workload.name == kStationsName) continue;
+    if (workload.name == kStationsName || workload.name == kSensorsName) continue;
     const std::string call = std::string(workload.name) + ":events=5k";
     EXPECT_TRUE(same(events_of(call, 7), events_of(call, 7))) << call;
     EXPECT_FALSE(same(events_of(call, 7), events_of(call, 8))) << call;
@@ -103,7 +104,7 @@ TEST(EveryWorkload, DependsOnItsSeedAlone) {
 
 TEST(EveryWorkload, HasTheDefaultsThatItLists) {
   for (const Workload& workload : all_workloads()) {
-    if (workload.name == kStationsName) continue;
+    if (workload.name == kStationsName || workload.name == kSensorsName) continue;
     const std::string call = std::string(workload.name) + ":events=30k";
     std::string spelled_out = call;
     for (const WorkloadParameter& parameter : workload.parameters) {
