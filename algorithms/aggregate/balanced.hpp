@@ -36,10 +36,10 @@ class Balanced {
   explicit Balanced(const SamplerSetup& setup)
       : features_(balanced::features_of(setup.all_statistics())),
         is_one_mean_(features_.size() == 1 && features_[0] == Feature{}),
-        has_tails_(std::ranges::find(features_, Feature::Kind::Tail, &Feature::kind) != features_.end()),
+        has_only_tails_(std::ranges::all_of(
+            features_, [](const Feature& own) { return own.kind == Feature::Kind::Tail; })),
         budget_(setup.rate),
-        random_(setup.seed),
-        load_(1 / setup.rate) {}
+        random_(setup.seed) {}
 
   Verdict offer(const Reading& reading, Pane pane) {
     if (is_one_mean_ && reading.cells == nullptr) return decide<true>(reading, pane, 1);
@@ -53,20 +53,16 @@ class Balanced {
 
   void forget(std::uint32_t group) { grown_to(groups_, group) = {}; }
 
-  void set_rate(double rate) {
-    budget_.set_rate(rate);
-    load_ = 1 / rate;
-  }
+  void set_rate(double rate) { budget_.set_rate(rate); }
 
   void serialize(StateArchive& archive) {
-    archive(budget_, gain_, random_, trial_random_, load_, groups_, states_, pooled_);
+    archive(budget_, gain_, random_, trial_random_, groups_, states_, pooled_);
   }
 
  private:
   using Feature = balanced::Feature;
   using FeatureState = balanced::FeatureState;
   using Group = balanced::Group;
-  using Chance = balanced::Chance;
 
   static constexpr double kMemory = 512;      // tuples over which a group's statistics fade
   static constexpr double kPriorTuples = 12;  // what earlier panes count for in guessing this one's mean
@@ -81,53 +77,55 @@ class Balanced {
     const std::size_t features = IsOneMean ? 1 : features_.size();
     const std::span<FeatureState> states(states_.data() + reading.group * features, features);
     ++group.in_pane;
-    Chance even{budget_.rate(), load_, importance};
+    const double rate = budget_.rate();
+    double even = rate;
     if constexpr (IsOneMean) {
       states[0].add(reading.value, 1);
     } else {
-      even = observe(group, states, reading, even);
+      even = std::min(rate * observe(group, states, reading, importance), 1.0);
     }
-    Chance steered = even;
+    double probability = even;
     if (group.is_tilted) {
-      double size = gain_.value();
-      for (const FeatureState& state : states) size += gain_.value() * state.extra_size();
-      steered = even.times(size);
+      double size = 1;
+      for (const FeatureState& state : states) size += state.extra_size();
+      probability = std::min(even * gain_.value() * size, 1.0);
     }
     if (group.is_trial) [[unlikely]] {
-      try_both(group, states, steered, even);
+      group.deal_to_lowest(balanced::kSteeredTrial, states, probability, importance / probability);
+      group.deal_in_turn(balanced::kEvenTrial, states, even, importance / even);
+      if (!group.is_steered) probability = even;
     }
-    Chance chance = group.is_steered ? steered : even;
     if (!IsOneMean || group.is_tilted) {
-      chance = chance.at_most(budget_.grant(chance.probability));
+      probability = budget_.grant(probability);
       gain_.steer(budget_);
     }
-    if (group.is_by_chance) return by_chance(chance.probability, random_.unit());
-    const balanced::Ranks takes = group.is_steered ? group.deal_to_lowest(balanced::kReal, states, chance)
-                                                   : group.deal_in_turn(balanced::kReal, states, chance);
-    if (takes[group.chosen] == 0) return {};
-    const std::uint8_t even_line = pooled_.panes > 0 ? kEvenLine : std::uint8_t{0};
-    return {.weight = chance.weight, .line = group.is_steered ? kBalancedLine : even_line};
+    if (group.is_by_chance) [[unlikely]] {
+      return by_chance(probability, random_.unit());
+    }
+    const double weight = 1 / probability;
+    if (group.is_steered) {
+      if (group.deal_to_lowest(balanced::kReal, states, probability, importance * weight)[group.chosen] == 0)
+        return {};
+      return {.weight = weight, .line = kBalancedLine};
+    }
+    if (group.deal_in_turn(balanced::kReal, states, probability, importance * weight)[group.chosen] == 0)
+      return {};
+    return {.weight = weight, .line = pooled_.panes > 0 ? kEvenLine : std::uint8_t{0}};
   }
 
-  // Returns the chance that its importance alone would give the tuple.
-  Chance observe(Group& group, std::span<FeatureState> states, const Reading& reading,
-                 const Chance& usual) const {
+  // Returns the factor by which its importance raises the tuple's probability.
+  double observe(Group& group, std::span<FeatureState> states, const Reading& reading,
+                 double importance) const {
     const double seen = group.seen + static_cast<double>(group.in_pane - group.last_plan);
     for (std::size_t at = 0; at < states.size(); ++at) {
       const double value = reading.value_in(features_[at].column);
-      states[at].add(states[at].feature_of(features_[at], value, seen), usual.importance);
+      states[at].add(states[at].feature_of(features_[at], value, seen), importance);
     }
-    group.extra_weight += usual.importance - 1;
-    if (usual.importance == group.importance) return usual;
-    const double factor = usual.importance / group.importance;
-    group.importance += (usual.importance - group.importance) * (1 / seen);
-    return usual.times(factor * gain_.value());
-  }
-
-  [[gnu::noinline]] static void try_both(Group& group, std::span<FeatureState> states, const Chance& steered,
-                                         const Chance& even) {
-    group.deal_to_lowest(balanced::kSteeredTrial, states, steered);
-    group.deal_in_turn(balanced::kEvenTrial, states, even);
+    group.extra_weight += importance - 1;
+    if (importance == group.importance) return 1;
+    const double factor = importance / group.importance;
+    group.importance += (importance - group.importance) * (1 / seen);
+    return factor * gain_.value();
   }
 
   [[gnu::noinline]] void prepare(Group& group, const Reading& reading, Pane pane, double importance) {
@@ -165,7 +163,7 @@ class Balanced {
     for (FeatureState& state : states) state.update(tuples, 1 / group.seen, pull, group.weights);
     // In a long pane, what the candidates have in common would swamp their differences. Half of it goes, at
     // the centre, where it adds nothing to the sums.
-    if (group.weights.truth < 1024 * group.importance * load_) return;
+    if (group.weights.truth * budget_.rate() < 1024 * group.importance) return;
     const auto common = static_cast<float>(group.weights.truth / 2);
     for (balanced::PerCandidate& weights : group.weights.dealt) weights -= common;
     group.weights.truth -= common;
@@ -178,6 +176,8 @@ class Balanced {
     double steered = 0;
     double even = 0;
     for (std::size_t at = 0; at < states.size(); ++at) {
+      // A smooth series' percentile moves away from its thresholds, whose errors then say little.
+      if (features_[at].kind == Feature::Kind::Tail && !is_rough(states)) continue;
       steered += states[at].error_of(features_[at], group.weights, balanced::kSteeredTrial);
       even += states[at].error_of(features_[at], group.weights, balanced::kEvenTrial);
     }
@@ -194,8 +194,7 @@ class Balanced {
     const balanced::Record& own = group.record;
     group.is_steered = own.steered * own.panes + pooled_.steered * kPooledPanes <
                        kClearGain * (own.even * own.panes + pooled_.even * kPooledPanes);
-    // A smooth series' percentile moves away from the thresholds, whose record then says little.
-    if (has_tails_ && !is_rough(states)) group.is_steered = false;
+    if (has_only_tails_ && !is_rough(states)) group.is_steered = false;
     group.is_trial = own.panes < kTrialPeriod || ++group.since_trial >= kTrialPeriod;
     if (group.is_trial) group.since_trial = 0;
     // With about one tuple to a pane there is nothing to spread, and a mean of noise gains from the odd
@@ -242,12 +241,11 @@ class Balanced {
 
   std::vector<Feature> features_;
   bool is_one_mean_;
-  bool has_tails_;
+  bool has_only_tails_;
   Budget budget_;
   Gain gain_{4};
   Random random_;
   Random trial_random_{0};  // not from the seed, so that every probability follows from the values alone
-  double load_;
   std::vector<Group> groups_;
   std::vector<FeatureState> states_;  // by group, and then by feature
   balanced::Record pooled_;           // over all groups, for those with little past

@@ -35,7 +35,8 @@ class FadingCounts {
   // By a factor from a half to one. Rather than shrink every count, it makes new events count for more.
   void fade(float factor) {
     constexpr float kLeastUnit = 0x1p-32F;
-    if ((unit_ *= factor) > kLeastUnit) return;
+    unit_ *= factor;
+    if (unit_ > kLeastUnit) return;
     for (Set& set : sets_) {
       for (Entry& entry : set) entry.count = entry.count < 1 ? 0 : entry.count * unit_;
     }

@@ -162,8 +162,9 @@ class Aggregate {
     for (std::size_t at = 0; at < statistics_.size(); ++at) {
       const Statistic& statistic = statistics_[at];
       const double value = reading.value_in(statistic.column);
-      if (std::isnan(value)) continue;
       const std::size_t place = place_of(cell_of(reading.group, at));
+      if (std::isnan(value) && follows_spread()) spreads_[place].add_gap();
+      if (std::isnan(value)) continue;
       add_kept(place, statistic.function == Function::Count ? 1 : value,
                {weight, prior, line, reading.quality});
       if (statistic.percentile)
@@ -205,7 +206,8 @@ class Aggregate {
         if (share) percentiles_.move_to_sliding(place, cell, pane);
       } else if (answer(start, cell, summary, follows_spread() ? &spreads_[place] : nullptr, answers) &&
                  share) {
-        percentiles_.answer_open(place, *share, design_, answers.back());
+        percentiles_.answer_open(place, *share, design_, follows_spread() && spreads_[place].is_usable(),
+                                 answers.back());
       }
     }
     percentiles_.end_pane();

@@ -41,8 +41,8 @@ inline double spread_variance(const Summary& summary, const Spread& spread, bool
       spread.statistics() > 1 ? 0.4 : 0.02 + 0.04 * std::max(1 - 4 * kept / summary.count.value(), 0.0);
   const double mean = summary.total.value() / summary.count.value() - summary.origin;
   // Where most tuples stay, the odd one that goes still costs its whole size.
-  const double dropped_for_each = (summary.count.value() - kept) / static_cast<double>(spread.chosen());
-  const double whole = std::max(1 / dropped_for_each, 1.0);
+  const double whole = std::max(
+      std::max(static_cast<double>(spread.chosen()), 0.45 * kept) / (summary.count.value() - kept), 1.0);
   return std::min(variance, whole * (rounding * summary.sampling.about(mean) +
                                      1.3 * static_cast<double>(spread.statistics()) * one_tuple));
 }
@@ -58,7 +58,7 @@ inline std::optional<double> margin_of(const Summary& summary, Function function
   const bool is_mean = function == Function::Avg;
   const double centre = (is_mean ? summary.total.value() / summary.count.value() : 0) - summary.origin;
   double variance = summary.sampling.about(centre) * (is_mean ? kept / (kept - 1) : 1);
-  if (spread != nullptr && spread->chosen() > 0) {
+  if (spread != nullptr && spread->is_usable()) {
     variance = std::min(variance, spread_variance(summary, *spread, is_mean, centre, variance) +
                                       spread->earlier_variance(centre));
   }

@@ -23,14 +23,13 @@ class PercentileWindows {
   }
 
   // For a window of the open pane alone.
-  void answer_open(std::size_t place, double share, Design design, Answer& answer) {
+  void answer_open(std::size_t place, double share, Design design, bool is_spread, Answer& answer) {
     const std::vector<KeptValue> kept = take(place);
     std::vector<WeightedValue> values;
     values.reserve(kept.size());
     for (const KeptValue& tuple : kept) values.push_back({tuple.value, tuple.weight});
     RankedValues ranked(std::move(values));
-    estimate_percentile(ranked, share, design,
-                        std::span(kept).first(design == Design::Spread ? kept.size() : 0), answer);
+    estimate_percentile(ranked, share, design, std::span(kept).first(is_spread ? kept.size() : 0), answer);
   }
 
   void move_to_sliding(std::size_t place, std::size_t cell, Pane pane) {
@@ -67,8 +66,8 @@ class PercentileWindows {
 
   // With room for its lists to grow, and to be sorted.
   [[nodiscard]] std::size_t bytes() const {
-    return 4 *
-           (held_ * sizeof(KeptValue) + open_.size() * sizeof(open_[0]) + sliding_.size() * sizeof(Sliding));
+    return 4 * (held_ * sizeof(KeptValue) + open_.size() * sizeof(std::vector<KeptValue>) +
+                sliding_.size() * sizeof(Sliding));
   }
 
   void serialize(StateArchive& archive) { archive(open_, sliding_, held_); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -71,8 +72,8 @@ class SeriesAggregate final : public BatchAggregate {
     std::uint64_t pending = 0;  // readings since the last kept one
     bool is_open = false;       // it has a run
     std::uint64_t run_name = 0;
-    Time first_time = 0;
     std::uint64_t last_name = 0;
+    std::uint64_t last_panes = 0;  // before its last reading
     Reading last;
     std::optional<Quality> quality;
   };
@@ -82,6 +83,11 @@ class SeriesAggregate final : public BatchAggregate {
     std::uint32_t source;
     std::uint64_t name;
     std::uint64_t panes_before;
+    Time time;
+
+    bool operator<(const Run& other) const {
+      return time != other.time ? time > other.time : name > other.name;
+    }
   };
 
   [[nodiscard]] bool weights_by_time() const {
@@ -107,6 +113,7 @@ class SeriesAggregate final : public BatchAggregate {
   void hold(Source& source, const Reading& reading) {
     source.last = {reading.time, reading.value, reading.group, reading.source};
     source.last_name = counts_.offered++;
+    source.last_panes = panes_;
     source.quality = reading.quality != nullptr ? std::optional(*reading.quality) : std::nullopt;
     ++source.pending;
     if (!source.is_open) open_run(source);
@@ -115,12 +122,13 @@ class SeriesAggregate final : public BatchAggregate {
   [[gnu::noinline]] void open_run(Source& source) {
     source.is_open = true;
     source.run_name = runs_opened_++;
-    source.first_time = source.last.time;
-    runs_.push_back({source.last.source, source.run_name, panes_});
+    runs_.push_back({source.last.source, source.run_name, source.last_panes, source.last.time});
+    if (weights_by_time()) std::push_heap(runs_.begin(), runs_.end());
     oldest_run();
     // Ended runs would pile up behind that of a silent source.
-    if (runs_.size() > 2 * sources_.size() + kMaxPanesWaited)
-      std::erase_if(runs_, [&](const Run& run) { return !is_open(run); });
+    if (runs_.size() <= 2 * sources_.size() + kMaxPanesWaited) return;
+    std::erase_if(runs_, [&](const Run& run) { return !is_open(run); });
+    if (weights_by_time()) std::make_heap(runs_.begin(), runs_.end());
   }
 
   [[nodiscard]] bool is_open(const Run& run) const {
@@ -149,10 +157,11 @@ class SeriesAggregate final : public BatchAggregate {
   }
 
   const Run* oldest_run() {
-    for (; !runs_.empty(); runs_.pop_front()) {
-      if (is_open(runs_.front())) return &runs_.front();
+    while (!runs_.empty() && !is_open(runs_.front())) {
+      if (weights_by_time()) std::pop_heap(runs_.begin(), runs_.end());
+      weights_by_time() ? runs_.pop_back() : runs_.pop_front();
     }
-    return nullptr;
+    return runs_.empty() ? nullptr : &runs_.front();
   }
 
   [[gnu::noinline]] void change_pane(Time time, AggregateLog& log) {
@@ -167,9 +176,9 @@ class SeriesAggregate final : public BatchAggregate {
   }
 
   void release(Time now, AggregateLog& log) {
-    const Run* run = oldest_run();
-    rebuilder_.release(run != nullptr ? std::min(sources_[run->source].first_time, now) : now, aggregate_,
-                       log.answers);
+    // With one window for all time, nothing that comes later can miss its own.
+    const Run* run = weights_by_time() && aggregate_.windows().is_unbounded() ? nullptr : oldest_run();
+    rebuilder_.release(run != nullptr ? std::min(run->time, now) : now, aggregate_, log.answers);
   }
 
   Type sampler_;
@@ -179,7 +188,7 @@ class SeriesAggregate final : public BatchAggregate {
   std::uint64_t panes_ = 0;
   std::uint64_t runs_opened_ = 0;
   std::vector<Source> sources_;
-  std::deque<Run> runs_;  // by their first reading; some have ended
+  std::deque<Run> runs_;  // the oldest first, and some have ended. Those of lines by time are a heap
   SampleCounts counts_;
 };
 

@@ -36,6 +36,14 @@ class Spread {
     ++chosen_;
   }
 
+  // A kept row had no value here. The others are then spread no better than by chance.
+  void add_gap() { has_gaps_ = true; }
+
+  // Whether the spacing says anything of this statistic. Spacing in turn may have been chosen for another's
+  // sake.
+  [[nodiscard]] bool is_usable() const {
+    return chosen_ > 0 && !has_gaps_ && (statistics_ == 1 || is_balanced());
+  }
   [[nodiscard]] std::uint64_t chosen() const { return chosen_; }
 
   // That the same sample serves.
@@ -84,6 +92,7 @@ class Spread {
 
   std::array<Line, kLines> lines_{};
   Squares earlier_;
+  bool has_gaps_ = false;
   std::size_t statistics_ = 1;
   std::uint64_t chosen_ = 0;
   std::uint64_t balanced_ = 0;

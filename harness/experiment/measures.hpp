@@ -105,6 +105,8 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
      "the share of a percentile's answers that rest on too few tuples for an interval"},
     {"true_error", Unit::Amount, Better::Less, kEverywhere, "Error against the truth",
      "the root mean square of answer - the answer from the true values", "RMS error against the truth (units of the value)"},
+    {"true_relative_error", Unit::Amount, Better::Less, kAsField | kWithSpread, "Relative error against the truth",
+     "that error, over the root mean square of the true answers"},
     {"true_bias", Unit::Amount, Better::Neither, kAsField | kWithSpread | kInBench, "Bias against the truth",
      "the mean of answer - the answer from the true values"},
     {"true_coverage", Unit::Share, Better::More, kAsField | kWithSpread | kInTable, "Coverage of the truth",

@@ -81,6 +81,23 @@ QualitySpec read_quality(const Options& settings) {
   return quality;
 }
 
+// The filter overwrites that column.
+void require_own_column(const AggregateSpec& spec, const ColumnSelector& time) {
+  if (spec.prior_weight.columns.empty()) return;
+  std::vector<ColumnSelector> others{time, spec.source};
+  for (const QuerySpec& query : spec.queries) {
+    others.push_back(query.group);
+    others.insert(others.end(), query.values.begin(), query.values.end());
+  }
+  for (const ColumnSelector& other : others) {
+    for (const std::string& column : other.columns) {
+      if (same_name(column, spec.prior_weight.columns[0]))
+        refuse("`prior-weight` and {} both name {}; the weights need a column of their own", other.named_by,
+               in_quotes(column));
+    }
+  }
+}
+
 }  // namespace
 
 bool has_tolerance(const Options& settings) {
@@ -167,6 +184,7 @@ AggregateSpec read_aggregate_spec(const Request& request, std::string_view usual
       has_tolerance(settings);
   ColumnSelector time = read_selector(settings, role::kTime, "time");
   time.is_optional = !needs_time && !settings.has("time");
+  require_own_column(spec, time);
   for (const std::string& operand : request.operands)
     spec.trace.sources.emplace_back(SourceSpec{operand}).roles.add(role::kTime, time);
   spec.loads = settings.numbers("load", usual_loads, 1, kMaxLoad);

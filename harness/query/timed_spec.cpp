@@ -28,11 +28,6 @@ TimedSpec<JoinSpec> read_bench_join_spec(const Request& request) {
   if (spec.overload)
     forbid(request.settings, {"match", "outer", "function", "value", "budget"},
            message("is scored on one pass of the trace, and `offered-load` drops other rows on each lap"));
-  if (spec.overload) forbid(request.settings, {"truth"}, message("is scored only at a fixed `load`"));
-  if (spec.overload && has_tolerance(request.settings))
-    refuse(
-        "`policies`: a door with a tolerance ignores the load, so no controller can steer it; leave the "
-        "tolerance out");
   if (spec.overload && spec.query.policies.empty()) spec.query.policies = {"fifo"};
   const auto knows_two_sides = [](const DropperEntry* dropper) { return dropper->info.name == "semantic"; };
   if (spec.overload && spec.query.trace.streams > 2 &&
@@ -56,6 +51,11 @@ TimedSpec<AggregateSpec> read_bench_aggregate_spec(const Request& request, const
   spec.bench = read_bench_spec(request.settings);
   spec.overload = read_overload_spec(request.settings, false, spec.bench);
   spec.query = read_aggregate_spec(request, kTimedLoad, context);
+  if (spec.overload) forbid(request.settings, {"truth"}, message("is scored only at a fixed `load`"));
+  if (spec.overload && has_tolerance(request.settings))
+    refuse(
+        "`policies`: a door with a tolerance ignores the load, so no controller can steer it; leave the "
+        "tolerance out");
   if (spec.overload && spec.query.policies.empty()) spec.query.policies = {"uniform", "balanced"};
   return spec;
 }

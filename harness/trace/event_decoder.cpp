@@ -39,6 +39,7 @@ void EventDecoder::adopt(std::size_t source, TableReader reader) {
   }
   const TableSchema& schema = file_->reader.schema();
   require_same_units(value_units_, schema);
+  require_same_whole_names(requests_[source], schema);
   for (std::size_t at = 0; at < schema.applies.size(); ++at) {
     if (schema.applies[at]) filter_was_used_[at] = true;
     if (schema.applies[at] || schema.columns.empty()) continue;
@@ -60,6 +61,20 @@ void EventDecoder::adopt(std::size_t source, TableReader reader) {
       guard = std::make_unique<JumpGuard<HeldEvent>>(std::nullopt, 0, 0);
     if (clock) archive(*clock);
     if (guard) archive(*guard);
+  }
+}
+
+[[gnu::cold]] void EventDecoder::require_same_whole_names(const TableRequest& request,
+                                                          const TableSchema& schema) {
+  if (schema.columns.empty()) return;
+  if (first_header_.empty()) first_header_ = schema.columns;
+  for (const ColumnRequest& column : request.columns) {
+    const auto is_whole = [&](const std::string& name) { return same_name(name, column.selector.whole); };
+    if (column.selector.whole.empty() ||
+        std::ranges::any_of(first_header_, is_whole) == std::ranges::any_of(schema.columns, is_whole))
+      continue;
+    refuse("{}: {} is one column in one file and several in another; give the files the same columns",
+           schema.name, in_quotes(column.selector.whole));
   }
 }
 

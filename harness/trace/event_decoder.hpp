@@ -293,6 +293,7 @@ class EventDecoder {
   const TableReader& open(std::size_t source, const InputFile& file);
   std::shared_ptr<const DecodingPlan> current_plan();
   void update_plan();
+  void require_same_whole_names(const TableRequest& request, const TableSchema& schema);
   // Counts its rows, if it was prepared by the plan that still holds, and follows in time.
   bool accepts(const Prepared& ahead);
   // True if that ended the counting in whole numbers.
@@ -327,6 +328,7 @@ class EventDecoder {
   std::vector<std::int64_t> rows_;                        // by stream
   std::set<std::pair<std::int64_t, std::string>> units_;  // of the files of numeric times, with their sources
   std::vector<std::string> value_units_;
+  std::vector<std::string> first_header_;
   std::vector<bool> filter_was_used_;
   std::set<std::string> other_columns_;  // of the files to which a filter did not apply
   std::string timed_file_;

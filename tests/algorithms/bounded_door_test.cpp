@@ -65,6 +65,28 @@ TEST(BoundedDoor, WeightsAMeanByTime) {
   EXPECT_DOUBLE_EQ(log.answers[2].value, 2.25);
 }
 
+TEST(BoundedDoor, AnswersEachGroupAsIfItWereAlone) {
+  constexpr std::uint32_t kGroups = 5;
+  Random random(8);
+  std::vector<Reading> all;
+  for (Time time = 0; time < 20'000; time += static_cast<Time>(random.below(9))) {
+    const auto group = static_cast<std::uint32_t>(random.below(1 + random.below(kGroups)));
+    all.push_back({time, std::sin(static_cast<double>(time) / 200) + random.unit() / 4, group, group});
+  }
+  const SamplerSetup setup{.windows = Windows(10), .parameters = {{}, {{"tolerance", 0.2}}}};
+  const std::vector<Answer> together = through_door(all, setup).answers;
+  for (std::uint32_t group = 0; group < kGroups; ++group) {
+    std::vector<Reading> own = all;
+    std::erase_if(own, [&](const Reading& reading) { return reading.group != group; });
+    std::vector<Answer> among = together;
+    std::erase_if(among, [&](const Answer& answer) { return answer.group != group; });
+    const std::vector<Answer> alone = through_door(own, setup).answers;
+    ASSERT_EQ(among.size(), alone.size());
+    for (std::size_t at = 0; at < alone.size(); ++at)
+      ASSERT_NEAR(among[at].value, alone[at].value, 1e-12) << at;
+  }
+}
+
 TEST(BoundedDoor, DrawsNoLineAcrossALongSilence) {
   const std::vector<Reading> readings{{0, 1}, {5, 1}, {1'000'000'000'000, 7}, {1'000'000'000'005, 7}};
   const AggregateLog log =

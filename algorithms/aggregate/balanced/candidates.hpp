@@ -13,14 +13,14 @@ using Ranks [[gnu::vector_size(4 * kCandidates)]] = std::int32_t;  // or masks
 
 inline constexpr Ranks kInOrder{0, 1, 2, 3};
 
-// How many scores are below each. Among equals the first is the lowest.
-inline Ranks ranks_of(PerCandidate scores) {
-  // As integers that rise with the floats, and whose last bits are the candidates' numbers.
-  const auto bits = std::bit_cast<Ranks>(scores);
-  const Ranks keys = ((bits ^ ((bits >> 31) & INT32_MAX)) & -kCandidates) | kInOrder;
-  return -((keys > Ranks{keys[1], keys[2], keys[3], keys[0]}) +
-           (keys > Ranks{keys[2], keys[3], keys[0], keys[1]}) +
-           (keys > Ranks{keys[3], keys[0], keys[1], keys[2]}));
+// A mask of the `count` lowest scores.
+inline Ranks lowest(PerCandidate scores, std::int32_t count) {
+  // Each candidate's number replaces its score's last bits, so that no two are equal.
+  const auto keys = std::bit_cast<PerCandidate>((std::bit_cast<Ranks>(scores) & -kCandidates) | kInOrder);
+  const Ranks beaten = (keys > PerCandidate{keys[1], keys[2], keys[3], keys[0]}) +
+                       (keys > PerCandidate{keys[2], keys[3], keys[0], keys[1]});
+  // A comparison that holds is -1.
+  return beaten > -count - (keys > PerCandidate{keys[3], keys[0], keys[1], keys[2]});
 }
 
 inline PerCandidate where(Ranks mask, float amount) {

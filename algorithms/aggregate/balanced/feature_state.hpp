@@ -38,7 +38,7 @@ class FeatureState {
 
   // The feature of a value, which also moves a tail's threshold towards its quantile.
   double feature_of(const Feature& feature, double value, double seen) {
-    if (std::isnan(value)) return centre_;
+    if (std::isnan(value)) return feature.kind == Feature::Kind::Sum ? 0 : centre_;
     if (feature.kind != Feature::Kind::Tail) return value;
     const double beyond = feature.sign * (value - threshold_) > 0 ? 1 : 0;
     reach_ += (std::abs(value - threshold_) - reach_) / seen;
@@ -59,7 +59,8 @@ class FeatureState {
   // Of the latest tuple: its band of values, and what its size adds to its probability as a share of the
   // usual one.
   [[nodiscard]] std::size_t band() const {
-    return std::size_t{distance > -0.8F} + std::size_t{distance > 0} + std::size_t{distance > 0.8F};
+    // They meet at the centre, and 0.8 deviations to either side.
+    return static_cast<std::size_t>(std::clamp(static_cast<int>(distance * 1.25F + 2), 0, 3));
   }
   [[nodiscard]] double extra_size() const { return per_size_ * std::abs(last_ - size_origin_) - tilt_; }
 
@@ -88,7 +89,7 @@ class FeatureState {
     constexpr double kMaxTilt = 0.8;  // so that no weight is over five times the usual
     constexpr double kNormalTails = 1.5;
     if (!varies()) return 0;
-    if (feature.kind == Feature::Kind::Tail) return feature.tilt;
+    if (feature.kind == Feature::Kind::Tail) return is_rough() ? feature.tilt : 0;
     if (feature.kind == Feature::Kind::Extreme) return kMaxTilt;
     // A mean of a few tuples is the worse for their being far ones, and one of light tails gains nothing.
     if (kept <= 3) return 0;
@@ -108,7 +109,8 @@ class FeatureState {
   [[nodiscard]] bool is_rough() const { return change_ > 0.6 * spread_; }
   [[nodiscard]] bool is_noise() const { return change_ > 1.05 * spread_; }
 
-  // The candidates' mean squared error, in the feature's variance. One that holds nothing counts as far off.
+  // The candidates' mean squared error, in what one tuple drawn by chance would give. One that holds nothing
+  // counts as far off.
   [[nodiscard]] double error_of(const Feature& feature, const Holdings& all_weights, Deal deal) const {
     const PerCandidate weights = all_weights.dealt[deal];
     const PerCandidate held = sums.dealt[deal];
@@ -119,6 +121,7 @@ class FeatureState {
     if (feature.kind == Feature::Kind::Sum) {
       const float centre = bounded(centre_ * scale_);
       errors = (held + weights * centre) / static_cast<float>(true_weight) - (mean + centre);
+      errors /= std::sqrt(1 + centre * centre);
     }
     errors *= errors;
     const double sum = errors[0] + errors[1] + errors[2] + errors[3];

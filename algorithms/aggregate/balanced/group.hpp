@@ -13,20 +13,6 @@
 
 namespace spillway::balanced {
 
-struct Chance {
-  double probability;
-  double weight;      // 1 / that
-  double importance;  // what the tuple counts for besides
-
-  [[nodiscard]] Chance times(double factor) const {
-    const double changed = probability >= 1 ? 1 : std::min(probability * factor, 1.0);
-    return {changed, 1 / changed, importance};
-  }
-  [[nodiscard]] Chance at_most(double granted) const {
-    return granted == probability ? *this : Chance{granted, 1 / granted, importance};
-  }
-};
-
 // The squared errors of past trials under either way of dealing, which fade.
 struct Record {
   double steered = 0;
@@ -71,30 +57,30 @@ struct Group {
   bool is_by_chance = false;
 
   // Each of these two returns a mask of the candidates that took the tuple.
-  Ranks deal_in_turn(Deal deal, std::span<FeatureState> states, const Chance& chance) {
+  Ranks deal_in_turn(Deal deal, std::span<FeatureState> states, double probability, double weight) {
     Dealer& dealer = dealers[deal];
-    const std::int32_t takers = dealer.takers[0].next(chance.probability);
+    const std::int32_t takers = dealer.takers[0].next(probability);
     const Ranks takes = ((kInOrder - dealer.turn) & (kCandidates - 1)) < takers;
     dealer.turn = (dealer.turn + takers) & (kCandidates - 1);
-    if (is_trial) give(deal, takes, states, chance);
+    if (is_trial) give(deal, takes, states, weight);
     return takes;
   }
 
   // The lowest scores are those of the candidates whose squared errors the tuple lowers most.
-  Ranks deal_to_lowest(Deal deal, std::span<FeatureState> states, const Chance& chance) {
-    PerCandidate scores = weights.dealt[deal] * stiffness;
+  Ranks deal_to_lowest(Deal deal, std::span<FeatureState> states, double probability, double weight) {
+    // The 1 keeps a pane's first scores from being zeros, whose last bits a CPU may be set to ignore.
+    PerCandidate scores = 1 + weights.dealt[deal] * stiffness;
     for (const FeatureState& state : states) scores += state.sums.dealt[deal] * state.distance;
-    const std::int32_t takers =
-        dealers[deal].takers[states.empty() ? 0 : states[0].band()].next(chance.probability);
-    const Ranks takes = ranks_of(scores) < takers;
-    give(deal, takes, states, chance);
+    const std::int32_t takers = dealers[deal].takers[states.empty() ? 0 : states[0].band()].next(probability);
+    const Ranks takes = lowest(scores, takers);
+    give(deal, takes, states, weight);
     return takes;
   }
 
-  void give(Deal deal, Ranks takes, std::span<FeatureState> states, const Chance& chance) {
-    const PerCandidate taken = where(takes, static_cast<float>(chance.importance * chance.weight));
-    weights.dealt[deal] += taken;
-    for (FeatureState& state : states) state.sums.dealt[deal] += taken * state.distance;
+  void give(Deal deal, Ranks takes, std::span<FeatureState> states, double weight) {
+    const auto own = static_cast<float>(weight);
+    weights.dealt[deal] += where(takes, own);
+    for (FeatureState& state : states) state.sums.dealt[deal] += where(takes, own * state.distance);
   }
 };
 

@@ -126,7 +126,8 @@ Int128 GainShares::surplus(std::span<const Worth> costs, bool cuts) const {
   for (std::size_t arcs = 0; std::size_t & part : graph_of) {
     if (part > kMostArcs) part = 0;
     if (part == 0) continue;
-    if ((arcs += part) > kArcsInGraph) {
+    arcs += part;
+    if (arcs > kArcsInGraph) {
       graphs.emplace_back();
       arcs = part;
     }

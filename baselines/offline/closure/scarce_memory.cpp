@@ -32,7 +32,8 @@ class LoadTree {
     closing.most = closing.sum -= load;
     while ((first /= 2) > 0) {
       combine(first);
-      if ((end /= 2) != first) combine(end);
+      end /= 2;
+      if (end != first) combine(end);
     }
   }
 

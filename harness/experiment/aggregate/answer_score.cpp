@@ -160,6 +160,7 @@ std::vector<AnswerScore> score_answers(const Query& query, AggregateLog& log, st
     if (truly.empty()) continue;
     own.set("true_error", truly[at].scores["error"]);
     own.set("true_coverage", truly[at].scores["coverage"]);
+    own.set("true_relative_error", truly[at].scores["relative_error"]);
     own.set("true_bias", truly[at].scores["bias"]);
   }
   return scores;

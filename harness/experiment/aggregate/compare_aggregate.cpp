@@ -57,6 +57,8 @@ double next_load(double load, double factor) {
 [[gnu::cold]] BearableLoad find_bearable_load(const AggregateJob& job, const QueryNetwork* network,
                                               const SamplerChoice& policy, double target, Context& context) {
   constexpr double kFineStep = 1.02;
+  // A missing answer is scored as the one before, which for a steady series is good at any load.
+  constexpr double kMaxMissing = 0.2;
   BearableLoad found{policy.label, {}, weights_by_time(policy)};
   double most_load = 1;
   for (const Query& query : job.queries)
@@ -71,12 +73,13 @@ double next_load(double load, double factor) {
       if (run.scores["worst_group_error"] > worst->scores["worst_group_error"]) worst = &run;
       missing = std::max(missing, run.scores["missing"].value_or(0));
     }
-    const bool holds = worst->scores["worst_group_error"] <= target;
+    const bool holds = worst->scores["worst_group_error"] <= target && missing <= kMaxMissing;
     if (holds || !found.load)
       found = {policy.label, holds ? std::optional(load) : std::nullopt, found.ignores_load, *worst, missing};
     if (!found.load || found.ignores_load) break;
     if (!holds) failed = load;
-    const double used = found.worst.scores["worst_group_error"].value_or(0) / target;
+    const double used =
+        std::max(found.worst.scores["worst_group_error"].value_or(0) / target, found.missing / kMaxMissing);
     load = next_load(*found.load, used < 0.5 ? 1.25 : (used < 0.8 ? 1.08 : kFineStep));
     if (load >= failed) load = next_load(*found.load, kFineStep);
     if (load >= failed) break;
@@ -110,6 +113,9 @@ double next_load(double load, double factor) {
   for (const SamplerChoice& policy : job.policies) warn_of_intervals(job, policy, comparison.runs, context);
   if (!job.spec.target_error) return comparison;
 
+  if (!job.queries.front().truth.empty())
+    context.note(
+        message("`target-error` is against the exact answers from the measured values, not against `truth`"));
   comparison.bearable.resize(job.policies.size());
   context.begin("finding each sampler's load", job.policies.size());
   for_each_in_parallel(job.policies.size(), [&](std::size_t at) {

@@ -167,6 +167,20 @@ void raise_lower_ends(Comparison& comparison, std::span<const PolicyChoice> poli
   }
 }
 
+[[gnu::cold]] void list_scored_runs(Comparison& total, std::span<const PolicyChoice> policies,
+                                    std::span<const RunTotals> totals, bool is_one_run) {
+  for (const PolicyChoice& policy : policies) {
+    for (const std::size_t memory : total.memories) {
+      const Bound* bound = total.bound_at(memory);
+      const RunTotals& run = totals[total.runs.size()];
+      total.runs.push_back({policy.label, policy.entry->info.sees_future, memory,
+                            run.against(total.join.exact, bound != nullptr ? *bound : Bound{}), run.fits,
+                            run.fits ? run.worst_cell : std::nullopt});
+      if (run.fits && is_one_run) total.runs.back().results = run.most_results;
+    }
+  }
+}
+
 }  // namespace
 
 const Bound* Comparison::bound_at(std::size_t memory) const {
@@ -209,16 +223,7 @@ Comparison compare_join(const CompareSpec& spec, Context& context) {
         sample.is_partial() ? mean_bounds(bounds, total.memories, 1 / sample.share) : bounds.front();
 
   if (!sample.is_partial()) raise_lower_ends(total, first.policies, totals);
-  for (const PolicyChoice& policy : first.policies) {
-    for (const std::size_t memory : total.memories) {
-      const Bound* bound = total.bound_at(memory);
-      const RunTotals& run = totals[total.runs.size()];
-      total.runs.push_back({policy.label, policy.entry->info.sees_future, memory,
-                            run.against(total.join.exact, bound != nullptr ? *bound : Bound{}), run.fits,
-                            run.fits ? run.worst_cell : std::nullopt});
-      if (run.fits && spec.seeds == 1 && !sample.is_partial()) total.runs.back().results = run.most_results;
-    }
-  }
+  list_scored_runs(total, first.policies, totals, spec.seeds == 1 && !sample.is_partial());
   note_if_default_was_beaten(total, first.policies, context);
   total.sizing = size_memory(jobs, solvers, 1 / sample.share, spec, context);
   add_advice(total, jobs, context);

@@ -72,7 +72,7 @@ class CsvWriter final : public TextWriter {
     if (std::exchange(weight_, weight) != weight) weight_text_ = format_number(weight);
     if (!replaced_) return write_pair(row, weight_text_);
     const std::span<const std::string_view> cells = cells_of_row(row, style_, split_);
-    for (std::size_t at = 0; at < cells.size(); ++at) add_cell(at == *replaced_ ? weight_text_ : cells[at]);
+    for (std::size_t at = 0; at < cells.size(); ++at) add_cell(at == replaced_ ? weight_text_ : cells[at]);
     end_cells();
   }
 

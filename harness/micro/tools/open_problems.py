@@ -65,7 +65,7 @@ def show_archive(joins: dict[str, str]) -> None:
         bound, exact = result["bounds"][0]["archive"], result["exact"]
         shares = {run["policy"]: run["archive_share"] for run in result["runs"] if not run["sees_future"]}
         own = shares.pop("archive")
-        best = max(shares, key=lambda policy: shares[policy])
+        best = max(shares, key=lambda policy: float(shares[policy]))
         most = bound["upper"] - exact["alone"]
         ratios.append(own / shares[best])
         gaps.append(bound["gap"])

@@ -88,6 +88,7 @@ void add_groups(const AggregateJob& job, const AggregateComparison& comparison, 
 
 void add_bearable_loads(const AggregateJob& job, const AggregateComparison& comparison, Report& report) {
   if (!job.spec.target_error) return;
+  report.csv_of = "target_loads";
   Table table({"policy", "load", "kept", "missing", "error", "worst in"});
   for (const BearableLoad& bearable : comparison.bearable) {
     const AggregateRun& worst = bearable.worst;
@@ -97,7 +98,7 @@ void add_bearable_loads(const AggregateJob& job, const AggregateComparison& comp
     table.add({bearable.policy, bearable.load ? format_figure(bearable.load) : "none",
                percent(worst.scores["kept"]), percent(bearable.missing),
                percent(worst.scores["worst_group_error"]),
-               name + (name.empty() || group.empty() ? "" : ", ") + group});
+               fmt::format("{}{}{}", name, name.empty() || group.empty() ? "" : ", ", group)});
     Json& json = (*report.json)["target_loads"].emplace_back();
     json["policy"] = bearable.policy;
     json["target_error"] = *job.spec.target_error;
@@ -109,7 +110,8 @@ void add_bearable_loads(const AggregateJob& job, const AggregateComparison& comp
     json["worst_group"] = group;
   }
   report.text += fmt::format(
-      "\nThe largest load up to which the relative error of each sampler's worst group stays within {}:\n{}",
+      "\nThe largest load up to which the worst group's relative error stays within {}, with 20% missing at "
+      "most:\n{}",
       format_target(*job.spec.target_error), table.text());
 }
 

@@ -30,8 +30,8 @@ std::vector<Contender> contenders_at(double load, const AggregateComparison& com
     if (run.statistic == 0) all.push_back({run.policy, 0, run.scores["kept"].value_or(0)});
     Contender& own = all.back();
     const MeasureName absolute = is_true ? MeasureName("true_error") : MeasureName("error");
-    own.error = std::max(
-        own.error, run.scores[is_relative ? MeasureName("relative_error") : absolute].value_or(HUGE_VAL));
+    const MeasureName relative = is_true ? MeasureName("true_relative_error") : MeasureName("relative_error");
+    own.error = std::max(own.error, run.scores[is_relative ? relative : absolute].value_or(HUGE_VAL));
     own.missing = std::max(own.missing, run.scores["missing"].value_or(0));
     own.undercovers = own.undercovers || (run.undercovers() && !run.covers_truth());
   }
@@ -58,7 +58,7 @@ void add_caveats(Opening& opening, double missing, bool undercovers) {
 Opening target_opening(double target, const AggregateComparison& comparison) {
   const BearableLoad* best = nullptr;
   for (const BearableLoad& own : comparison.bearable) {
-    if (!own.load || 1 - own.missing < kFewestAnswers) continue;
+    if (!own.load) continue;
     if (best == nullptr || own.worst.scores["kept"] < best->worst.scores["kept"]) best = &own;
   }
   if (best == nullptr)
@@ -68,7 +68,7 @@ Opening target_opening(double target, const AggregateComparison& comparison) {
       {fmt::format("For an error within {} in every group, use {} at load {}: it keeps {} of the tuples{}",
                    format_target(target), printable(best->policy), format_figure(best->load),
                    percent(best->worst.scores["kept"]),
-                   comparison.bearable.size() > 1 ? ", the fewest of the samplers that answer" : "")},
+                   comparison.bearable.size() > 1 ? ", the fewest of all" : "")},
       best->policy,
       best->load.value_or(1)};
   add_caveats(opening, best->missing, best->worst.undercovers());
@@ -86,9 +86,9 @@ Opening aggregate_opening(const AggregateJob& job, const AggregateComparison& co
   const std::vector<Contender> all = contenders_at(load, comparison, is_relative, is_true);
   if (all.empty()) return {};
   const Contender& best = *std::ranges::min_element(all, {}, &Contender::error);
-  const std::string error = is_relative ? "worst relative error is " + percent(best.error)
-                                        : fmt::format("error{} is {}", is_true ? " against the truth" : "",
-                                                      format_figure(best.error));
+  const std::string error = fmt::format("{}error{} is {}", is_relative ? "worst relative " : "",
+                                        is_true ? " against the truth" : "",
+                                        is_relative ? percent(best.error) : format_figure(best.error));
   std::string text =
       fmt::format("At load {}, use {}: its {}", format_figure(load), printable(best.policy), error);
   std::vector<std::string> ties;

@@ -198,7 +198,7 @@ TEST_F(Restarts, TheCheckpointsOfEveryVersionGoOn) {
   ASSERT_EQ(shell("mkdir old; tar -x -C old -f \"$data\"/formats/checkpoint-1.tar.xz").status, 0);
   const std::vector<std::string> commands = split(shell("ls old/*/command").out, '\n');
   ASSERT_EQ(commands.size(), 42U);
-  for (const std::string& command : std::span(commands).first(38)) {
+  for (const std::string& command : std::span(commands).first(commands.size() - 1)) {
     const std::string enter =
         "cd " + command.substr(0, command.rfind('/')) + " && spillway shed $(cat command)";
     const Outcome resumed = shell(enter + " --state state && cksum out rejects");

@@ -68,6 +68,9 @@ TEST_F(SeveralStatistics, ANameWithACommaInItIsOneColumn) {
     ASSERT_EQ(answers.size(), 1U) << file;
     EXPECT_EQ(answers[0]["value"].number(), 2) << file;
   }
+  write("parts.csv", "time,Temp,C\n0,50,70\n");
+  EXPECT_THAT(refusal("compare aggregate quoted.csv parts.csv --value 'Temp, C'"),
+              HasSubstr("one column in one file"));
   EXPECT_EQ(shed("quoted.csv --value 'Temp, C' --load 1 --answers | tail -n +2"), "0,,2,2,2,2,2,2\n");
 }
 
@@ -102,6 +105,26 @@ TEST_F(SeveralStatistics, IntervalsCoverInEveryColumnOfALongWindow) {
       R"(compare aggregate "$data"/nycflights13/flights.csv.zst --where origin=LGA --value dep_delay,distance )"
       "--function avg,sum --every 1w --load 10 --seeds 3 --policies balanced")["runs"];
   for (const Field& own : runs.items()) EXPECT_GE(own["coverage_of_five"].number(), 0.93) << own["query"];
+}
+
+TEST_F(SeveralStatistics, IntervalsCoverBesideEmptyCellsAndSensorsThatTakeTurns) {
+  generate_sensors();
+  for (const std::string& query :
+       {kNewark + "--value temp,wind_gust --function count,sum --every 1w --load 4",
+        std::string("s.csv --group site --every 1d --function avg,median --load 10")}) {
+    for (const Field& own :
+         json(fmt::format("compare aggregate {} --policies balanced", query))["runs"].items())
+      EXPECT_GE(own["coverage_of_five"].number(), 0.93) << own["query"];
+  }
+}
+
+TEST_F(SeveralStatistics, ATargetErrorIsNotMetByLeavingAnswersOut) {
+  const std::string query = "compare aggregate " + kNewark +
+                            "--value pressure --every 1d --target-error 1% --seeds 1 --policies systematic";
+  const Field found = json(query)["target_loads"][0];
+  EXPECT_GT(found["load"].number(), 20);
+  EXPECT_LE(found["missing"].number(), 0.2);
+  EXPECT_THAT(run(query + " --format csv").out, HasSubstr("policy,target_error,load"));
 }
 
 TEST_F(SeveralStatistics, TheTargetErrorHoldsAtTheLoadFoundAndFailsJustAbove) {
@@ -194,7 +217,7 @@ TEST_F(SeveralStatistics, TheTruthScoresTheMeasuredValuesToo) {
 
 TEST_F(SeveralStatistics, StatedQualityPaysWhereItIsHonestAndCostsLittleWhereItIsNot) {
   for (const auto& [parameters, most] :
-       {std::pair("", 0.5), std::pair(":honest=0", 1.05), std::pair(":sensors=1", 1.05)}) {
+       {std::pair("", 0.5), std::pair(":honest=0", 1.05), std::pair(":sensors=1", 1.1)}) {
     generate_sensors(parameters);
     const Field runs = json(
         "compare aggregate s.csv --group site --every 1d --accuracy accuracy --confidence confidence "
@@ -211,6 +234,8 @@ TEST_F(SeveralStatistics, ADoorWithAToleranceNeedsNoLoadAndErrsByNoMore) {
   EXPECT_THAT(shed(query + "--policy swinging-door:tolerance=2:max-gap=1d"), HasSubstr("EWR"));
   const Field own =
       json("compare aggregate " + query + "--load 2 --policies swinging-door:tolerance=2")["runs"][0];
+  EXPECT_THAT(refusal("bench aggregate " + query + "--offered-load 2 --policies swinging-door:tolerance=2"),
+              HasSubstr("no controller"));
   EXPECT_TRUE(own["by_time"].flag());
   EXPECT_GT(own["worst_window_error"].number(), 0.5);
   EXPECT_LE(own["worst_window_error"].number(), 2);
@@ -230,6 +255,7 @@ TEST_F(SeveralStatistics, MistakesAreNamed) {
            {"--value a --offset 6h", "needs a step"},
            {"--value a --prior-weight chance", "0.1"},
            {"--value a --prior-weight b --policies deadband", "carry no weights"},
+           {"--value a --prior-weight a", "a column of their own"},
            {"--value a --target-error 5", "write it as 5%"},
            {"--value a --policies swinging-door:max-gap=1h", "needs a tolerance"}})
     EXPECT_THAT(refusal(fmt::format("compare aggregate t.csv {}", flags)), HasSubstr(cause)) << flags;

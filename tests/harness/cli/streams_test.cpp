@@ -66,12 +66,12 @@ TEST_F(Streams, EveryCommandAgreesOnEveryPolicy) {
   ASSERT_EQ(run("generate lag:events=3k:streams=3:delay=20:domain=300 --out g.csv").status, 0);
   const std::string file = "join g.csv --sides 0,1,2 --between 0,30";
   for (const std::string limit : {" --memory 12", " --budget 70kB"}) {
-    const Field compared = json("compare " + file + limit);
+    const Field compared = json(fmt::format("compare {}{}", file, limit));
     ASSERT_EQ(compared["runs"].size(), 8U);
     for (const Field& one : compared["runs"].items()) {
       if (one["results"].is_null()) continue;
       EXPECT_LE(one["of_optimum"].number(), 1);
-      EXPECT_THAT(run("shed " + file + limit + " --out out --policy " + one["policy"].text()).err,
+      EXPECT_THAT(run(fmt::format("shed {}{} --out out --policy {}", file, limit, one["policy"].text())).err,
                   HasSubstr("wrote " + count_of(one["results"].count(), "result")));
     }
   }
@@ -201,7 +201,7 @@ TEST_F(Streams, NoDropperBeatsTheOptimumOfASlowCpu) {
        {"--workload zipf:events=4k:domain=100 --window 30 --drop random,keys,semantic --partitions 1,2 "
         "--arrivals bursty",
         "--workload sessions:events=2k:streams=3:gap=5 --between -9,20 --drop keys --run-time 2ms"}) {
-    const Field result = json("bench join " + query + overload);
+    const Field result = json(fmt::format("bench join {}{}", query, overload));
     for (const Field& one : result["runs"].items()) {
       EXPECT_LE(one["results"].number(), one["optimum"]["upper"].number());
       EXPECT_DOUBLE_EQ(one["of_optimum"].number(),
