@@ -26,12 +26,22 @@ function(spillway_warnings target)
   endif()
 endfunction()
 
-# spillway_library(NAME FOLDERS... [PUBLIC libraries...] [PRIVATE libraries...]) builds the sources below them.
+# spillway_library(NAME FOLDERS... [PUBLIC libraries...] [PRIVATE libraries...] [WITH host]) builds the sources
+# below them. An optimised unity build compiles them as part of the host, since the two share most of their headers.
+# The other builds keep them apart, and so show that each links without the layers above it.
 function(spillway_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 links "" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 links "" WITH "PUBLIC;PRIVATE")
   list(TRANSFORM links_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "/(main|module)\\.cpp$")
+  if(links_WITH AND SPILLWAY_UNITY AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    target_sources(${links_WITH} PRIVATE ${sources})
+    list(REMOVE_ITEM links_PUBLIC ${links_WITH})
+    target_link_libraries(${links_WITH} PUBLIC ${links_PUBLIC} PRIVATE ${links_PRIVATE})
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${links_WITH})
+    return()
+  endif()
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC spillway::core ${links_PUBLIC} PRIVATE ${links_PRIVATE})
   spillway_target(${name})

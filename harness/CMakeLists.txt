@@ -14,12 +14,13 @@ spillway_library(spillway_input table formats trace workloads
           PkgConfig::libutf8proc simdjson::simdjson TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 spillway_library(spillway_policies policies PRIVATE spillway_support ${CMAKE_DL_LIBS})
 spillway_library(spillway_pipeline pipeline
-  PUBLIC spillway_support Boost::headers Threads::Threads PRIVATE PkgConfig::hwloc)
-spillway_library(spillway_query query PUBLIC spillway_input spillway_policies PRIVATE tomlplusplus::tomlplusplus)
-spillway_library(spillway_live live PUBLIC spillway_query PRIVATE absl::flat_hash_map)
+  PUBLIC spillway_support Boost::headers Threads::Threads PRIVATE PkgConfig::hwloc WITH spillway_support)
 spillway_library(spillway_experiment experiment PUBLIC spillway_query spillway_offline spillway_pipeline)
 spillway_library(spillway_front report sweep cli
   PUBLIC spillway_experiment nlohmann_json::nlohmann_json PRIVATE absl::strings CLI11::CLI11 spillway_live TBB::tbb)
+spillway_library(spillway_query query
+  PUBLIC spillway_input spillway_policies PRIVATE tomlplusplus::tomlplusplus WITH spillway_front)
+spillway_library(spillway_live live PUBLIC spillway_query PRIVATE absl::flat_hash_map WITH spillway_experiment)
 
 # spillway_program(NAME SOURCES libraries...)
 function(spillway_program name pattern)
@@ -43,11 +44,11 @@ if(SPILLWAY_MICRO)
   spillway_warnings(slowed_prob)
 endif()
 
-# The policies keep the build type's level.
+# The policies run no faster at -O3, which takes a third longer to compile.
 # The code at -Og runs once for each call or result.
-spillway_optimise_at(-O2 spillway_experiment spillway_input spillway_live)
+spillway_optimise_at(-O2 spillway_policies spillway_experiment spillway_input spillway_live)
 # At that level GCC would otherwise vectorise only loops of a known length.
-target_compile_options(spillway_input PRIVATE -ftree-vectorize)
+set_property(TARGET spillway_input spillway_policies APPEND PROPERTY COMPILE_OPTIONS -ftree-vectorize)
 spillway_optimise_at(-O1 spillway_support spillway_pipeline)
 spillway_optimise_at(-Og spillway_query spillway_front spillway)
 spillway_outline_checks(spillway_experiment spillway_front spillway_live spillway_query)
@@ -63,7 +64,7 @@ string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 target_compile_definitions(spillway_support PRIVATE
   SPILLWAY_VERSION="${PROJECT_VERSION}"
   SPILLWAY_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-  SPILLWAY_FLAGS="${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
+  SPILLWAY_FLAGS="${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}$<$<NOT:$<CONFIG:Debug>>: -O2>")
 
 if(SPILLWAY_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

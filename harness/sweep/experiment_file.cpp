@@ -23,11 +23,11 @@ bool is_among(std::span<const std::string_view> names, std::string_view name) {
 }
 
 // One way to set a key, or some keys.
-struct Choice {
+struct AxisChoice {
   GridPoint settings{};
   GridPoint point{};
 };
-using Choices = std::vector<Choice>;
+using Choices = std::vector<AxisChoice>;
 
 // The last axis varies fastest.
 Choices product(const Choices& outer, const Choices& inner, const TomlNode& where) {
@@ -35,9 +35,9 @@ Choices product(const Choices& outer, const Choices& inner, const TomlNode& wher
     refuse("{}: the grid has over 100,000 runs; shorten a list", where.place);
   Choices both;
   both.reserve(outer.size() * inner.size());
-  for (const Choice& first : outer) {
-    for (const Choice& second : inner) {
-      Choice& choice = both.emplace_back(first);
+  for (const AxisChoice& first : outer) {
+    for (const AxisChoice& second : inner) {
+      AxisChoice& choice = both.emplace_back(first);
       choice.settings.insert(choice.settings.end(), second.settings.begin(), second.settings.end());
       choice.point.insert(choice.point.end(), second.point.begin(), second.point.end());
     }
@@ -77,7 +77,7 @@ Choices choices_of_table(const TomlNode& table) {
   for (const TomlNode& parameter : table.items) {
     if (&parameter != name) choices = product(choices, choices_of_values(parameter), parameter);
   }
-  for (Choice& choice : choices) {
+  for (AxisChoice& choice : choices) {
     std::string text = text_of(*name);
     for (const auto& [key, value] : choice.settings) text += fmt::format(":{}={}", key, value);
     choice.settings = {{table.key, text}};
@@ -92,7 +92,7 @@ Choices choices_of(const TomlNode& node) {
         item.kind == TomlNode::Kind::Table ? choices_of_table(item) : Choices{{{{node.key, item.spelling}}}};
     // One workload's parameters are axes of their own. Otherwise the whole text tells the runs apart.
     const bool is_axis = node.kind == TomlNode::Kind::List || (node.key != "workload" && more.size() > 1);
-    for (Choice& choice : more) {
+    for (AxisChoice& choice : more) {
       const std::string text =
           item.kind == TomlNode::Kind::Table ? choice.settings.front().second : text_of(item);
       if (is_axis) choice.point = {{node.key, text}};
@@ -100,8 +100,8 @@ Choices choices_of(const TomlNode& node) {
     choices.insert(choices.end(), more.begin(), more.end());
   }
   if (is_among(kRepeated, node.key)) {
-    Choice all;
-    for (const Choice& choice : choices) all.settings.push_back(choice.settings.front());
+    AxisChoice all;
+    for (const AxisChoice& choice : choices) all.settings.push_back(choice.settings.front());
     return {all};
   }
   return choices;
@@ -129,7 +129,7 @@ const SweepCommand& command_of(const TomlNode& experiment, const std::vector<Swe
   return *found;
 }
 
-PlannedRun run_of(const TomlNode& experiment, const SweepCommand& command, const Choice& choice) {
+PlannedRun run_of(const TomlNode& experiment, const SweepCommand& command, const AxisChoice& choice) {
   PlannedRun run{"", choice.point, split(command.name, ' ')};
   const auto value_of = [&](std::string_view key) {
     const auto found = std::ranges::find(choice.settings, key, &GridPoint::value_type::first);
@@ -175,7 +175,7 @@ void add_runs(const TomlNode& experiment, const std::string& name, const std::ve
   for (const TomlNode& key : experiment.items) grid = product(grid, choices_of(key), key);
   if (plan.runs.size() + grid.size() > kMaxRuns)
     refuse("{}: the file has over 100,000 runs; split it", experiment.place);
-  for (const Choice& choice : grid)
+  for (const AxisChoice& choice : grid)
     plan.runs.emplace_back(run_of(experiment, command, choice)).experiment = name;
 }
 

@@ -21,11 +21,11 @@ struct Spot {
   bool is_measured;
 };
 
-constexpr std::size_t kBytesPerTuple =
+constexpr std::size_t kBytesPerReading =
     sizeof(Spot) + sizeof(Reading) + sizeof(Quality) + sizeof(DerivedQuality);
 
 void require_room(double tuples, std::string_view advice) {
-  const double bytes = tuples * kBytesPerTuple;
+  const double bytes = tuples * kBytesPerReading;
   if (bytes > static_cast<double>(available_memory()))
     refuse("{:.3g} tuples would take {}, which is not free; {}", tuples, format_bytes(bytes), advice);
 }

@@ -93,10 +93,13 @@ function drawWhenNear(holder, draw) {
   observer.observe(holder);
 }
 
+// A comparison of several statistics has one piece of advice, which its first study carries.
+const isForAll = study => study.advice && study.title.startsWith('query ');
+
 function showReport(main, files, studies, gallery) {
   const isSingle = studies.length === 1;
   const [opening = 'No run has finished, so there is nothing to compare.'] = guarded(main, '', () =>
-    studies.slice(0, 1).map(study => (isSingle ? '' : `${study.title}: `) + findingOf(study)));
+    studies.slice(0, 1).map(study => (isSingle || isForAll(study) ? '' : `${study.title}: `) + findingOf(study)));
   const ids = new Set();
   main.append(element('p', {id: 'finding'}, opening), ...commandOf(studies[0]),
       ...files.flatMap(file => guarded(main, file.name, () => unfinishedOf(file, ids))));
