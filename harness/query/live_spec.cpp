@@ -34,12 +34,12 @@ std::vector<SettingGroup> for_live_use(std::vector<SettingGroup> groups, Setting
   shedding.settings.push_back(
       {"idle", "D", "go on without a silent pipe once another input has waited this long (default: never)"});
   shedding.settings.push_back(plugin_setting());
-  SettingGroup running{"Running",
-                       {{"out", "FILE", "where to write (default: standard output)"},
-                        {"state", "DIR", "keep checkpoints there, and go on from the last one"},
-                        {"checkpoint-every", "D", "by the wall clock (default 10s)"},
-                        {"metrics", "FILE", "keep Prometheus metrics there, renewed each second"}}};
-  groups.insert(groups.begin(), {std::move(shedding), std::move(running)});
+  SettingGroup unattended{"Running",
+                          {{"out", "FILE", "where to write (default: standard output)"},
+                           {"state", "DIR", "keep checkpoints there, and go on from the last one"},
+                           {"checkpoint-every", "D", "by the wall clock (default 10s)"},
+                           {"metrics", "FILE", "keep Prometheus metrics there, renewed each second"}}};
+  groups.insert(groups.begin(), {std::move(shedding), std::move(unattended)});
   return groups;
 }
 
