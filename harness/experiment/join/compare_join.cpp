@@ -4,6 +4,7 @@
 #include <spillway/harness/experiment/join/compare_join.hpp>
 #include <spillway/harness/experiment/join/join_job.hpp>
 #include <spillway/harness/experiment/join/run_join.hpp>
+#include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/support/statistics.hpp>
 
 namespace spillway {
