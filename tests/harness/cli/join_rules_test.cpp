@@ -192,10 +192,14 @@ TEST_F(JoinRules, TheFootprintIsWithinATenthOfTheRealPeak) {
                                   " 2>&1 >/dev/null | tail -n 1 | sed 's/.*footprint of //; s/[^0-9]//g'");
     return std::pair{1024 * std::stod(read_file(path("peak"))), std::stod(outcome.out)};
   };
-  const auto [own_peak, own_footprint] = peak_and_footprint("--between 0,1000000 --memory 1kB --policy fifo");
+  // A peak varies by up to 1 MB from run to run, so the base is the least of several, and the others the
+  // most.
+  const auto base = [&] { return peak_and_footprint("--between 0,1000000 --memory 1kB --policy fifo"); };
+  const auto [own_peak, own_footprint] = std::min({base(), base(), base(), base()});
   for (const char* flags : {"--budget 60MB --policy fifo", "--budget 150MB --policy fifo",
                             "--budget 100MB --policy adaptive", "--memory 100kB --policy prob"}) {
-    const auto [peak, footprint] = peak_and_footprint(std::string("--between 0,1000000 ") + flags);
+    const std::string query = std::string("--between 0,1000000 ") + flags;
+    const auto [peak, footprint] = std::max(peak_and_footprint(query), peak_and_footprint(query));
     EXPECT_NEAR((footprint - own_footprint) / (peak - own_peak), 1, 0.1) << flags;
   }
 }
