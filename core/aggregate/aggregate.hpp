@@ -50,6 +50,7 @@ class Aggregate {
   // For a series, by column: a kept value, one that stands in for a dropped tuple's, and a stretch of its
   // line.
   void add_corner(std::uint32_t group, std::uint32_t column, double value, const Quality* quality) {
+    if (is_plain_) return add_kept(place_of(group), counts_rows_ ? 1 : value, {1, 1, 0, quality});
     for_column(group, column, value, [&](const Statistic& statistic, std::size_t place, double counted) {
       add_kept(place, counted, {1, 1, 0, quality});
       if (statistic.percentile) percentiles_.add(place, {value});
@@ -85,8 +86,8 @@ class Aggregate {
   }
 
   // The group is to have no answer in any window that holds this pane.
-  [[gnu::noinline]] void make_void(std::uint32_t group) {
-    for (std::size_t at = 0; at < statistics_.size(); ++at)
+  void make_void(std::uint32_t group) {
+    for (std::size_t at = 0; at < (is_plain_ ? 1 : statistics_.size()); ++at)
       open_[place_of(cell_of(group, at))].summary.is_void = true;
   }
 
@@ -133,7 +134,7 @@ class Aggregate {
   };
 
   [[nodiscard]] std::size_t cell_of(std::uint32_t group, std::size_t statistic) const {
-    return group * statistics_.size() + statistic;
+    return is_plain_ ? group : group * statistics_.size() + statistic;
   }
   [[nodiscard]] const Statistic& statistic_of(std::size_t cell) const {
     return statistics_[cell % statistics_.size()];

@@ -44,9 +44,10 @@ class Rebuilder {
       const bool has_value = !std::isnan(trail.last);
       if (!has_value && !trail.corner) continue;
       const Point from = trail.corner.value_or(Point{reading.time, trail.last});
-      trail.corner = {reading.time, has_value ? trail.last : from.value};
+      const Point to{reading.time, has_value ? trail.last : from.value};
+      trail.corner = to;
       wait({.from = from,
-            .to = {reading.time, has_value ? trail.last : from.value},
+            .to = to,
             .quality = quality,
             .dropped = pending - (has_value ? 1 : 0),
             .first_dropped = trail.first_time,
@@ -74,8 +75,8 @@ class Rebuilder {
   }
 
   // Gives on all that comes before `horizon`, or everything. No later segment may start before that.
-  [[gnu::noinline]] void release(std::optional<Time> horizon, Aggregate& aggregate,
-                                 std::vector<Answer>& answers) {
+  [[gnu::noinline, gnu::flatten]] void release(std::optional<Time> horizon, Aggregate& aggregate,
+                                               std::vector<Answer>& answers) {
     while (!waiting_.empty() && (!horizon || waiting_.front().time < *horizon)) {
       std::pop_heap(waiting_.begin(), waiting_.end());
       Segment& segment = waiting_.back();
@@ -156,7 +157,7 @@ class Rebuilder {
     return std::span(trails_).subspan(first, columns_);
   }
 
-  [[gnu::noinline]] void wait(Segment segment) {
+  void wait(Segment segment) {
     segment.time = shape_ == Shape::LinesByTime ? segment.from.time : segment.time_of(0);
     segment.order = added_++;
     append(waiting_, segment);

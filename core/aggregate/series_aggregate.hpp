@@ -24,7 +24,7 @@ class SeriesAggregate final : public BatchAggregate {
         aggregate_(setup.all_statistics(), setup.windows, Type::kInfo.design),
         rebuilder_(shape(), setup.columns()) {}
 
-  void push(std::span<const Reading> readings, AggregateLog& log) override {
+  [[gnu::flatten]] void push(std::span<const Reading> readings, AggregateLog& log) override {
     for (const Reading& reading : readings) {
       if (!cursor_.holds(reading.time)) change_pane(reading.time, log);
       Source& source = grown_to(sources_, reading.source);
@@ -119,7 +119,7 @@ class SeriesAggregate final : public BatchAggregate {
     if (!source.is_open) open_run(source);
   }
 
-  [[gnu::noinline]] void open_run(Source& source) {
+  void open_run(Source& source) {
     source.is_open = true;
     source.run_name = runs_opened_++;
     runs_.push_back({source.last.source, source.run_name, source.last_panes, source.last.time});
@@ -136,7 +136,7 @@ class SeriesAggregate final : public BatchAggregate {
     return source.is_open && source.run_name == run.name;
   }
 
-  [[gnu::noinline]] void keep_last(Source& source, AggregateLog& log) {
+  [[gnu::noinline, gnu::flatten]] void keep_last(Source& source, AggregateLog& log) {
     if (log.wants_answers) rebuilder_.add_corner(source.last, source.quality);
     ++counts_.kept;
     if (log.wants_kept) log.kept.push_back({source.last_name, static_cast<double>(source.pending)});

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include <spillway/core/aggregate/windows.hpp>
 #include <spillway/harness/formats/values/calendar.hpp>
 #include <spillway/harness/formats/values/numbers.hpp>
 #include <spillway/harness/support/error.hpp>
@@ -39,9 +40,7 @@ constexpr Int128 kLargest = Int128{1} << 95U;
 }  // namespace
 
 Int128 divide(Int128 value, Int128 divisor, TimeAxis::Round round) {
-  const Int128 quotient = value / divisor;
-  const Int128 rest = value % divisor;
-  return round == TimeAxis::Round::Up ? quotient + (rest > 0 ? 1 : 0) : quotient - (rest < 0 ? 1 : 0);
+  return round == TimeAxis::Round::Up ? -floor_divide(-value, divisor) : floor_divide(value, divisor);
 }
 
 std::string format_fraction(Int128 value, std::int64_t unit) {

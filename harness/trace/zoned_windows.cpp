@@ -12,7 +12,7 @@ constexpr Time kDay = 86'400 * kBillion;
 constexpr Time kMaxStepsPerWindow = 100'000;
 
 std::int64_t whole_seconds(Int128 nanoseconds) {
-  return static_cast<std::int64_t>(nanoseconds / kBillion - (nanoseconds % kBillion < 0 ? 1 : 0));
+  return static_cast<std::int64_t>(floor_divide(nanoseconds, kBillion));
 }
 
 LocalClock clock_of(absl::TimeZone zone) {

@@ -36,10 +36,7 @@ void add_seed(AggregateRun& run, const AnswerScore& score) {
                                &GroupScore::missing, &GroupScore::coverage})
       (all.*measure).add((seed.*measure).value());
   }
-  const auto error_of = [](const std::optional<WorstWindow>& worst) {
-    return worst ? std::abs(worst->answer - worst->exact) : -1;
-  };
-  if (error_of(score.worst) > error_of(run.worst)) run.worst = score.worst;
+  if (score.worst) keep_worse(run.worst, *score.worst);
 }
 
 void keep_worst_groups(AggregateRun& run) {

@@ -54,9 +54,7 @@ class Scorer {
     }
     all_.add(exact.value, answer, last);
     sums.add(exact.value, answer, last);
-    if (!last || std::abs(*last - exact.value) <= worst_error_) return;
-    worst_error_ = std::abs(*last - exact.value);
-    score_.worst = {exact.window, exact.group, exact.value, *last};
+    if (last) keep_worse(score_.worst, {exact.window, exact.group, exact.value, *last});
   }
 
   AnswerScore finish() {
@@ -71,7 +69,7 @@ class Scorer {
     scores.set("coverage_of_five", has_intervals ? coverage_of_five_.value() : std::nullopt);
     scores.set("width_of_five", width_of_five_.value());
     scores.set("alpha", alpha_.value());
-    scores.set("worst_window_error", score_.worst ? std::optional(worst_error_) : std::nullopt);
+    scores.set("worst_window_error", score_.worst ? std::optional(score_.worst->error()) : std::nullopt);
     score_.groups.resize(groups_.size());
     for (std::uint32_t group = 0; group < groups_.size(); ++group) {
       const ErrorSums& sums = groups_[group].sums;
@@ -108,7 +106,6 @@ class Scorer {
 
   ErrorSums all_;
   Mean alpha_, width_, coverage_of_five_, width_of_five_;
-  double worst_error_ = -1;
   std::vector<Group> groups_;
   AnswerScore score_;
 };
@@ -141,8 +138,9 @@ std::vector<AnswerScore> score_answers(const Query& query, AggregateLog& log, st
   const std::size_t statistics = query.statistics.size();
   std::vector<AnswerScore> scores =
       compare_answers(weights_by_time(policy) ? query.exact_by_time : query.exact, log.answers, statistics);
-  const std::vector<AnswerScore> truly =
-      compare_answers(query.truth, log.answers, query.truth.empty() ? 0 : statistics);
+  const std::vector<AnswerScore> truly = query.truth.empty()
+                                             ? std::vector<AnswerScore>{}
+                                             : compare_answers(query.truth, log.answers, statistics);
   // Theta is zero on average over all the tuples.
   Mean gain;
   if (query.theta) {

@@ -1,6 +1,7 @@
 // How a sampler's answers compare with the exact ones. docs/aggregates.md defines each measure.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -43,6 +44,8 @@ struct WorstWindow {
   std::uint32_t group = 0;
   double exact = 0;
   double answer = 0;
+
+  [[nodiscard]] double error() const { return std::abs(answer - exact); }
 };
 
 // Of one statistic.
@@ -54,6 +57,11 @@ struct AnswerScore {
   std::vector<GroupScore> groups{};  // by group
   std::optional<WorstWindow> worst{};
 };
+
+// Keeps the first among equals.
+inline void keep_worse(std::optional<WorstWindow>& worst, const WorstWindow& other) {
+  if (!worst || other.error() > worst->error()) worst = other;
+}
 
 // The measures that the answers alone give, by statistic. The exact ones are sorted, and it sorts the others.
 std::vector<AnswerScore> compare_answers(std::span<const Answer> exact_answers, std::vector<Answer>& answers,

@@ -59,7 +59,7 @@ double next_load(double load, double factor) {
   constexpr double kFineStep = 1.02;
   // A missing answer is scored as the one before, which for a steady series is good at any load.
   constexpr double kMaxMissing = 0.2;
-  BearableLoad found{policy.label, {}, weights_by_time(policy)};
+  BearableLoad found{policy.label};
   double most_load = 1;
   for (const Query& query : job.queries)
     most_load = std::max(most_load, static_cast<double>(query.readings.tuples.size()));
@@ -75,8 +75,8 @@ double next_load(double load, double factor) {
     }
     const bool holds = worst->scores["worst_group_error"] <= target && missing <= kMaxMissing;
     if (holds || !found.load)
-      found = {policy.label, holds ? std::optional(load) : std::nullopt, found.ignores_load, *worst, missing};
-    if (!found.load || found.ignores_load) break;
+      found = {policy.label, holds ? std::optional(load) : std::nullopt, *worst, missing};
+    if (!found.load || found.worst.is_by_time) break;
     if (!holds) failed = load;
     const double used =
         std::max(found.worst.scores["worst_group_error"].value_or(0) / target, found.missing / kMaxMissing);
@@ -84,7 +84,7 @@ double next_load(double load, double factor) {
     if (load >= failed) load = next_load(*found.load, kFineStep);
     if (load >= failed) break;
   }
-  if (found.ignores_load && found.load) found.load = 1 / found.worst.scores["kept"].value_or(1);
+  if (found.worst.is_by_time && found.load) found.load = 1 / found.worst.scores["kept"].value_or(1);
   return found;
 }
 

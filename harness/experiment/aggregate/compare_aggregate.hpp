@@ -10,11 +10,11 @@
 
 namespace spillway {
 
-// The largest load up to which a sampler stays within a target error.
+// The largest load up to which a sampler stays within a target error. For one that ignores the load, it
+// follows from what that kept.
 struct BearableLoad {
   std::string policy;
   std::optional<double> load{};  // none if it misses the target even at load 1
-  bool ignores_load = false;     // its load is then the one that it was found to bear
   AggregateRun worst{};          // the query and statistic whose worst group errs most, at that load
   double missing = 0;            // the largest share of any statistic's answers
 };
