@@ -2,11 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(headers ${CMAKE_INSTALL_INCLUDEDIR}/spillway)
-install(DIRECTORY api/ DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
-# The solvers and the load controllers serve only the program.
-install(DIRECTORY core baselines algorithms DESTINATION ${headers}
-  FILES_MATCHING PATTERN *.hpp PATTERN offline EXCLUDE PATTERN control EXCLUDE)
+spillway_install_headers(${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(package ${CMAKE_INSTALL_DATADIR}/cmake/spillway)

@@ -1,7 +1,7 @@
 # Headers sit beside their sources, and links in the build tree let them be included as <spillway/core/...>.
 set(SPILLWAY_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${SPILLWAY_INCLUDE_DIR}/spillway)
-foreach(layer core baselines algorithms harness tests)
+foreach(layer core baselines algorithms harness python tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${SPILLWAY_INCLUDE_DIR}/spillway/${layer} SYMBOLIC)
 endforeach()
 file(GLOB api_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}/api/*.hpp)
@@ -74,6 +74,13 @@ endfunction()
 # spillway_optimise_at(LEVEL targets...), where a higher one takes longer than it would ever save.
 function(spillway_optimise_at level)
   set_property(TARGET ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:${level}>)
+endfunction()
+
+function(spillway_install_headers folder)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/api/ DESTINATION ${folder}/spillway FILES_MATCHING PATTERN *.hpp)
+  # The solvers and the load controllers serve only the program.
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR}/baselines ${PROJECT_SOURCE_DIR}/algorithms
+    DESTINATION ${folder}/spillway FILES_MATCHING PATTERN *.hpp PATTERN offline EXCLUDE PATTERN control EXCLUDE)
 endfunction()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -35,7 +35,7 @@ constexpr const char* kStandardLibrary = "an unknown standard library";
 #endif
 
 // Raise it when a virtual function or a field's meaning changes, which sizes do not show.
-constexpr std::uint64_t kPluginRevision = 4;
+constexpr std::uint64_t kPluginRevision = 5;
 
 // Tells apart headers and flags that lay out the shared types differently under one version.
 consteval std::uint64_t plugin_layout() {

@@ -21,6 +21,10 @@ spillway_library(spillway_front report sweep cli
 spillway_library(spillway_query query
   PUBLIC spillway_input spillway_policies PRIVATE tomlplusplus::tomlplusplus WITH spillway_front)
 spillway_library(spillway_live live PUBLIC spillway_query PRIVATE absl::flat_hash_map WITH spillway_experiment)
+if(SPILLWAY_PYTHON)
+  spillway_library(spillway_push push PUBLIC spillway_live absl::flat_hash_map)
+  spillway_optimise_at(-O2 spillway_push)
+endif()
 
 # spillway_program(NAME SOURCES libraries...)
 function(spillway_program name pattern)

@@ -57,11 +57,13 @@ class BatchAggregate {
 };
 
 // For a sampler whose weights make up for what it drops.
-template <Sampler Type>
+template <class Type>
 class WeightedAggregate final : public BatchAggregate {
  public:
-  explicit WeightedAggregate(const SamplerSetup& setup)
-      : sampler_(setup), aggregate_(setup.all_statistics(), setup.windows, Type::kInfo.design) {}
+  template <class... More>
+  explicit WeightedAggregate(const SamplerSetup& setup, const More&... for_sampler)
+      : sampler_(setup, for_sampler...),
+        aggregate_(setup.all_statistics(), setup.windows, Type::kInfo.design) {}
 
   [[gnu::flatten]] void push(std::span<const Reading> readings, AggregateLog& log) override {
     for (const Reading& reading : readings) {

@@ -10,6 +10,7 @@
 
 #include <spillway/core/aggregate/model.hpp>
 #include <spillway/core/aggregate/windows.hpp>
+#include <spillway/core/name_source.hpp>
 #include <spillway/core/parameters.hpp>
 #include <spillway/core/quality/theta.hpp>
 
@@ -34,6 +35,7 @@ struct SamplerSetup {
   Parameters parameters{};
   std::vector<Statistic> statistics{};  // empty for `function` of one value
   bool derives_confidence = false;      // from the values, rather than from what their source states
+  NameSource group_names{};
 
   [[nodiscard]] std::vector<Statistic> all_statistics() const {
     return statistics.empty() ? std::vector{Statistic{function}} : statistics;

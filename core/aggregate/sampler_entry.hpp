@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include <spillway/core/aggregate/series_aggregate.hpp>
@@ -18,12 +19,13 @@ template <Sampler Type>
 // All that the harness needs to know of a sampler.
 struct SamplerEntry {
   SamplerInfo info;
-  std::unique_ptr<BatchAggregate> (*make)(const SamplerSetup&);
+  std::function<std::unique_ptr<BatchAggregate>(const SamplerSetup&)> make;
   bool saves_state = false;
+  bool is_interpreted = false;  // so its time says nothing of its idea
 };
 
 template <Sampler Type>
-constexpr SamplerEntry sampler_entry() {
+SamplerEntry sampler_entry() {
   return {Type::kInfo, &make_batch_aggregate<Type>, SavesState<Type>};
 }
 

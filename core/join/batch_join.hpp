@@ -177,12 +177,13 @@ template <JoinPolicy Policy, StoreKind Kind = store_kind_of<Policy>()>
 // All that the harness needs to know of a policy.
 struct JoinPolicyEntry {
   JoinPolicyInfo info;
-  std::unique_ptr<BatchJoin> (*make)(const JoinSetup&);
+  std::function<std::unique_ptr<BatchJoin>(const JoinSetup&)> make;
   bool saves_state = false;
+  bool is_interpreted = false;  // so its time says nothing of its idea
 };
 
 template <JoinPolicy Policy>
-constexpr JoinPolicyEntry join_policy_entry() {
+JoinPolicyEntry join_policy_entry() {
   return {Policy::kInfo, &make_batch_join<Policy>, SavesState<Policy>};
 }
 

@@ -10,6 +10,7 @@
 #include <spillway/core/join/held_tuples.hpp>
 #include <spillway/core/join/key_counts.hpp>
 #include <spillway/core/join/model.hpp>
+#include <spillway/core/name_source.hpp>
 #include <spillway/core/parameters.hpp>
 
 namespace spillway {
@@ -32,6 +33,7 @@ struct JoinSetup {
   Parameters parameters{};
   const KeyCounts* future = nullptr;   // must outlive the policy
   const StreamLinks* links = nullptr;  // in place of the interval, for the entries of a join of more streams
+  NameSource key_names{};
 };
 
 struct Arrival {

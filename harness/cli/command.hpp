@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <spillway/harness/query/settings.hpp>
@@ -22,8 +24,12 @@ struct Command {
   std::string operands;  // how the help describes them; empty if it takes none
   std::string example;   // what follows "spillway"
   std::vector<SettingGroup> groups;
-  void (*run)(const Call&);
+  // One that is only run to be printed gives its report, so that any front end can show it.
+  std::variant<void (*)(const Call&), Report (*)(const Call&)> run;
 };
+
+// Does the work on as many threads as the setting allows.
+void run_on_threads(const Options& settings, const std::function<void()>& work);
 
 inline std::string as_flag(std::string_view name) { return fmt::format("--{}", name); }
 
@@ -40,8 +46,9 @@ SettingGroup output_flags();
 Format read_format(const Options& flags);
 // Refuses a place where the page that a flag names cannot be written, or would replace what is no page.
 void check_page_file(const Call& call, std::string_view flag);
-// Writes the report to standard output in the format asked for, with its version and environment, and to
-// the page that --report names.
+// With its version and environment.
+std::string result_json(const Call& call, const Report& report);
+// Writes the report to standard output in the format asked for, and to the page that --report names.
 void print(const Call& call, const Report& report);
 
 // compare, bench and bound, which are those that a sweep can run.
@@ -49,6 +56,8 @@ std::vector<Command> experiment_commands();
 Command sweep_command();
 Command inspect_command();
 Command generate_command();
+// What a call of that asks for.
+NamedOptions read_workload(const Call& call);
 // Those and the rest, in the order of the help.
 std::vector<Command> all_commands();
 

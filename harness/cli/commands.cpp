@@ -67,9 +67,9 @@ void run_diff(const Call& call) {
   if (!failure.empty()) throw std::runtime_error(failure);
 }
 
-void run_list(const Call& call) { print(call, list_report(call.registry)); }
-void run_topology(const Call& call) {
-  print(call, topology_report(Topology::of_this_process(read_cpu_choice(call.settings))));
+Report run_list(const Call& call) { return list_report(call.registry); }
+Report run_topology(const Call& call) {
+  return topology_report(Topology::of_this_process(read_cpu_choice(call.settings)));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <spillway/harness/cli/deployment.hpp>
 #include <spillway/harness/cli/typed_flags.hpp>
+#include <spillway/harness/formats/open_table.hpp>
 #include <spillway/harness/query/live_spec.hpp>
 #include <spillway/harness/report/model/table.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
@@ -17,6 +18,11 @@ struct ShedCall {
 };
 
 void add_command(Opening& opening, const Call& call, const ShedCall& shed) {
+  if (call.registry.is_interpreted(opening.policy)) {
+    opening.sentences.push_back(fmt::format("It is written in Python, where {} deploys it.",
+                                            shed.name == "join" ? "BoundedJoin" : "StreamSampler"));
+    return;
+  }
   Options flags = call.settings;
   for (const char* name : {"rows", "fill"}) {
     if (!flags.has(name)) continue;
@@ -49,7 +55,8 @@ void add_command(Opening& opening, const Call& call, const ShedCall& shed) {
   // Two inputs cannot both be standard input, so their names stay, to be replaced by the caller's own.
   std::string inputs;
   for (const std::string& operand : call.operands) {
-    if (call.operands.size() > 1 || (takes_input && operand != "-")) inputs += " " + shell_word(operand);
+    const bool is_file = operand != "-" && !is_given(operand, call.tables.get());
+    if (call.operands.size() > 1 || (takes_input && is_file)) inputs += " " + shell_word(operand);
   }
   opening.command += fmt::format("spillway shed {}{}{} --policy {} {}", shed.name, inputs,
                                  typed_flags(flags, shed.groups), shell_word(opening.policy), shed.limit);

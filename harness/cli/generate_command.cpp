@@ -5,15 +5,12 @@
 
 #include <fmt/format.h>
 
-#include <spillway/core/multi/stream_links.hpp>
 #include <spillway/harness/cli/command.hpp>
 #include <spillway/harness/formats/values/calendar.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/output.hpp>
 #include <spillway/harness/support/text.hpp>
-#include <spillway/harness/workloads/sensors.hpp>
-#include <spillway/harness/workloads/stations.hpp>
-#include <spillway/harness/workloads/workloads.hpp>
+#include <spillway/harness/workloads/workload_rows.hpp>
 
 namespace spillway {
 namespace {
@@ -45,7 +42,49 @@ std::vector<Setting> parameter_flags() {
   return flags;
 }
 
-NamedOptions workload_of(const Call& call) {
+class WorkloadCsv {
+ public:
+  explicit WorkloadCsv(Output& output) : output_(output) {}
+
+  void header(std::string_view names) { row(names); }
+  void row(const auto& first, const auto&... rest) {
+    write(first);
+    ((output_.write(","), write(rest)), ...);
+    output_.write("\n");
+  }
+
+ private:
+  void write(std::string_view text) { output_.write(text); }
+  void write(std::integral auto number) {
+    const fmt::format_int digits(number);
+    write({digits.data(), digits.size()});
+  }
+  void write(std::optional<double> number) {
+    if (number) write(fmt::format("{}", *number));
+  }
+  // Many sources report at once, so a time is formatted once for many rows.
+  void write(UtcTime time) {
+    if (std::exchange(time_, time.nanoseconds) != time.nanoseconds)
+      time_text_ = format_calendar(time.nanoseconds);
+    write(time_text_);
+  }
+
+  Output& output_;
+  std::optional<Time> time_;
+  std::string time_text_;
+};
+
+void run_generate(const Call& call) {
+  const NamedOptions workload = read_workload(call);
+  Output output(call.settings.text("out", "-"));
+  WorkloadCsv table(output);
+  write_workload(workload, call.settings.count("seed", 1), table);
+  output.commit();
+}
+
+}  // namespace
+
+NamedOptions read_workload(const Call& call) {
   if (call.operands.size() != 1) {
     refuse("generate takes one kind of workload, as in 'spillway generate zipf'. The kinds are: {}", kinds());
   }
@@ -57,66 +96,6 @@ NamedOptions workload_of(const Call& call) {
   }
   return workload;
 }
-
-void write_row(Output& output, const GeneratedEvent& event, std::string_view side) {
-  const fmt::format_int time(event.time);
-  const fmt::format_int key(event.key);
-  output.write({time.data(), time.size()});
-  output.write(side);
-  output.write({key.data(), key.size()});
-  output.write("\n");
-}
-
-void write_events(Output& output, const NamedOptions& workload, std::uint64_t seed) {
-  PerStream<std::string_view> sides{",0,", ",1,", ",2,", ",3,", ",4,", ",5,", ",6,", ",7,"};
-  if (streams_of(workload.options) == 2) sides = {",left,", ",right,"};
-  output.write("time,side,key\n");
-  generate(workload, seed, [&](std::span<const GeneratedEvent> events) {
-    for (const GeneratedEvent& event : events) write_row(output, event, sides[stream_in(event.side)]);
-  });
-}
-
-void write_stations(Output& output, const Options& parameters, std::uint64_t seed) {
-  output.write(
-      "time,station,latitude,longitude,year,side,value,true_value,cloud,accuracy,confidence,completeness\n");
-  // All stations report at once, so a time is formatted once for many rows.
-  std::optional<Time> time;
-  std::string time_text;
-  generate_stations(parameters, seed, [&](const StationReport& report) {
-    if (time != report.time) time_text = format_calendar(report.time);
-    time = report.time;
-    output.write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", time_text, report.station,
-                             report.latitude, report.longitude, report.year,
-                             report.side == Side::Left ? "left" : "right",
-                             report.value ? fmt::format("{}", *report.value) : "", report.true_value,
-                             report.cloud, report.accuracy, report.confidence, report.completeness));
-  });
-}
-
-void write_sensors(Output& output, const Options& parameters, std::uint64_t seed) {
-  output.write("time,site,sensor,value,true_value,accuracy,confidence,fault\n");
-  generate_sensors(parameters, seed, [&](const SensorReport& report) {
-    output.write(fmt::format("{},{},{},{},{},{},{},{}\n", format_calendar(report.time), report.site,
-                             report.sensor, report.value, report.true_value, report.accuracy,
-                             report.confidence, report.fault));
-  });
-}
-
-void run_generate(const Call& call) {
-  const NamedOptions workload = workload_of(call);
-  const std::uint64_t seed = call.settings.count("seed", 1);
-  Output output(call.settings.text("out", "-"));
-  if (workload.name == kStationsName) {
-    write_stations(output, workload.options, seed);
-  } else if (workload.name == kSensorsName) {
-    write_sensors(output, workload.options, seed);
-  } else {
-    write_events(output, workload, seed);
-  }
-  output.commit();
-}
-
-}  // namespace
 
 Command generate_command() {
   return {.name = "generate",

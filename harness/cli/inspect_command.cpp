@@ -15,13 +15,14 @@ Call with_time_columns(Call call) {
       call.settings.has("right-time") ? 1 : std::min<std::size_t>(call.operands.size(), 2);
   for (std::size_t at = 0; at < to_guess; ++at) {
     const std::string column =
-        guess_time_column(list_inputs(call.operands[at], call.context).front(), trace.read, call.context)
+        guess_time_column(list_tables(call.operands[at], trace.read, call.context).front(), trace.read,
+                          call.context)
             .value_or("time");
     if (column == left) continue;
     const std::string flag = at == 0 ? "time" : "right-time";
     call.settings.add(flag, left = column);
-    call.context.note(fmt::format("{}: taking {} as the time; --{} says otherwise", call.operands[at],
-                                  in_quotes(column), flag));
+    call.context.note(message("{}: taking {} as the time; {} says otherwise", call.operands[at],
+                              in_quotes(column), setting(flag)));
   }
   return call;
 }
@@ -32,7 +33,8 @@ Inspection inspect(const Call& call) {
     return inspect_join(read_join_spec(call, ""), call.context);
   }
   for (const char* name : {"side", "sides", "lateness"}) {
-    if (flags.has(name)) call.context.note("add --window or --between to see the sides and the join");
+    if (flags.has(name))
+      call.context.note(message("add `window` or `between` to see the sides and the join"));
   }
   TraceSpec trace = read_join_trace(call);
   for (SourceSpec& source : trace.sources) {
@@ -43,10 +45,10 @@ Inspection inspect(const Call& call) {
   return inspect_tables(trace, flags.has("key"), call.context);
 }
 
-void run_inspect(const Call& typed) {
+Report run_inspect(const Call& typed) {
   const Call call = with_time_columns(typed);
   const Inspection inspection = inspect(call);
-  print(call, inspect_report(inspection, suggest_comparison(call, inspection)));
+  return inspect_report(inspection, suggest_comparison(call, inspection));
 }
 
 }  // namespace

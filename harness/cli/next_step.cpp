@@ -101,7 +101,7 @@ struct Proposal {
   }
 
   // Returns why there is none, or nothing.
-  std::string complete_interval(const TableProfile& left, const TableProfile& right) {
+  std::string complete_interval(const TableProfile& left, const TableProfile& right, SettingStyle style) {
     if (request.operands.size() > 2 || request.settings.list("sides").size() > 2)
       return message(
           "intervals are proposed for two streams at a time; inspect each neighbouring pair, and give "
@@ -129,7 +129,7 @@ struct Proposal {
         guessed.back() += " from the first " + count_of(*read, "event");
       return "";
     } catch (const UserError& error) {
-      return "the join that was guessed cannot be read: " + printable(error.in_style(&as_flag));
+      return "the join that was guessed cannot be read: " + printable(error.in_style(style));
     }
   }
 };
@@ -146,7 +146,8 @@ NextStep suggest_comparison(const Call& call, const Inspection& inspection) {
     if ((left.times.empty() || right.times.empty()) && !call.settings.has("rows")) proposal.guess("rows", "");
   }
   if (!inspection.join || inspection.join->summary.exact.results == 0) {
-    if (std::string why_none = proposal.complete_interval(left, right); !why_none.empty())
+    if (std::string why_none = proposal.complete_interval(left, right, call.context.style());
+        !why_none.empty())
       return {"", {}, why_none};
   }
   std::string command = "spillway compare join";

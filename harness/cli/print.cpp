@@ -44,20 +44,21 @@ void check_page_file(const Call& call, std::string_view flag) {
   }
 }
 
+std::string result_json(const Call& call, const Report& report) {
+  return as_json(report, {call.command, call.arguments, call.settings.count("seed", 1),
+                          call.context.messages(), call.registry.plugins()});
+}
+
 void print(const Call& call, const Report& report) {
   call.context.end_progress();
-  const auto json = [&] {
-    return as_json(report, {call.command, call.arguments, call.settings.count("seed", 1),
-                            call.context.messages(), call.registry.plugins()});
-  };
   // The page goes first, since a reader such as `head` ends the program by leaving.
   if (const std::string page = call.settings.text("report"); !page.empty())
-    write_whole(page, as_page(json()));
+    write_whole(page, as_page(result_json(call, report)));
   switch (read_format(call.settings)) {
     case Format::AsTable:
       return write_whole("-", format_settings(report.text, &as_flag));
     case Format::AsJson:
-      return write_whole("-", json());
+      return write_whole("-", result_json(call, report));
     case Format::AsCsv:
       return write_whole("-", as_csv(report));
   }

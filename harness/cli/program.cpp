@@ -22,21 +22,26 @@ void run_command(const std::vector<std::string>& arguments, Context& context) {
   // The others have nothing to save.
   if (arguments[0] == "bench" || arguments[0] == "shed" || arguments[0] == "sweep") handle_signals(context);
   read_format(line.settings);  // so that a wrong one fails before the work, not after it
-  const std::uint64_t threads =
-      line.settings.count("threads", static_cast<std::uint64_t>(tbb::info::default_concurrency()), 1, 1024);
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  tbb::task_arena(static_cast<int>(threads)).execute([&] {
+  run_on_threads(line.settings, [&] {
     const Call call{
         {line.command->name, line.operands, line.settings, PolicyRegistry(line.settings.all("plugin"))},
         arguments,
         context};
     if (!read_output_path(call, "report").empty()) check_page_file(call, "report");
-    line.command->run(call);
+    const auto& run = line.command->run;
+    run.index() == 0 ? std::get<0>(run)(call) : print(call, std::get<1>(run)(call));
   });
   context.check();
 }
 
 }  // namespace
+
+void run_on_threads(const Options& settings, const std::function<void()>& work) {
+  const std::uint64_t threads =
+      settings.count("threads", static_cast<std::uint64_t>(tbb::info::default_concurrency()), 1, 1024);
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(static_cast<int>(threads)).execute(work);
+}
 
 int run_program(const std::vector<std::string>& arguments) {
   const bool is_filter = !arguments.empty() && arguments[0] == "shed";

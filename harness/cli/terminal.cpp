@@ -18,11 +18,15 @@ Listener Terminal::listener(SettingStyle style) {
   return listener;
 }
 
+std::string format_progress(const Progress& progress) {
+  if (progress.task.empty()) return "";
+  return printable(progress.task) +
+         (progress.parts > 1 ? fmt::format(": {} of {}", progress.done, progress.parts) : "...");
+}
+
 void Terminal::draw(const Progress& progress) {
   if (std::exchange(is_drawn_, !progress.task.empty())) std::cerr << "\r\x1b[K";
-  if (is_drawn_)
-    std::cerr << printable(progress.task) +
-                     (progress.parts > 1 ? fmt::format(": {} of {}", progress.done, progress.parts) : "...");
+  std::cerr << format_progress(progress);
 }
 
 void tell_user(std::string_view text) {

@@ -23,6 +23,9 @@ class Terminal {
   bool is_drawn_ = false;
 };
 
+// Empty between tasks.
+std::string format_progress(const Progress& progress);
+
 // The program's own line on standard error.
 void tell_user(std::string_view text);
 

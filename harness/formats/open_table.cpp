@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <spillway/harness/formats/arrow/arrow_table.hpp>
 #include <spillway/harness/formats/bytes/byte_source.hpp>
 #include <spillway/harness/formats/cells/column_binding.hpp>
 #include <spillway/harness/formats/open_table.hpp>
@@ -16,6 +17,9 @@ namespace {
 
 std::unique_ptr<BatchSource> open_source(const InputFile& file, const ReadOptions& options,
                                          const TableRequest& request, Context& context) {
+  if (is_given(file.path, options.given.get()))
+    return open_arrow_table(options.given->by_operand.at(file.path), {.name = "arrow", .has_header = true},
+                            file, options, request, context);
   return is_parquet(first_bytes(file.path)) ? open_parquet_table(file, options, request, context)
                                             : open_text_table(file, options, request, context);
 }
@@ -29,6 +33,16 @@ bool is_named_like_time(const std::string& column) {
 
 }  // namespace
 
+bool is_given(std::string_view operand, const GivenTables* given) {
+  return given != nullptr && given->by_operand.contains(operand);
+}
+
+std::vector<InputFile> list_tables(const std::string& operand, const ReadOptions& options,
+                                   const Context& context) {
+  return is_given(operand, options.given.get()) ? std::vector{InputFile{operand}}
+                                                : list_inputs(operand, context);
+}
+
 TableReader open_table(const InputFile& file, const ReadOptions& options, const TableRequest& request,
                        Context& context) {
   return {open_source(file, options, request, context), options.skip_bad, context};
@@ -36,7 +50,7 @@ TableReader open_table(const InputFile& file, const ReadOptions& options, const 
 
 TableReader open_stream(const std::string& operand, const ReadOptions& options, const TableRequest& request,
                         Context& context, const ClockCheck& check) {
-  const std::vector<InputFile> files = list_inputs(operand, context);
+  const std::vector<InputFile> files = list_tables(operand, options, context);
   if (files.size() == 1 && !is_parquet(first_bytes(files.front().path)))
     return open_table(files.front(), options, request, context);
   const auto time = std::ranges::find(request.columns, ColumnType::Timestamp, &ColumnRequest::type);

@@ -11,6 +11,13 @@
 
 namespace spillway {
 
+// Whether it names a table in memory.
+bool is_given(std::string_view operand, const GivenTables* given);
+
+// That table, or else the files that the operand names.
+std::vector<InputFile> list_tables(const std::string& operand, const ReadOptions& options,
+                                   const Context& context);
+
 // Throws UserError if the table lacks a column that is not optional.
 TableReader open_table(const InputFile& file, const ReadOptions& options, const TableRequest& request,
                        Context& context);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,8 @@
 #include <spillway/harness/formats/values/conditions.hpp>
 
 namespace spillway {
+
+struct GivenTables;
 
 struct Chunking {
   std::size_t bytes = std::size_t{1} << 16U;        // small enough that a chunk and its cells stay in cache
@@ -31,6 +34,7 @@ struct ReadOptions {
   bool skip_bad = false;  // otherwise a batch ends at its first fault
   Chunking chunking{};
   bool keeps_position = false;  // for a checkpoint; a pipe has none
+  std::shared_ptr<const GivenTables> given{};
 };
 
 }  // namespace spillway

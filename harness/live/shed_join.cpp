@@ -10,6 +10,7 @@
 #include <spillway/harness/live/watch/join_watch.hpp>
 #include <spillway/harness/query/policy_choice.hpp>
 #include <spillway/harness/support/error.hpp>
+#include <spillway/harness/trace/attribute_slots.hpp>
 
 namespace spillway {
 namespace {
@@ -120,13 +121,9 @@ class JoinFilter final : public LiveOperator {
 
   void add(const RowEvent& event, double completeness) {
     if (is_over_budget_) return;
-    Attributes& attributes = attributes_[batch_.size()];
-    attributes.weight = role::kWeight.rule.allows(event.number(weight_)) ? event.number(weight_) : 1;
-    if (size_) attributes.size = whole_bytes(event.number(size_));
-    attributes.waiting_bytes = event.waiting_bytes;
+    Attributes& attributes = attributes_[batch_.size()] = slots_.of(event);
     if (wait_) attributes.waiting_bytes += std::max(wait_->bytes(), kUncountedWait) - kUncountedWait;
     attributes.completeness = completeness;
-    attributes.class_hash = event.hashed(class_).hash;
     // With more than two streams, a row's side is never asked for.
     const Side side = event.stream == 0 ? Side::Left : Side::Right;
     batch_.push_back({event.time, event.key.hash, &attributes,
@@ -216,11 +213,9 @@ class JoinFilter final : public LiveOperator {
   }
 
   const Roles& roles_;
-  RoleSlot weight_ = roles_.slot(role::kWeight);
+  AttributeSlots slots_{roles_};
   RoleSlot completeness_ = roles_.slot(role::kCompleteness);
   RoleSlot source_ = roles_.slot(role::kSource);
-  RoleSlot size_ = roles_.size_slot();
-  RoleSlot class_ = roles_.slot(role::kClass);
   JoinOutput& output_;
   Context& context_;
   JoinWatch watch_;

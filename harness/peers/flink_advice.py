@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
-
 from programs import HERE, Flink, output_of, sql_text
 
 FLIGHTS = HERE.parents[1] / "tests" / "data" / "nycflights13"

@@ -17,15 +17,15 @@ std::unique_ptr<BatchJoin> make_multi(const JoinSetup& setup) {
 }
 
 template <class... Policies>
-constexpr auto multi_entries() {
+auto multi_entries() {
   return std::array{JoinPolicyEntry{Policies::kInfo, &make_multi<Policies>, SavesState<Policies>}...};
 }
 
 }  // namespace
 
 std::span<const JoinPolicyEntry> multi_policies() {
-  static constexpr std::array kPolicies = multi_entries<MultiFifo, MultiDropNewest, MultiTtl, MultiRandom,
-                                                        MultiProb, MultiLife, MultiUniverse, MultiAdaptive>();
+  static const std::array kPolicies = multi_entries<MultiFifo, MultiDropNewest, MultiTtl, MultiRandom,
+                                                    MultiProb, MultiLife, MultiUniverse, MultiAdaptive>();
   return kPolicies;
 }
 

@@ -30,7 +30,7 @@ const JoinPolicyEntry* find_join_policy(std::string_view name, std::size_t strea
 }
 
 const JoinPolicyEntry& exact_join() {
-  static constexpr JoinPolicyEntry kExact{
+  static const JoinPolicyEntry kExact{
       {.name = "exact", .summary = "sheds nothing, and ignores the memory limit"},
       [](const JoinSetup& setup) {
         JoinConfig unlimited = setup.config;

@@ -13,14 +13,14 @@ namespace spillway {
 namespace {
 
 // A name must survive being typed as --policies a,b:name=value.
-void require_typable(std::string_view name, const std::string& path) {
+void require_typable(std::string_view name, const std::string& origin) {
   const auto is_plain = [](char c) {
     return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' ||
            c == '.';
   };
   if (name.empty() || !std::ranges::all_of(name, is_plain)) {
-    refuse("`plugin` {}: {} cannot name a policy or a parameter; use only letters, digits, '-', '_' and '.'",
-           path, in_quotes(name));
+    refuse("{}: {} cannot name a policy or a parameter; use only letters, digits, '-', '_' and '.'", origin,
+           in_quotes(name));
   }
 }
 
@@ -41,12 +41,14 @@ class PolicyCatalogue {
     std::vector<std::string> names;
     names.reserve(entries.size());
     for (const Entry& entry : entries) {
-      require_typable(entry.info.name, path);
-      for (const ParameterInfo& parameter : entry.info.parameters) require_typable(parameter.name, path);
+      const std::string origin = setting(entry.is_interpreted ? "policies" : "plugin") + " " + path;
+      require_typable(entry.info.name, origin);
+      for (const ParameterInfo& parameter : entry.info.parameters) require_typable(parameter.name, origin);
       const auto [owner, is_new] = owners_.emplace(entry.info.name, path);
       if (!is_new) {
-        refuse("`plugin` {}: the name {} is taken by {}; change kInfo.name, and give each plug-in once", path,
-               in_quotes(entry.info.name), owner->second);
+        refuse("{}: the name {} is taken by {}; {}", origin, in_quotes(entry.info.name), owner->second,
+               entry.is_interpreted ? "set another as its attribute 'name'"
+                                    : "change kInfo.name, and give each plug-in once");
       }
       names.emplace_back(entry.info.name);
     }
@@ -68,12 +70,16 @@ struct PolicyRegistry::Contents {
   PolicyCatalogue<SamplerEntry> samplers{spillway::samplers()};
 };
 
-PolicyRegistry::PolicyRegistry(std::span<const std::string> plugin_paths) {
-  if (plugin_paths.empty()) return;
+PolicyRegistry::PolicyRegistry(std::span<const std::string> plugin_paths)
+    : PolicyRegistry(plugin_paths, {}) {}
+
+PolicyRegistry::PolicyRegistry(std::span<const std::string> plugin_paths, std::vector<LoadedPlugin> own) {
+  for (const std::string& path : plugin_paths) own.push_back(load_plugin(path));
+  if (own.empty()) return;
   auto contents = std::make_shared<Contents>();
   contents->join_policies.reserve_name(exact_join().info.name);
-  for (const std::string& path : plugin_paths) {
-    LoadedPlugin plugin = load_plugin(path);
+  for (LoadedPlugin& plugin : own) {
+    const std::string& path = plugin.record.path;
     plugin.record.join_policies = contents->join_policies.add(plugin.contents.join_policies, path);
     plugin.record.samplers = contents->samplers.add(plugin.contents.samplers, path);
     contents->handles.push_back(std::move(plugin.handle));
@@ -88,6 +94,13 @@ std::span<const JoinPolicyEntry> PolicyRegistry::join_policies() const {
 
 std::span<const SamplerEntry> PolicyRegistry::samplers() const {
   return contents_ ? contents_->samplers.entries() : spillway::samplers();
+}
+
+bool PolicyRegistry::is_interpreted(std::string_view label) const {
+  const auto is_it = [name = label.substr(0, label.find(':'))](const auto& entry) {
+    return entry.is_interpreted && entry.info.name == name;
+  };
+  return std::ranges::any_of(join_policies(), is_it) || std::ranges::any_of(samplers(), is_it);
 }
 
 std::vector<PluginRecord> PolicyRegistry::plugins() const {

@@ -3,17 +3,19 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace spillway {
 
 struct JoinPolicyEntry;
+struct LoadedPlugin;
 struct SamplerEntry;
 
 // What a result says of a plug-in.
 struct PluginRecord {
   std::string path;  // as typed
-  std::string hash;  // XXH3-128 of the file, in hexadecimal
+  std::string hash;  // XXH3-128 of the file, in hexadecimal; empty if there is no file
   std::vector<std::string> join_policies{};
   std::vector<std::string> samplers{};
 };
@@ -26,10 +28,14 @@ class PolicyRegistry {
   PolicyRegistry() = default;
   // Throws UserError for a file that is no plug-in for this program, or a name that is unfit or taken.
   explicit PolicyRegistry(std::span<const std::string> plugin_paths);
+  // With those that the caller has made too.
+  PolicyRegistry(std::span<const std::string> plugin_paths, std::vector<LoadedPlugin> own);
 
   [[nodiscard]] std::span<const JoinPolicyEntry> join_policies() const;
   [[nodiscard]] std::span<const SamplerEntry> samplers() const;
   [[nodiscard]] std::vector<PluginRecord> plugins() const;
+  // Of a policy or a sampler, with any parameters.
+  [[nodiscard]] bool is_interpreted(std::string_view label) const;
 
  private:
   struct Contents;

@@ -17,7 +17,7 @@
 namespace spillway {
 
 std::span<const SamplerEntry> samplers() {
-  static constexpr std::array kSamplers{
+  static const std::array kSamplers{
       sampler_entry<Uniform>(),         sampler_entry<Systematic>(),   sampler_entry<Stratified>(),
       sampler_entry<Deadband>(),        sampler_entry<SwingingDoor>(), sampler_entry<WindowDrop>(),
       sampler_entry<Babcock>(),         sampler_entry<MaxDqPaper>(),   sampler_entry<MaxDq>(),

@@ -79,7 +79,7 @@ StaticSpec read_static_spec(const Request& request) {
     refuse("standard input can be only one of the relations");
   StaticSpec spec;
   spec.relations.by_rows = true;
-  spec.relations.read = read_options(settings);
+  spec.relations.read = read_options(request);
   const ColumnSelector key = read_selector(settings, role::kKey, "key");
   for (std::uint32_t at = 0; at < request.operands.size(); ++at) {
     spec.relations.sources.push_back({request.operands[at], {}, at});

@@ -83,8 +83,9 @@ std::vector<Choice<Entry>> choose_all(const Spec& spec, std::span<const Entry> e
   for (const std::string& label : labels) {
     if (std::ranges::find(choices, label, &Choice<Entry>::label) != choices.end()) continue;
     const Entry& entry = entry_for(spec, label);
-    choices.push_back(
-        choose(label, entry, axis, [&](const Parameters& parameters) { try_out(entry, parameters); }));
+    choices.push_back(choose(label, entry, axis, [&](const Parameters& parameters) {
+      if (!entry.is_interpreted) try_out(entry, parameters);
+    }));
   }
   return choices;
 }

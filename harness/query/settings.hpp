@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@
 #include <spillway/harness/trace/duration.hpp>
 
 namespace spillway {
+
+struct GivenTables;
 
 struct Setting {
   std::string name;
@@ -35,7 +38,8 @@ struct Request {
   std::string command{};
   std::vector<std::string> operands{};
   Options settings{};
-  PolicyRegistry registry{};  // with the plug-ins of plugin_setting()
+  PolicyRegistry registry{};                    // with the plug-ins of plugin_setting()
+  std::shared_ptr<const GivenTables> tables{};  // which some of the operands name
 };
 
 inline Setting plugin_setting() {

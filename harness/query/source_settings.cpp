@@ -81,11 +81,13 @@ SettingGroup time_settings() {
            {"rejects", "FILE.csv", "keep the late, leaping and skipped bad rows there"}}};
 }
 
-ReadOptions read_options(const Options& settings) {
+ReadOptions read_options(const Request& request) {
+  const Options& settings = request.settings;
   ReadOptions options{.no_header = settings.has("no-header"),
                       .encoding = settings.text("encoding"),
                       .missing = settings.all("missing"),
-                      .skip_bad = settings.has("skip-bad")};
+                      .skip_bad = settings.has("skip-bad"),
+                      .given = request.tables};
   read_csv_settings(settings, options);
   if (settings.has("decimal")) {
     using enum DecimalMark;
@@ -101,7 +103,7 @@ ReadOptions read_options(const Options& settings) {
 
 TraceSpec read_trace_settings(const Request& request) {
   const Options& settings = request.settings;
-  TraceSpec trace{.lateness = read_length(settings, "lateness"), .read = read_options(settings)};
+  TraceSpec trace{.lateness = read_length(settings, "lateness"), .read = read_options(request)};
   if (settings.has("time-unit")) trace.time_unit = parse_time_unit(settings.text("time-unit"));
   trace.jump.is_checked = settings.text("max-jump") != "none";
   if (trace.jump.is_checked) trace.jump.limit = read_period(settings, "max-jump");

@@ -7,7 +7,7 @@ namespace spillway {
 
 // How files are written, and which rows to take. Every command that reads a file has these.
 SettingGroup table_settings();
-ReadOptions read_options(const Options& settings);
+ReadOptions read_options(const Request& request);
 
 // How times are written.
 SettingGroup time_settings();

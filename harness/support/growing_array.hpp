@@ -48,6 +48,7 @@ class GrowingArray {
     return values_ + std::exchange(size_, size_ + count);
   }
 
+  void clear() { size_ = 0; }
   void reserve(std::size_t count) {
     if (count > capacity_) grow(count);
   }

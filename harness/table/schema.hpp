@@ -41,7 +41,7 @@ struct TableRequest {
 
 // How a table is written, only to tell the user.
 struct TableFormat {
-  std::string name{};  // "csv", "jsonl" or "parquet"
+  std::string name{};  // "csv", "jsonl", "parquet", or "arrow" for a table in memory
   std::optional<char> delimiter{};
   bool is_aligned = false;  // by runs of spaces
   bool has_header = false;
@@ -59,7 +59,11 @@ struct TableSchema {
   std::vector<std::string> units{};  // by requested column: what follows its numbers
 
   // What messages count its rows by.
-  [[nodiscard]] const char* row_noun() const { return format.name == "parquet" ? "row" : "line"; }
+  [[nodiscard]] const char* row_noun() const {
+    return format.name == "parquet" || counts_from_zero() ? "row" : "line";
+  }
+  // As data frames do.
+  [[nodiscard]] bool counts_from_zero() const { return format.name == "arrow"; }
 };
 
 }  // namespace spillway

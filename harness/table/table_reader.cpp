@@ -13,7 +13,8 @@ namespace {
 }  // namespace
 
 std::string format_fault(const TableSchema& schema, const RowFault& fault) {
-  return fmt::format("{} {}{}: {}", schema.row_noun(), fault.line,
+  return fmt::format("{} {}{}{}: {}", schema.row_noun(), fault.line,
+                     schema.counts_from_zero() ? " (from 0)" : "",
                      fault.column.empty() ? "" : ", column " + in_quotes(fault.column), fault.why);
 }
 

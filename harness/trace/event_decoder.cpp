@@ -1,4 +1,3 @@
-#include <spillway/harness/formats/open_table.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/trace/event_decoder.hpp>
 #include <spillway/harness/trace/packed_event.hpp>

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <spillway/harness/formats/bytes/input_files.hpp>
+#include <spillway/harness/formats/open_table.hpp>
 #include <spillway/harness/table/table_reader.hpp>
 #include <spillway/harness/trace/event_columns.hpp>
 #include <spillway/harness/trace/file_clock.hpp>
@@ -55,7 +55,7 @@ class EventDecoder {
     for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
       const InputCounts before = counts_;
       read_source(source, consumer);
-      require_events(before);
+      if (!spec_.may_be_empty) require_events(before);
     }
     require_filters_used();
     note_skipped();
@@ -135,7 +135,7 @@ class EventDecoder {
 
   template <class Consumer>
   void read_source(std::size_t source, Consumer& consumer) try {
-    const std::vector<InputFile> files = list_inputs(spec_.sources[source].path, context_);
+    const std::vector<InputFile> files = list_tables(spec_.sources[source].path, spec_.read, context_);
     context_.begin("reading " + spec_.sources[source].path, files.size());
     for (const InputFile& file : files) {
       const TableReader& reader = open(source, file);

@@ -43,6 +43,16 @@ std::uint64_t KeyTable::word_of(std::string_view text) const {
   return word;
 }
 
+// A long key is compared with the stored text, which lies two more misses away.
+void KeyTable::fetch_texts(std::span<const std::uint64_t> words) const {
+  if (size() < 2) return;
+  const auto end_before = [&](std::uint64_t word) {
+    return &ends_[std::min<std::size_t>(cells_[home_of(word)].key - 1, size() - 1)];
+  };
+  for (const std::uint64_t word : words) __builtin_prefetch(end_before(word));
+  for (const std::uint64_t word : words) __builtin_prefetch(texts_.begin() + *end_before(word));
+}
+
 // A group's cells are fetched together, and most keys are then found in them.
 template <class Search>
 void KeyTable::number_all(const TextColumn& texts, std::span<const std::uint32_t> rows,
@@ -50,14 +60,17 @@ void KeyTable::number_all(const TextColumn& texts, std::span<const std::uint32_t
   std::array<std::uint64_t, 64> words{};
   for (std::size_t first = 0; first < rows.size(); first += words.size()) {
     const std::size_t end = std::min(rows.size(), first + words.size());
+    bool has_long = false;
     for (std::size_t at = first; at < end; ++at) {
       if (keys[at] != kAbsent) continue;
       const std::string_view text = texts[rows[at]];
       words[at - first] = text.size() > kLongestShort
                               ? word_of_long(text)
                               : texts.prefix(rows[at]) | std::uint64_t{text.size()} << 56U;
+      has_long |= text.size() > kLongestShort;
       __builtin_prefetch(&cells_[home_of(words[at - first])]);
     }
+    if (has_long) fetch_texts(std::span(words).first(end - first));
     for (std::size_t at = first; at < end; ++at) {
       if (keys[at] != kAbsent) continue;
       const std::uint64_t word = words[at - first];

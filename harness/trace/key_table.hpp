@@ -89,6 +89,7 @@ class KeyTable {
     }
   }
 
+  void fetch_texts(std::span<const std::uint64_t> words) const;
   template <class Search>
   void number_all(const TextColumn& texts, std::span<const std::uint32_t> rows, std::span<std::uint32_t> keys,
                   Search search) const;

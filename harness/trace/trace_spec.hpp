@@ -40,9 +40,10 @@ struct TraceSpec {
   bool keeps_arrivals = false;             // under a lateness
   std::uint64_t most_events = UINT64_MAX;  // of each source; the rest is not read
 
-  JumpSpec jump{};        // for a live stream, or under a lateness
-  std::string rejects{};  // the file that keeps the late, leaping and bad rows
-  bool is_live = false;   // such rows are then told of as they come
+  JumpSpec jump{};            // for a live stream, or under a lateness
+  std::string rejects{};      // the file that keeps the late, leaping and bad rows
+  bool is_live = false;       // such rows are then told of as they come
+  bool may_be_empty = false;  // as one batch of a longer stream may
 
   [[nodiscard]] bool has(const Role& role) const {
     return !sources.empty() && sources.front().roles.slot(role);

@@ -39,6 +39,7 @@ constexpr auto kLayers = std::to_array<std::string_view>({"core/",
                                                           "harness/pipeline/",
                                                           "harness/query/",
                                                           "harness/live/",
+                                                          "harness/push/",
                                                           "harness/experiment/",
                                                           "harness/experiment/engines/",
                                                           "harness/experiment/join/",
@@ -53,7 +54,8 @@ constexpr auto kLayers = std::to_array<std::string_view>({"core/",
                                                           "harness/report/page/",
                                                           "harness/sweep/",
                                                           "harness/cli/",
-                                                          "harness/micro/"});
+                                                          "harness/micro/",
+                                                          "python/"});
 
 std::ptrdiff_t layer_of(const std::string& path) {
   const auto found = std::find_if(kLayers.rbegin(), kLayers.rend(),
@@ -78,7 +80,7 @@ TEST(Sources, IncludesPointOneWay) {
       EXPECT_FALSE(has_dialect && !path.starts_with("harness/formats/")) << path << " includes " << header;
     }
   };
-  for (const char* folder : {"core", "baselines", "algorithms", "api", "harness"})
+  for (const char* folder : {"core", "baselines", "algorithms", "api", "harness", "python"})
     for_each_source(folder, check);
   EXPECT_GT(includes, 500U);
 }

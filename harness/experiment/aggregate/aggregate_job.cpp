@@ -39,10 +39,11 @@ void require_room_for_answers(const Query& query) {
   }
 }
 
-void answer_exactly(Query& query) {
+void answer_exactly(Query& query, const Context& context) {
   require_room_for_answers(query);
   Aggregate aggregate(query.statistics, query.windows);
   for (const Reading& reading : query.readings.tuples) {
+    context.check();
     aggregate.advance(reading.time, query.exact);
     aggregate.add(reading);
   }
@@ -109,7 +110,10 @@ void answer_by_time(Query& query, const AggregateJob& job, SamplerChoice policy)
 
 std::unique_ptr<BatchAggregate> AggregateJob::make_aggregate(const Query& query, const SamplerChoice& policy,
                                                              double rate, std::uint64_t seed) const {
-  return policy.entry->make(setup_of(spec, query.spec, query.windows, rate, seed, policy.parameters));
+  SamplerSetup setup = setup_of(spec, query.spec, query.windows, rate, seed, policy.parameters);
+  if (const KeyTable* names = query.group_names)
+    setup.group_names = [names](std::uint32_t group) { return names->text(group); };
+  return policy.entry->make(setup);
 }
 
 [[gnu::cold]] bool weights_by_time(const SamplerChoice& policy) {
@@ -152,7 +156,7 @@ AggregateJob prepare_aggregate(const AggregateSpec& asked_for, Context& context)
     if (const RoleSlot group = job.roles.queries[at].group) query.group_names = &trace.columns[*group].names;
     account_for_rows(query, context);
     query.statistics = asked.statistics();
-    answer_exactly(query);
+    answer_exactly(query, context);
     if (!asked.truths.empty())
       answer_truly(query, trace, std::span(job.roles.queries[at].truths).first(asked.truths.size()));
     for (const SamplerChoice& policy : job.policies) {

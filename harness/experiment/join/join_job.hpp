@@ -153,7 +153,8 @@ struct JoinJob {
                                            split, derive_seed(run.seed, partition)});
     const JoinPolicyEntry& entry = *run.policy->entry;
     return entry.make({config, run.policy->parameters, entry.info.sees_future ? &future : nullptr,
-                       links ? &*links : nullptr});
+                       links ? &*links : nullptr,
+                       [this](std::uint32_t key) { return trace.keys.text(key); }});
   }
 
   [[nodiscard]] JoinSummary summary() const {

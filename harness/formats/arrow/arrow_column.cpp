@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -28,6 +29,18 @@ char* write_integer(std::int64_t number, char* to) {
   return to + 8 - zeros;
 }
 
+template <class Offset>
+void cut_at_offsets(const ArrowValues& values, std::int64_t row, std::span<std::string_view> texts) {
+  const char* bytes = values.buffer(2);
+  const char* offsets =
+      values.buffer(1) + static_cast<std::size_t>(values.array.offset + row) * sizeof(Offset);
+  for (std::string_view& text : texts) {
+    std::array<Offset, 2> ends{};
+    std::memcpy(ends.data(), std::exchange(offsets, offsets + sizeof(Offset)), sizeof ends);
+    text = {bytes + ends[0], static_cast<std::size_t>(ends[1] - ends[0])};
+  }
+}
+
 // Gives the bytes that the texts lie in: the array's own, or `storage`.
 std::string_view find_texts(const ArrowValues& values, std::int64_t first, std::span<std::string_view> texts,
                             std::string& storage) {
@@ -42,10 +55,27 @@ std::string_view find_texts(const ArrowValues& values, std::int64_t first, std::
     });
     return storage;
   }
-  const bool is_in_array = values.type.kind == ArrowKind::String && values.type.extent != ArrowExtent::View;
-  if (is_in_array && texts.size() > kRoomForWideCopies) {
-    for (std::string_view& text : texts) text = values.bytes(row++);
+  const bool is_in_array = values.type.kind == ArrowKind::String && texts.size() > kRoomForWideCopies;
+  if (is_in_array && values.type.extent != ArrowExtent::View) {
+    values.type.extent == ArrowExtent::Offsets ? cut_at_offsets<std::int32_t>(values, first, texts)
+                                               : cut_at_offsets<std::int64_t>(values, first, texts);
     return {texts.front().begin(), texts.back().end()};
+  }
+  if (is_in_array) {
+    // Views lie anywhere, so they are put end to end. A null's may be anything.
+    std::size_t size = 0;
+    for (std::string_view& text : texts) {
+      text = values.is_null(row) ? std::string_view() : values.bytes(row);
+      size += text.size();
+      ++row;
+    }
+    storage.assign(size + kRoomForWideCopies, ' ');
+    char* to = storage.data();
+    for (std::string_view& text : texts) {
+      text = {to, text.copy(to, text.size())};
+      to += text.size();
+    }
+    return storage;
   }
   storage.clear();
   std::vector<std::size_t> ends(texts.size());
@@ -84,7 +114,7 @@ bool ArrowColumn::copy_texts(CellColumn& cells, std::string& storage) const {
   const auto [array, first] = levels_.back();
   const ArrowValues values{type_, *array};
   cells.texts.resize(rows_);
-  if (type_.kind == ArrowKind::Dictionary && array->dictionary->length <= array->length) {
+  if (type_.kind == ArrowKind::Dictionary && std::cmp_less_equal(array->dictionary->length, rows_)) {
     // A null's index may be anything, and gets the empty text after the last.
     std::vector<std::string_view> entries(static_cast<std::size_t>(array->dictionary->length) + 1);
     cells.buffer = find_texts({type_.children[1], *array->dictionary}, 0,
@@ -99,6 +129,14 @@ bool ArrowColumn::copy_texts(CellColumn& cells, std::string& storage) const {
 
   for_each_null([&](std::size_t row) { cells.texts[row] = {}; });
   return cells.buffer.find('\0') == std::string_view::npos;
+}
+
+void ArrowColumn::for_each_value(const std::function<void(const ArrowValues*, std::int64_t)>& visit) const {
+  const ArrowValues values{type_, *levels_.back().array};
+  std::vector<bool> is_null(rows_);
+  for_each_null([&](std::size_t row) { is_null[row] = true; });
+  for (std::int64_t row = levels_.back().first_row; const bool lacks_value : is_null)
+    visit(lacks_value ? nullptr : &values, row++);
 }
 
 // A float of four bytes goes by its text, so that 0.1 is what it would be in CSV.

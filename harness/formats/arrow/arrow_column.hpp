@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ class ArrowColumn {
   // These leave the vector empty unless every value goes as it is. The texts then tell why.
   void copy_numbers(std::vector<double>& numbers) const;
   void copy_times(std::vector<std::int64_t>& times) const;
+  // Calls `visit(values, row)` for each row, with no values for a null.
+  void for_each_value(const std::function<void(const ArrowValues*, std::int64_t)>& visit) const;
 
  private:
   // Calls `visit(row)` where the leaf, or a struct around it, is null.

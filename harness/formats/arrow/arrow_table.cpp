@@ -12,43 +12,42 @@
 namespace spillway {
 namespace {
 
-// Some of a table's columns, batch by batch.
-class LeafStream {
+// Some rows of a batch, which they keep alive.
+struct ArrowSlice {
+  ArrowBatch whole;
+  ArrowArray rows{};
+};
+
+// Cuts long batches, so that a slice and its cells stay in cache, and threads can share the work.
+class SlicedStream {
  public:
-  LeafStream(const OpenArrowStream& open, std::span<const std::size_t> columns, std::string name)
-      : name_(std::move(name)) {
-    open(columns, *stream_.reset());
-    ArrowOwned<ArrowSchema> schema;
-    check(stream_->get_schema(&*stream_, schema.reset()));
-    leaves_ = leaves_of(*schema);
-    if (leaves_.size() != columns.size())
-      refuse("{} does not have the columns that it lists; copy or export it again", name_);
-    for (const ArrowLeaf& leaf : leaves_) {
-      if (!has_text(leaf.type))
-        refuse("{}: column {} has the Arrow type {}, which cannot be read; export it as text", name_,
-               in_quotes(leaf.name), in_quotes(leaf.type.format));
-    }
+  SlicedStream(const ArrowSource& source, std::span<const std::size_t> columns, const std::string& name)
+      : stream_(source.open(columns)) {
+    if (stream_.leaves.size() != columns.size())
+      refuse("{} does not have the columns that it lists; copy or export it again", name);
   }
 
-  [[nodiscard]] std::span<const ArrowLeaf> leaves() const { return leaves_; }
+  [[nodiscard]] std::span<const ArrowLeaf> leaves() const { return stream_.leaves; }
+  void blank_out(std::size_t leaf) { stream_.leaves[leaf].type = {ArrowKind::Null}; }
 
   // False at the end.
-  bool next(ArrowOwned<ArrowArray>& batch) {
-    check(stream_->get_next(&*stream_, batch.reset()));
-    return batch->release != nullptr;
+  bool next(ArrowSlice& slice) {
+    for (; !batch_ || taken_ == batch_->length; taken_ = 0) {
+      if (batch_ = stream_.next(); !batch_) return false;
+    }
+    slice = {batch_, *batch_};
+    slice.rows.offset += taken_;
+    taken_ += slice.rows.length = std::min(batch_->length - taken_, std::exchange(most_rows_, kMaxRows));
+    return true;
   }
 
  private:
-  void check(int status) {
-    if (status == 0) return;
-    const char* why = stream_->get_last_error(&*stream_);
-    refuse("{} is damaged ({}); copy or export it again", name_,
-           printable(split(why != nullptr ? why : "?", '\n').at(0)));
-  }
+  static constexpr std::int64_t kMaxRows = 4096;
 
-  std::string name_;
-  ArrowOwned<ArrowArrayStream> stream_;
-  std::vector<ArrowLeaf> leaves_;
+  ArrowStream stream_;
+  ArrowBatch batch_;
+  std::int64_t taken_ = 0;
+  std::int64_t most_rows_ = 32;  // few at first, since a table's first batch is decoded row by row
 };
 
 const ArrowType& value_type(const ArrowType& type) {
@@ -59,7 +58,7 @@ bool is_date(const ArrowType& type) {
 }
 
 // Types tell all, but for numbers and dates that were stored as text.
-std::vector<ColumnEvidence> evidence_of(std::span<const ArrowLeaf> leaves, const OpenArrowStream& open,
+std::vector<ColumnEvidence> evidence_of(std::span<const ArrowLeaf> leaves, const ArrowSource& source,
                                         const Binding& binding, const ReadOptions& options,
                                         const Context& context) {
   std::vector<ColumnEvidence> evidence = first_evidence(binding.table);
@@ -77,15 +76,15 @@ std::vector<ColumnEvidence> evidence_of(std::span<const ArrowLeaf> leaves, const
   }
   if (texts.empty()) return evidence;
   const MissingValues missing(options.missing);
-  LeafStream stream(open, texts, binding.table.table);
-  ArrowOwned<ArrowArray> batch;
+  SlicedStream stream(source, texts, binding.table.table);
+  ArrowSlice slice;
   CellColumn cells;
   std::string storage;
   for (; std::ranges::any_of(texts, [&](std::size_t column) { return evidence[column].needs_more(); }) &&
-         stream.next(batch);
+         stream.next(slice);
        context.check()) {
     for (std::size_t at = 0; at < texts.size(); ++at) {
-      ArrowColumn(stream.leaves()[at], *batch).copy_texts(cells, storage);
+      ArrowColumn(stream.leaves()[at], slice.rows).copy_texts(cells, storage);
       for (const std::string_view cell : cells.texts) {
         if (!missing.has_text(cell)) evidence[texts[at]].add(cell);
       }
@@ -94,27 +93,30 @@ std::vector<ColumnEvidence> evidence_of(std::span<const ArrowLeaf> leaves, const
   return evidence;
 }
 
-CellParser make_arrow_parser(const ArrowSchema& schema, const OpenArrowStream& open, const InputFile& file,
-                             const ReadOptions& options, const TableRequest& request,
-                             const Context& context) {
-  const std::vector<ArrowLeaf> leaves = leaves_of(schema);
-  Binding binding({file.name(), names_of(leaves), leaves.size()}, file, options, request);
-  if (request.row_text != RowText::None) {
-    binding.needed.resize(leaves.size());
-    std::iota(binding.needed.begin(), binding.needed.end(), 0U);
+// A column that is only profiled or copied need not stop the reading. Returns a note on each such one.
+std::vector<std::string> blank_out_unknown_types(SlicedStream& stream, const Binding& binding) {
+  std::vector<std::string> notes;
+  for (std::size_t at = 0; at < binding.needed.size(); ++at) {
+    const ArrowLeaf& leaf = stream.leaves()[at];
+    if (has_text(leaf.type)) continue;
+    const std::string fault = fmt::format("column {} has the Arrow type {}, which cannot be read",
+                                          in_quotes(leaf.name), in_quotes(leaf.type.format));
+    if (std::ranges::binary_search(binding.used, binding.needed[at]))
+      refuse("{}: {}; export it as text", binding.table.table, fault);
+    notes.push_back(fault + ", so it counts as empty");
+    stream.blank_out(at);
   }
-  TableStyle style =
-      settle_style(binding, evidence_of(leaves, open, binding, options, context), std::nullopt, options);
-  return {std::move(binding), std::move(style), options, request};
+  return notes;
 }
 
 class ArrowTable final : public ChunkedSource {
  public:
-  ArrowTable(CellParser parser, const OpenArrowStream& open, TableFormat format, const TableRequest& request)
-      : ChunkedSource(/*is_live=*/false),
+  ArrowTable(CellParser parser, SlicedStream stream, TableFormat format, const TableRequest& request,
+             bool is_live)
+      : ChunkedSource(is_live),
         parser_(std::move(parser)),
         schema_(parser_.schema(std::move(format))),
-        stream_(open, binding_.needed, schema_.name),
+        stream_(std::move(stream)),
         wants_rows_(request.row_text != RowText::None),
         wanted_(binding_.table.names.size()) {
     for (const std::vector<BoundColumn>* group : {&binding_.columns, &binding_.filters}) {
@@ -149,7 +151,7 @@ class ArrowTable final : public ChunkedSource {
   };
 
   struct ArrowChunk : Chunk {
-    ArrowOwned<ArrowArray> arrays;
+    ArrowSlice slice;
     CellBatch cells;
     std::vector<std::string> storage;  // by leaf, and last for the rows
   };
@@ -157,14 +159,14 @@ class ArrowTable final : public ChunkedSource {
   [[nodiscard]] std::unique_ptr<Chunk> make_chunk() const override { return std::make_unique<ArrowChunk>(); }
 
   bool read(Chunk& chunk, Deadline /*deadline*/) override {
-    return stream_.next(static_cast<ArrowChunk&>(chunk).arrays);
+    return stream_.next(static_cast<ArrowChunk&>(chunk).slice);
   }
 
   void parse(Chunk& chunk) const override {
     auto& own = static_cast<ArrowChunk&>(chunk);
     CellBatch& cells = own.cells;
     cells.columns.resize(binding_.table.names.size());
-    cells.lines.resize(static_cast<std::size_t>(own.arrays->length));
+    cells.lines.resize(static_cast<std::size_t>(own.slice.rows.length));
     std::iota(cells.lines.begin(), cells.lines.end(), 0U);
     own.storage.resize(binding_.needed.size() + 1);
     for (std::size_t at = 0; at < binding_.needed.size(); ++at) copy_column(at, own);
@@ -175,7 +177,7 @@ class ArrowTable final : public ChunkedSource {
   void copy_column(std::size_t leaf, ArrowChunk& chunk) const {
     const std::size_t column = binding_.needed[leaf];
     const ArrowType& type = stream_.leaves()[leaf].type;
-    const ArrowColumn values(stream_.leaves()[leaf], *chunk.arrays);
+    const ArrowColumn values(stream_.leaves()[leaf], chunk.slice.rows);
     const Wanted& wanted = wanted_[column];
     CellColumn& cells = chunk.cells.columns[column];
     const bool is_moment = is_date(type) && (type.has_zone || parser_.style().columns[column].calendar.zone ==
@@ -216,28 +218,40 @@ class ArrowTable final : public ChunkedSource {
   bool finish(Chunk& chunk) override {
     chunk.batch->first_line = next_row_;
     for (RowFault& fault : chunk.batch->faults) fault.line += next_row_;
-    next_row_ += static_cast<std::uint64_t>(static_cast<ArrowChunk&>(chunk).arrays->length);
+    next_row_ += static_cast<std::uint64_t>(static_cast<ArrowChunk&>(chunk).slice.rows.length);
     return false;
   }
 
   CellParser parser_;
   const Binding& binding_ = parser_.binding();
   TableSchema schema_;
-  LeafStream stream_;
+  SlicedStream stream_;
   bool wants_rows_;
   std::vector<Wanted> wanted_;  // by column
-  std::uint64_t next_row_ = 1;
+  std::uint64_t next_row_ = schema_.counts_from_zero() ? 0 : 1;
 };
 
 }  // namespace
 
-[[gnu::cold]] std::unique_ptr<BatchSource> open_arrow_table(const ArrowSchema& schema,
-                                                            const OpenArrowStream& open, TableFormat format,
+[[gnu::cold]] std::unique_ptr<BatchSource> open_arrow_table(const ArrowSource& source, TableFormat format,
                                                             const InputFile& file, const ReadOptions& options,
                                                             const TableRequest& request,
                                                             const Context& context) {
-  return std::make_unique<ArrowTable>(make_arrow_parser(schema, open, file, options, request, context), open,
-                                      std::move(format), request);
+  std::vector<ArrowLeaf> leaves = source.leaves;
+  Binding binding({file.name(), names_of(leaves), leaves.size()}, file, options, request);
+  if (request.row_text != RowText::None) {
+    binding.needed.resize(leaves.size());
+    std::iota(binding.needed.begin(), binding.needed.end(), 0U);
+  }
+  SlicedStream stream(source, binding.needed, file.name());
+  const std::vector<std::string> notes = blank_out_unknown_types(stream, binding);
+  for (std::size_t at = 0; at < binding.needed.size(); ++at) leaves[binding.needed[at]] = stream.leaves()[at];
+  TableStyle style =
+      settle_style(binding, evidence_of(leaves, source, binding, options, context), std::nullopt, options);
+  style.assumptions.insert(style.assumptions.end(), notes.begin(), notes.end());
+  return std::make_unique<ArrowTable>(CellParser(std::move(binding), std::move(style), options, request),
+                                      std::move(stream), std::move(format), request,
+                                      options.chunking.is_live);
 }
 
 }  // namespace spillway

@@ -32,25 +32,32 @@ const ParquetModule& load_parquet_module(const std::string& name) {
       name);
 }
 
+ArrowSource read_with_module(const InputFile& file) {
+  const ParquetModule& module = load_parquet_module(file.name());
+  const std::string path = file.path == "-" ? "/dev/stdin" : file.path;
+  const auto require = [name = file.name()](const auto& read) {
+    std::array<char, 400> why{};
+    if (!read(why))
+      refuse("{} is cut off, damaged or encrypted Parquet ({}); copy or export it again", name,
+             printable(trimmed(why.data())));
+  };
+  ArrowOwned<ArrowSchema> schema;
+  require([&](std::span<char> why) { return module.read_schema(path.c_str(), *schema.reset(), why); });
+  return {leaves_of(*schema), [=, &module](std::span<const std::size_t> leaves) {
+            const auto start = [&](ArrowArrayStream& rows) {
+              require([&](std::span<char> why) { return module.read_rows(path.c_str(), leaves, rows, why); });
+            };
+            return read_arrow_stream(start, file.name());
+          }};
+}
+
 }  // namespace
 
 std::unique_ptr<BatchSource> open_parquet_table(const InputFile& file, const ReadOptions& options,
                                                 const TableRequest& request, const Context& context) {
-  const ParquetModule& module = load_parquet_module(file.name());
-  const std::string path = file.path == "-" ? "/dev/stdin" : file.path;
-  std::array<char, 400> why{};
-  const auto require = [&](bool succeeded) {
-    if (!succeeded)
-      refuse("{} is cut off, damaged or encrypted Parquet ({}); copy or export it again", file.name(),
-             printable(trimmed(why.data())));
-  };
-  ArrowOwned<ArrowSchema> schema;
-  require(module.read_schema(path.c_str(), *schema.reset(), why));
-  const auto open = [&](std::span<const std::size_t> leaves, ArrowArrayStream& rows) {
-    require(module.read_rows(path.c_str(), leaves, rows, why));
-  };
-  return open_arrow_table(*schema, open, {.name = "parquet", .has_header = true}, file, options, request,
-                          context);
+  const bool has_own_reader = options.given && options.given->read_parquet;
+  return open_arrow_table(has_own_reader ? options.given->read_parquet(file.path) : read_with_module(file),
+                          {.name = "parquet", .has_header = true}, file, options, request, context);
 }
 
 }  // namespace spillway

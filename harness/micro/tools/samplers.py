@@ -8,7 +8,7 @@ import shlex
 import statistics
 import subprocess
 import tempfile
-from typing import Any, Optional
+from typing import Any
 
 SEEDS = 20
 LOADS = (4, 10)
@@ -25,7 +25,7 @@ def compare(program: str, query: list[str], policies: str) -> Runs:
     return {(run["policy"], run["load"]): run for run in result["runs"]}
 
 
-def median_width(program: str, query: list[str], policy: str, load: int) -> Optional[float]:
+def median_width(program: str, query: list[str], policy: str, load: int) -> float | None:
     """Of the medians that rest on 20 tuples or more."""
     widths: list[float] = []
     for seed in range(1, SEEDS + 1):
@@ -36,11 +36,11 @@ def median_width(program: str, query: list[str], policy: str, load: int) -> Opti
     return statistics.mean(widths) if widths else None
 
 
-def ratio(value: Optional[float], base: Optional[float]) -> str:
+def ratio(value: float | None, base: float | None) -> str:
     return f"{value / base:.2f}" if value is not None and base else "-"
 
 
-def percent(share: Optional[float]) -> str:
+def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 

@@ -44,6 +44,7 @@ function lateCaveat({result: {exact}}) {
 
 const RUN_CAVEATS = [
   [run => run.sees_future, names => `For comparison only, since what sees the future cannot be deployed: ${names}.`],
+  [run => run.time_comparable === false, names => `Written in Python, so the time is not comparable: ${names}.`],
   [run => run.by_time, names => `The load is ignored by ${names}, whose means are weighted by time and scored against exact ones that are too.`],
   [run => run.fits === false, names => `At some budgets the statistics or the waiting rows alone do not fit for ${names}.`],
   [run => run.precision_reached === false, names => `The time was spent before the precision was reached for ${names}.`],

@@ -1,5 +1,8 @@
 // The page's scripts share one scope, so `./run lint` checks them as embed.cmake joins them.
-const GLOBALS = ['addEventListener', 'Blob', 'Chart', 'devicePixelRatio', 'document', 'IntersectionObserver', 'location', 'URL'];
+const GLOBALS = [
+  'addEventListener', 'Blob', 'Chart', 'devicePixelRatio', 'document', 'IntersectionObserver', 'location', 'parent', 'ResizeObserver',
+  'URL', 'window',
+];
 const RULES = [
   'array-callback-return', 'consistent-return', 'default-param-last', 'eqeqeq', 'for-direction', 'no-cond-assign', 'no-const-assign',
   'no-constant-binary-expression', 'no-constant-condition', 'no-control-regex', 'no-dupe-args', 'no-dupe-else-if', 'no-dupe-keys',

@@ -73,7 +73,7 @@ function provenanceOf({name, result}) {
     ['Hosts', distinct(entries.map(entry => entry.host).filter(Boolean)).join(', ')],
     ['Build', [environment.version, environment.compiler, environment.flags].filter(Boolean).join(', ')],
     ['Seed', String(environment.seed ?? '')],
-    ...objectsOf(environment.plugins).map(({path, hash}) => ['Plug-in', `${path} (${hash})`]),
+    ...objectsOf(environment.plugins).map(({path, hash}) => ['Plug-in', hash ? `${path} (${hash})` : String(path)]),
     ...(result.command === 'sweep' ? listOf(result.notes) : []).map(note => ['Message', String(note)]),
   ];
   return element('dl', {}, facts.filter(([, text]) => text).flatMap(([term, text]) => [element('dt', {}, term), element('dd', {}, text)]));
@@ -134,6 +134,16 @@ function showFigures(main, studies, gallery, wanted) {
   for (const draw of chosen.map(figure => gallery.add(grid, figure))) draw();
 }
 
+// In a notebook the table stands above the frame, which asks how high it should be.
+function showInNotebook(main, studies, gallery) {
+  main.replaceChildren();
+  showFigures(main, studies, gallery, '');
+  document.body.className = 'framed';
+  const tellHeight = () => parent.postMessage(Math.ceil(main.getBoundingClientRect().height), '*');
+  addEventListener('message', tellHeight);
+  new ResizeObserver(tellHeight).observe(main);
+}
+
 function showPage() {
   const main = document.querySelector('main');
   const files = JSON.parse(document.getElementById('results').textContent);
@@ -142,7 +152,8 @@ function showPage() {
   const studies = files.flatMap(file => guarded(main, file.name, () => studiesOfFile(file, files.length === 1)));
   const gallery = makeGallery(makePalette(studies));
   const figuresOnly = /^#figures(?:=(.*))?$/.exec(location.hash);
-  if (figuresOnly) showFigures(main, studies, gallery, figuresOnly[1] ?? '');
+  if (window.name === 'spillway-charts') showInNotebook(main, studies, gallery);
+  else if (figuresOnly) showFigures(main, studies, gallery, figuresOnly[1] ?? '');
   else showReport(main, files, studies, gallery);
   // For whoever takes a screenshot.
   document.body.dataset.height = Math.ceil(main.getBoundingClientRect().height);

@@ -63,6 +63,7 @@ function rowsOf(result, list) {
     share('random_recall', 'random', exact.results);
     for (const field of SIZE_COLUMNS) if (isNumber(row[field])) row[field] *= bytesPerSize(result);
     delete row.memory_bytes;
+    if (row.time_comparable === false && String(result.command).startsWith('compare')) row.ns_per_event = null;
     if (list === 'sizing' && result.advice) row.is_advised = true;
     if (!(exact.results_of_all > exact.results) && list === 'runs' && row.recall_of_all === row.recall) delete row.recall_of_all;
     if (Array.isArray(row.load_steps)) row.steps = row.load_steps.join(':');

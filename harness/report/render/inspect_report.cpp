@@ -38,7 +38,7 @@ std::string format_dialect(const TableProfile& table) {
                                                                 : in_quotes({&*delimiter, 1})));
     parts.emplace_back(has_header ? "with a header" : "with no header");
   } else {
-    parts.emplace_back(name == "parquet" ? "Parquet" : "JSON Lines");
+    parts.emplace_back(name == "parquet" ? "Parquet" : name == "arrow" ? "a table in memory" : "JSON Lines");
   }
   if (rows_above > 0) parts.push_back("below " + count_of(rows_above, "title row"));
   return joined(parts, ", ");

@@ -88,11 +88,11 @@ std::vector<ConsoleBlock> console_blocks_in(const std::string& page) {
   return blocks;
 }
 
-// The text of each page that opens with an example, by its name.
+// The text of each page that opens with an example, by its name. Python's tests replay its page.
 std::map<std::string, std::string> manual_pages() {
   std::map<std::string, std::string> pages;
   for (const auto& file : std::filesystem::directory_iterator(SPILLWAY_SOURCE_DIR "/docs")) {
-    if (file.path().extension() == ".md" && file.path().stem() != "architecture")
+    if (file.path().extension() == ".md" && file.path().stem() != "architecture" && file.path().stem() != "python")
       pages[file.path().stem()] = read_file(file.path());
   }
   return pages;
