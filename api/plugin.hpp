@@ -12,5 +12,6 @@
   extern "C" [[gnu::visibility("default")]] const ::spillway::PluginAbi spillway_plugin_abi{             \
       SPILLWAY_VERSION_STRING, ::spillway::kStandardLibrary, ::spillway::plugin_layout()};               \
   extern "C" [[gnu::visibility("default")]] void spillway_plugin_add(::spillway::PluginContents& into) { \
+    SPILLWAY_WARN_OF_MISTYPED_HOOKS(__VA_ARGS__)                                                         \
     ::spillway::add_to_plugin<__VA_ARGS__>(into);                                                        \
   }

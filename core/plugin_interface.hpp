@@ -9,6 +9,7 @@
 
 #include <spillway/core/aggregate/checked_sampler.hpp>
 #include <spillway/core/aggregate/sampler_entry.hpp>
+#include <spillway/core/hooks.hpp>
 #include <spillway/core/join/batch_join.hpp>
 
 namespace spillway {
@@ -50,9 +51,16 @@ consteval std::uint64_t plugin_layout() {
   return layout;
 }
 
+struct PluginHooks {
+  std::string_view policy;
+  bool is_sampler;
+  std::vector<Hook> hooks;
+};
+
 struct PluginContents {
   std::vector<JoinPolicyEntry> join_policies;
   std::vector<SamplerEntry> samplers;
+  std::vector<PluginHooks> hooks;
 };
 
 template <class Type>
@@ -66,6 +74,9 @@ void add_one_to_plugin(PluginContents& contents) {
         "kInfo, a constructor from SamplerSetup, offer() and set_rate()");
     contents.samplers.push_back(sampler_entry<CheckedSampler<Type>>());
   }
+  constexpr auto kHooks = hooks_of<Type>();
+  contents.hooks.push_back(
+      {Type::kInfo.name, !std::is_base_of_v<JoinHooks, Type>, {kHooks.begin(), kHooks.end()}});
 }
 
 template <class... Types>

@@ -16,7 +16,7 @@ spillway_library(spillway_policies policies PRIVATE spillway_support ${CMAKE_DL_
 spillway_library(spillway_pipeline pipeline
   PUBLIC spillway_support Boost::headers Threads::Threads PRIVATE PkgConfig::hwloc WITH spillway_support)
 spillway_library(spillway_experiment experiment PUBLIC spillway_query spillway_offline spillway_pipeline)
-spillway_library(spillway_front report sweep cli
+spillway_library(spillway_front report check sweep cli
   PUBLIC spillway_experiment nlohmann_json::nlohmann_json PRIVATE absl::strings CLI11::CLI11 spillway_live TBB::tbb)
 spillway_library(spillway_query query
   PUBLIC spillway_input spillway_policies PRIVATE tomlplusplus::tomlplusplus WITH spillway_front)

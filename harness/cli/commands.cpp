@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <stdexcept>
 
 #include <malloc.h>
@@ -7,7 +6,6 @@
 #include <spillway/harness/cli/terminal.hpp>
 #include <spillway/harness/live/shed.hpp>
 #include <spillway/harness/report/diff/result_diff.hpp>
-#include <spillway/harness/report/page/page.hpp>
 #include <spillway/harness/report/render/reports.hpp>
 
 namespace spillway {
@@ -32,22 +30,6 @@ void run_shed_aggregate(const Call& call) {
   tell_user(shed_aggregate(read_shed_aggregate_spec(call, call.context), output, call.context));
 }
 
-void run_report(const Call& call) {
-  if (call.operands.empty()) refuse("report needs a result: a file from --format json, or a sweep's folder");
-  const std::string out = call.settings.text("out", "-");
-  std::vector<ResultFile> results;
-  results.reserve(call.operands.size());
-  for (const std::string& operand : call.operands) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(operand, out, absent) && !std::filesystem::is_directory(out, absent)) {
-      refuse("--out {} would overwrite an input; name another file", out);
-    }
-    results.push_back(read_result_file(operand, call.context));
-  }
-  if (out != "-") check_page_file(call, "out");
-  write_whole(out, as_page(results));
-}
-
 void run_diff(const Call& call) {
   if (call.operands.size() != 2) refuse("diff takes two results: OLD.json NEW.json");
   if (call.operands[0] == "-" && call.operands[1] == "-")
@@ -58,13 +40,7 @@ void run_diff(const Call& call) {
   const ResultFile before = read_result_file(call.operands[0], call.context);
   const ResultFile after = read_result_file(call.operands[1], call.context);
   const ResultDiff result = diff_results(before, after, fail_on, call.context);
-  const std::string failure = result.failure();
-  try {
-    print(call, diff_report(result));
-  } catch (const PipeClosed&) {
-    if (failure.empty()) throw;  // a reader that stops early must not turn a failure into success
-  }
-  if (!failure.empty()) throw std::runtime_error(failure);
+  print_then_fail(call, diff_report(result), result.failure());
 }
 
 Report run_list(const Call& call) { return list_report(call.registry); }
@@ -75,8 +51,6 @@ Report run_topology(const Call& call) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  const SettingGroup page{"Output",
-                          {{"out", "FILE.html", "where to write the page (default: standard output)"}}};
   const SettingGroup checking{"Checking",
                               {{"fail-on", "P%",
                                 "exit with 1 if quality is worse by more than this, speed significantly so, "
@@ -89,21 +63,21 @@ std::vector<Command> all_commands() {
        "files or pipes (default: standard input)",
        "shed aggregate --value temp --group origin --every 1d --load 5 < weather.csv",
        shed_aggregate_settings(), &run_shed_aggregate},
-      sweep_command(),
-      {"report", "Make one page of charts and tables from results; it works offline",
-       "results from --format json, or folders of sweeps; - is standard input",
-       "report result.json --out report.html", std::vector{page}, &run_report},
+      sweep_command()};
+  const std::vector<Command> rest{
       {"diff", "Show how quality and speed changed between two results",
        "OLD.json NEW.json, as written with --format json, or two sweeps' folders",
        "diff old.json new.json --fail-on 5%", std::vector{checking, format_flags()}, &run_diff},
       inspect_command(),
       generate_command(),
+      check_command(),
       {"list", "Name the policies, controllers and workloads, with their parameters", "", "list",
        std::vector{SettingGroup{"Plug-ins", {plugin_setting()}}, format_flags()}, &run_list},
       {"topology", "Show the CPUs open to this process, in the order in which bench uses them", "",
        "topology --placement spread", std::vector{placement_settings(), format_flags()}, &run_topology}};
   std::vector<Command> commands = experiment_commands();
-  commands.insert(commands.end(), others.begin(), others.end());
+  for (const std::vector<Command>& more : {others, paper_commands(), rest})
+    commands.insert(commands.end(), more.begin(), more.end());
   return commands;
 }
 

@@ -38,7 +38,7 @@ Report run_compare_join(const Call& call) {
 
 Report run_compare_aggregate(const Call& call) {
   const bool lists_answers = call.settings.has("answers");
-  if (lists_answers && read_format(call.settings) == Format::AsCsv)
+  if (lists_answers && read_format(call) == Format::AsCsv)
     refuse("--answers cannot be written as CSV, whose one table holds the runs; use --format json or table");
   const AggregateJob job = prepare_aggregate(read_compare_aggregate_spec(call, call.context), call.context);
   const AggregateComparison comparison = compare_aggregate(job, call.context);

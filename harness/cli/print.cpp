@@ -16,9 +16,13 @@ SettingGroup output_flags() {
   return format_flags().with({{"report", "FILE.html", "also write the result as a page with charts"}});
 }
 
-Format read_format(const Options& flags) {
-  return flags.choice<Format>("format",
-                              {{"table", Format::AsTable}, {"json", Format::AsJson}, {"csv", Format::AsCsv}});
+Format read_format(const Call& call) {
+  using enum Format;
+  if (call.command != "summarize")
+    return call.settings.choice<Format>("format", {{"table", AsTable}, {"json", AsJson}, {"csv", AsCsv}});
+  return call.settings.choice<Format>(
+      "format",
+      {{"table", AsTable}, {"json", AsJson}, {"csv", AsCsv}, {"markdown", AsMarkdown}, {"latex", AsLatex}});
 }
 
 void check_page_file(const Call& call, std::string_view flag) {
@@ -49,19 +53,27 @@ std::string result_json(const Call& call, const Report& report) {
                           call.context.messages(), call.registry.plugins()});
 }
 
+std::string format_report(const Call& call, const Report& report) {
+  const Format format = read_format(call);
+  if (format == Format::AsJson) return result_json(call, report);
+  return format == Format::AsCsv ? as_csv(report) : format_settings(report.text, call.context.style());
+}
+
 void print(const Call& call, const Report& report) {
   call.context.end_progress();
   // The page goes first, since a reader such as `head` ends the program by leaving.
   if (const std::string page = call.settings.text("report"); !page.empty())
     write_whole(page, as_page(result_json(call, report)));
-  switch (read_format(call.settings)) {
-    case Format::AsTable:
-      return write_whole("-", format_settings(report.text, &as_flag));
-    case Format::AsJson:
-      return write_whole("-", result_json(call, report));
-    case Format::AsCsv:
-      return write_whole("-", as_csv(report));
+  write_whole("-", format_report(call, report));
+}
+
+void print_then_fail(const Call& call, const Report& report, const std::string& failure) {
+  try {
+    print(call, report);
+  } catch (const PipeClosed&) {
+    if (failure.empty()) throw;  // a reader that stops early must not turn a failure into success
   }
+  if (!failure.empty()) throw std::runtime_error(failure);
 }
 
 }  // namespace spillway

@@ -21,12 +21,13 @@ void run_command(const std::vector<std::string>& arguments, Context& context) {
 
   // The others have nothing to save.
   if (arguments[0] == "bench" || arguments[0] == "shed" || arguments[0] == "sweep") handle_signals(context);
-  read_format(line.settings);  // so that a wrong one fails before the work, not after it
   run_on_threads(line.settings, [&] {
     const Call call{
         {line.command->name, line.operands, line.settings, PolicyRegistry(line.settings.all("plugin"))},
         arguments,
         context};
+    read_format(call);  // so that a wrong one fails before the work, not after it
+    warn_of_mistyped_hooks(call.registry, context);
     if (!read_output_path(call, "report").empty()) check_page_file(call, "report");
     const auto& run = line.command->run;
     run.index() == 0 ? std::get<0>(run)(call) : print(call, std::get<1>(run)(call));

@@ -59,7 +59,9 @@ void run_sweep_command(const Call& call) {
   const std::uint64_t jobs =
       call.settings.count("jobs", ranks.are_several() ? 1 : this_machine().cores, 1, 1024);
   for (std::uint64_t job = 0; job < jobs; ++job) runners.insert(runners.begin(), make_local_runner());
-  const SweepOutcome outcome = run_sweep(plan, spec, runners, call.context);
+  SweepOutcome outcome = run_sweep(plan, spec, runners, call.context);
+  if (!spec.is_dry_run && read_format(call) == Format::AsTable)
+    outcome.report.text += summary_of_sweep(outcome.report);
   print(call, outcome.report);
   call.context.check();
   if (outcome.failed > 0)

@@ -46,8 +46,8 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
      "the share of the exact results that each policy keeps", "Recall (% of the exact results)"},
     {"recall_lost", Unit::Share, Better::Less, kAsField | kInBench, "Recall lost",
      "the recall with all memory in one partition, less this run's"},
-    {"of_optimum", Unit::Share, Better::More, kAsField | kInTable, "Share of the optimum",
-     "results kept, against the most that this memory allows"},
+    {"of_optimum", Unit::Share, Better::More, kAsField | kInTable | kInChart, "Share of the optimum",
+     "results kept, against the most that this memory allows", "Results (% of the optimum)"},
     {"wrong_results", Unit::Count, Better::Less, kEverywhere, "Wrong results",
      "pairs that the exact join lacks, made after a row's true partner was shed", "Wrong results (pairs)"},
     {"unmatched", Unit::Count, Better::Neither, kAsField | kWithSpread | kInTable | kInBench, "Unmatched",
@@ -122,6 +122,7 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
      "the share kept of the join of every row, late ones included", "Recall (% of the join of every row)"},
     {"events_per_second", Unit::PerSecond, Better::More, kInDiff, "Throughput", "", "Throughput (events per second)"},
     {"relative_speed.median", Unit::Amount, Better::More, 0, "Relative speed", "", "Speed (× the first policy's)"},
+    {"capacity_used", Unit::Share, Better::More, 0, "Capacity used", "the share of the workers' time that went on events"},
     {"latency_ns.p99", Unit::Nanoseconds, Better::Less, kInDiff, "p99 latency", "", "p99 latency"},
 });
 // clang-format on
@@ -145,6 +146,7 @@ class Scores {
     std::optional<double> value{};
     double spread = 0;  // the standard deviation over seeds
     Moments seeds{};
+    std::vector<std::optional<double>> by_seed{};
   };
 
   void set(MeasureName name, std::optional<double> value, double spread = 0) {
@@ -156,6 +158,7 @@ class Scores {
   void add_seed(const Scores& seed) {
     for (const Entry& one : seed.entries_) {
       Entry& entry = entry_of(one.measure);
+      entry.by_seed.push_back(one.value);
       if (!one.value) continue;
       entry.seeds.add(*one.value);
       entry.value = entry.seeds.mean();

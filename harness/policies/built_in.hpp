@@ -41,6 +41,9 @@ const JoinPolicyEntry& exact_join();
 
 // Every built-in sampler, in the order in which results list them.
 std::span<const SamplerEntry> samplers();
+// Of a policy or a sampler, with any parameters: whether it is built in, not the project's own, and does not
+// see the future.
+bool is_published(std::string_view label);
 // For sharing a load among queries. It is here so that a change to that policy rebuilds no experiment.
 struct AnswerStatistics;
 double babcock_score(const AnswerStatistics& answer, Function function);

@@ -94,6 +94,12 @@ LoadedPlugin load_plugin(const std::string& path) {
   reinterpret_cast<Add>(required_symbol(path, handle, "spillway_plugin_add"))(plugin.contents);
   if (plugin.contents.join_policies.empty() && plugin.contents.samplers.empty())
     refuse("`plugin` {}: it adds nothing; name a join policy or a sampler in SPILLWAY_PLUGIN(...)", path);
+  for (const PluginHooks& own : plugin.contents.hooks) {
+    for (const Hook& hook : own.hooks) {
+      if (hook.state == HookState::Mistyped)
+        plugin.record.warnings.push_back(explain_mistyped(own.policy, hook));
+    }
+  }
   return plugin;
 }
 

@@ -6,6 +6,7 @@
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/policies/plugin_file.hpp>
 #include <spillway/harness/policies/registry.hpp>
+#include <spillway/harness/support/context.hpp>
 #include <spillway/harness/support/error.hpp>
 #include <spillway/harness/support/text.hpp>
 
@@ -66,6 +67,7 @@ class PolicyCatalogue {
 struct PolicyRegistry::Contents {
   std::vector<std::shared_ptr<void>> handles;
   std::vector<PluginRecord> plugins;
+  std::vector<PluginHooks> hooks;
   PolicyCatalogue<JoinPolicyEntry> join_policies{spillway::join_policies()};
   PolicyCatalogue<SamplerEntry> samplers{spillway::samplers()};
 };
@@ -82,6 +84,7 @@ PolicyRegistry::PolicyRegistry(std::span<const std::string> plugin_paths, std::v
     const std::string& path = plugin.record.path;
     plugin.record.join_policies = contents->join_policies.add(plugin.contents.join_policies, path);
     plugin.record.samplers = contents->samplers.add(plugin.contents.samplers, path);
+    contents->hooks.insert(contents->hooks.end(), plugin.contents.hooks.begin(), plugin.contents.hooks.end());
     contents->handles.push_back(std::move(plugin.handle));
     contents->plugins.push_back(std::move(plugin.record));
   }
@@ -105,6 +108,21 @@ bool PolicyRegistry::is_interpreted(std::string_view label) const {
 
 std::vector<PluginRecord> PolicyRegistry::plugins() const {
   return contents_ ? contents_->plugins : std::vector<PluginRecord>{};
+}
+
+std::span<const PluginHooks> PolicyRegistry::hooks() const {
+  return contents_ ? contents_->hooks : std::span<const PluginHooks>();
+}
+
+std::string explain_mistyped(std::string_view policy, const Hook& hook) {
+  return fmt::format("{} has a {}() that is never called; declare it public, as {}", in_quotes(policy),
+                     hook.name, hook.declaration);
+}
+
+void warn_of_mistyped_hooks(const PolicyRegistry& registry, Context& context) {
+  for (const PluginRecord& plugin : registry.plugins()) {
+    for (const std::string& warning : plugin.warnings) context.warn(warning);
+  }
 }
 
 }  // namespace spillway

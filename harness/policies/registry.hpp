@@ -8,8 +8,11 @@
 
 namespace spillway {
 
+struct Hook;
 struct JoinPolicyEntry;
 struct LoadedPlugin;
+struct PluginHooks;
+class Context;
 struct SamplerEntry;
 
 // What a result says of a plug-in.
@@ -18,6 +21,7 @@ struct PluginRecord {
   std::string hash;  // XXH3-128 of the file, in hexadecimal; empty if there is no file
   std::vector<std::string> join_policies{};
   std::vector<std::string> samplers{};
+  std::vector<std::string> warnings{};  // on its mistyped hooks
 };
 
 // The policies that a command can run: the built-in ones, and then those of its plug-ins. Copies share the
@@ -34,6 +38,7 @@ class PolicyRegistry {
   [[nodiscard]] std::span<const JoinPolicyEntry> join_policies() const;
   [[nodiscard]] std::span<const SamplerEntry> samplers() const;
   [[nodiscard]] std::vector<PluginRecord> plugins() const;
+  [[nodiscard]] std::span<const PluginHooks> hooks() const;
   // Of a policy or a sampler, with any parameters.
   [[nodiscard]] bool is_interpreted(std::string_view label) const;
 
@@ -41,5 +46,9 @@ class PolicyRegistry {
   struct Contents;
   std::shared_ptr<const Contents> contents_;  // null without plug-ins
 };
+
+// Says that it is never called, and how to declare it.
+std::string explain_mistyped(std::string_view policy, const Hook& hook);
+void warn_of_mistyped_hooks(const PolicyRegistry& registry, Context& context);
 
 }  // namespace spillway

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <spillway/algorithms/aggregate/balanced.hpp>
@@ -23,6 +24,15 @@ std::span<const SamplerEntry> samplers() {
       sampler_entry<Babcock>(),         sampler_entry<MaxDqPaper>(),   sampler_entry<MaxDq>(),
       sampler_entry<MaxDqCompensate>(), sampler_entry<Balanced>(),     sampler_entry<Trusted>()};
   return kSamplers;
+}
+
+bool is_published(std::string_view label) {
+  const std::string_view name = label.substr(0, label.find(':'));
+  if (const JoinPolicyEntry* policy = find_join_policy(name))
+    return !policy->info.sees_future && name != kDefaultJoinPolicy && name != kArchivePolicy;
+  return name != Balanced::kInfo.name && name != Trusted::kInfo.name &&
+         std::ranges::any_of(samplers(),
+                             [&](const SamplerEntry& sampler) { return sampler.info.name == name; });
 }
 
 double babcock_score(const AnswerStatistics& answer, Function function) {

@@ -46,14 +46,20 @@ BuiltTable CarriedColumns::read(const ArrowSource& source, const std::string& ta
              setting(setting_name_), in_quotes(name), in_quotes(type.format));
     BuiltColumn& column = table.emplace_back(prefix_ + name, carried_type(type));
     while (const ArrowBatch batch = stream.next()) append_values({stream.leaves[0], *batch}, column);
-    if (held_.empty() || column.type() == batch_[table.size() - 1].type()) continue;
+    const auto holds_a_value = [at = table.size() - 1](const auto& row) {
+      return row.second[at].has_value();
+    };
+    if (held_.empty() || column.type() == batch_[table.size() - 1].type() ||
+        std::ranges::none_of(held_, holds_a_value))
+      continue;
     // A column with no values has no type to speak of.
     const BuiltType earlier = batch_[table.size() - 1].type();
     const std::size_t rows = column.size();
     if (std::cmp_less(std::count(column.nulls().begin(), column.nulls().end(), true), rows))
-      refuse("{}: column {} has the Arrow type {}, and had {} in an earlier batch; cast them to one type",
-             setting(setting_name_), in_quotes(name), in_quotes(column.type().format),
-             in_quotes(earlier.format));
+      refuse(
+          "{}: column {} has another type than in an earlier batch; cast it to one in all, such as Int64 for "
+          "whole numbers that may be missing",
+          setting(setting_name_), in_quotes(name));
     for (column = {prefix_ + name, earlier}; column.size() < rows;) column.append(std::nullopt);
   }
   return table;

@@ -20,7 +20,8 @@ Time PushedClock::time_of(const PushedTime& time) {
   const CalendarTime date = parse_calendar(text, calendar_);
   if (date.fault != CalendarFault::None) refuse("`time`: {}", explain(date.fault, text, calendar_));
   require_suited({.is_whole = false, .is_calendar = true, .unit = 0});
-  return date.time;
+  const Time second_pass = date.time + date.repeats_after * kBillion;
+  return date.time < latest_ && second_pass >= latest_ ? second_pass : date.time;
 }
 
 Time PushedClock::time_of_number(const Decimal& number) {

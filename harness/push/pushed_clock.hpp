@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,6 +25,12 @@ class PushedClock {
   Time time_of(const PushedTime& time);
   void require_suited(const TimeAxis& of_batch);
 
+  // Of what has been taken, and only on an axis of nanoseconds.
+  void see(Time time) {
+    if (!axis_.is_whole) latest_ = std::max(latest_.value_or(time), time);
+  }
+  [[nodiscard]] std::optional<Time> latest() const { return latest_; }
+
  private:
   Time time_of_number(const Decimal& number);
 
@@ -31,6 +38,7 @@ class PushedClock {
   CalendarStyle calendar_;
   std::optional<std::int64_t> given_unit_;
   TimeAxis axis_;
+  std::optional<Time> latest_;
   std::optional<FileClock> numbers_;  // from the first event whose time is one
   std::int64_t unit_of_batches_ = 0;
 };

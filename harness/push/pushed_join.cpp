@@ -48,6 +48,7 @@ JoinSpec PushedJoin::spec_for(std::vector<std::string> operands) const {
 const PushedJoin::Outcome& PushedJoin::push(Side side, const PushedTime& time, std::string_view key,
                                             const Attributes& attributes) {
   require_whole();
+  require_no_filters(spec_.trace);
   const Time ticks = clock_.time_of(time);
   batch_.clear();
   if (!key.empty()) {
@@ -60,7 +61,7 @@ const PushedJoin::Outcome& PushedJoin::push(Side side, const PushedTime& time, s
 const PushedJoin::Outcome& PushedJoin::finish() {
   require_whole();
   batch_.clear();
-  return run([] {}, [&] { join_->finish(&log_); });
+  return run([] {}, [&] { end_stream(); });
 }
 
 const PushedJoin::Outcome& PushedJoin::set_memory(std::size_t tuples) {
@@ -88,6 +89,7 @@ BuiltTable PushedJoin::push_tables(const std::vector<std::string>& names,
         names.size() == 1 ? PerSide<std::int64_t>{{later, later}} : next_rows_;
     const PerSide<std::string> name_on{{names.front(), names.back()}};
     TraceSpec trace = spec_.trace;
+    trace.follows = clock_.latest();
     trace.read.given = std::move(tables);
     const TimeAxis axis = batch_.read(trace, first_rows, keys_, context, poll);
     if (!batch_.events.empty()) clock_.require_suited(axis);
@@ -103,7 +105,7 @@ BuiltTable PushedJoin::push_tables(const std::vector<std::string>& names,
   }
   const std::uint64_t late = counts().late;
   run(poll, [&] {
-    if (is_last) join_->finish(&log_);
+    if (is_last) end_stream();
   });
   if (counts().late > late) context.note("rows from before the last batch's end are late, and meet nothing");
 
@@ -121,7 +123,13 @@ BuiltTable PushedJoin::push_tables(const std::vector<std::string>& names,
   return results;
 }
 
+void PushedJoin::end_stream() {
+  join_->finish(&log_);
+  has_ended_ = true;
+}
+
 void PushedJoin::require_whole() const {
+  if (has_ended_) refuse("this join's stream has ended; make a new one");
   if (is_half_done_) refuse("an earlier call was stopped halfway, so this join cannot go on; make a new one");
 }
 
@@ -144,6 +152,7 @@ const PushedJoin::Outcome& PushedJoin::run(const std::function<void()>& poll,
     poll();
   };
   first_event_ = counts().events;
+  if (!batch_.events.empty()) clock_.see(batch_.events.back().time);
   has_left_.assign(batch_.events.size(), 0);
   for (std::span<const JoinEvent> rest = batch_.events; !rest.empty(); poll()) {
     const std::size_t some = std::min(rest.size(), kEventsBetweenPolls);

@@ -63,6 +63,7 @@ class PushedJoin {
   void require_whole() const;
   // Feeds the batch, and then calls `last`.
   const Outcome& run(const std::function<void()>& poll, const std::function<void()>& last);
+  void end_stream();
   void take_log();
   void release_idle_keys();
 
@@ -84,6 +85,7 @@ class PushedJoin {
   Outcome outcome_;
   RoomWatch room_;
   bool is_half_done_ = false;
+  bool has_ended_ = false;
 };
 
 }  // namespace spillway

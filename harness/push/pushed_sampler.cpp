@@ -95,10 +95,13 @@ std::vector<std::string> PushedSampler::number_columns() const {
 }
 
 double PushedSampler::offer(const PushedTime& time, std::string_view group, std::span<const double> numbers) {
+  require_no_filters(roles_.trace);
   std::vector<double> by_slot(slots_);
   for (std::size_t at = 0; at < number_slots_.size(); ++at) by_slot[number_slots_[at]] = numbers[at];
   const Time ticks = clock_.time_of(time);
-  if (!cells_.has_any_value([&](std::size_t slot) { return by_slot[slot]; })) return 0;
+  if ((group.empty() && roles_.queries.front().group) ||
+      !cells_.has_any_value([&](std::size_t slot) { return by_slot[slot]; }))
+    return 0;
   for (const std::size_t slot : number_slots_)
     require_allowed(*roles_.trace.sources.front().roles.roles[slot], by_slot[slot]);
   std::array reading{Reading{.time = ticks, .group = groups_.intern(group, hash_key(group))}};
@@ -111,6 +114,7 @@ BuiltTable PushedSampler::offer_table(const std::string& name, std::shared_ptr<c
   constexpr std::size_t kReadingsBetweenPolls = 4096;
   TraceSpec trace = roles_.trace;
   trace.sources.front().path = name;
+  trace.follows = clock_.latest();
   trace.read.given = std::move(tables);
   EventDecoder decoder(trace, context);
   TableReadings table(*this, poll);
@@ -155,6 +159,7 @@ void PushedSampler::sample(std::span<Reading> readings, std::span<const double> 
     const auto number = [&](std::size_t slot) { return numbers[at * slots_ + slot]; };
     reading.value = cells_.first_value(number);
     reading.source = reading.group;
+    clock_.see(reading.time);
     if (width > 0) cells_.fill(reading, std::span(cells).subspan(at * width, width), number);
     if (qualities.empty()) continue;
     qualities[at] = quality_from(spec_.quality, roles_, reading.value, {}, number);

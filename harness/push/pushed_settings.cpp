@@ -42,6 +42,13 @@ std::vector<Setting> pushed_sampler_settings() {
   return settings;
 }
 
+void require_no_filters(const TraceSpec& trace) {
+  if (!trace.read.where.empty() || !trace.read.missing.empty())
+    refuse(
+        "`where` and `missing` apply only to batches; leave them out, and pass on only the events that you "
+        "want");
+}
+
 void require_allowed(const Role& role, double number) {
   if (!role.rule.allows(number))
     refuse("{} must be a number from {:g} to {:g}, and is {}", setting(role.name), role.rule.least,

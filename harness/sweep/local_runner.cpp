@@ -2,32 +2,16 @@
 #include <csignal>
 #include <system_error>
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <spillway/harness/support/descriptor.hpp>
+#include <spillway/harness/support/child_process.hpp>
 #include <spillway/harness/sweep/runner.hpp>
 
 namespace spillway {
 namespace {
 
 constexpr int kCannotStart = 127;
-
-Descriptor file_in_memory() {
-  Descriptor file(memfd_create("spillway", MFD_CLOEXEC));
-  if (file.number() < 0) throw std::system_error(errno, std::generic_category(), "cannot start a run");
-  return file;
-}
-
-std::string text_of(const Descriptor& file) {
-  std::string text;
-  std::array<char, 1U << 16U> block{};
-  for (ssize_t got = 0;
-       (got = pread(file.number(), block.data(), block.size(), static_cast<off_t>(text.size()))) > 0;)
-    text.append(block.data(), static_cast<std::size_t>(got));
-  return text;
-}
 
 std::string failure_of(int status, std::string_view errors) {
   if (WIFSIGNALED(status)) return fmt::format("it was ended by signal {}", WTERMSIG(status));

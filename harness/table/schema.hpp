@@ -47,6 +47,7 @@ struct TableFormat {
   bool has_header = false;
   std::size_t rows_above = 0;
   std::vector<std::string> layers{};  // what was undone, outermost first: "zstd", "UTF-16LE"
+  bool has_durations = false;         // as its times, which are read as seconds
 };
 
 struct TableSchema {

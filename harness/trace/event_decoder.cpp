@@ -122,9 +122,12 @@ bool EventDecoder::start_clock(const ColumnBatch& batch) {
         "columns",
         untimed_file_, in_quotes(file_->source.roles.selector(role::kTime).columns.front()), timed_file_);
   }
+  if (time && schema.format.has_durations && spec_.time_unit.value_or(kBillion) != kBillion)
+    refuse("{}: its times are durations, which have their own unit; leave out `time-unit`", schema.name);
   const bool is_calendar = time && schema.time_is_calendar;
   file_->clock = std::make_unique<FileClock>(is_calendar, spec_.time_unit,
                                              time ? batch.columns[*time].whole.front() : 0);
+  if (is_calendar && spec_.follows) file_->clock->advance({*spec_.follows});
   if (!is_calendar) units_.emplace(file_->clock->unit(), source_name(file_->source.path));
   const bool leaves_whole = is_calendar && std::exchange(axis_.is_whole, false);
   axis_.is_calendar = axis_.is_calendar || is_calendar;

@@ -44,6 +44,8 @@ struct TraceSpec {
   std::string rejects{};      // the file that keeps the late, leaping and bad rows
   bool is_live = false;       // such rows are then told of as they come
   bool may_be_empty = false;  // as one batch of a longer stream may
+  std::optional<Time>
+      follows{};  // that stream's latest date, which tells the two passes of a repeated hour apart
 
   [[nodiscard]] bool has(const Role& role) const {
     return !sources.empty() && sources.front().roles.slot(role);

@@ -35,7 +35,7 @@ std::vector<std::tuple<std::string, std::string, std::string>> settings_of(const
   std::vector<std::tuple<std::string, std::string, std::string>> settings;
   for (const SettingGroup& group : groups_of(name)) {
     for (const auto& [own, value, help] : group.settings) {
-      if (own != "format" && own != "report")
+      if ((own != "format" || name == "summarize") && own != "report")
         settings.emplace_back(own, value, format_settings(help, &as_argument));
     }
   }
@@ -62,7 +62,9 @@ class PythonCall {
   nb::object run(nb::handle request) {
     Request own = request_from(request, threads_);
     own.tables = given_tables(request.attr("sources"), context_);
-    const Call call{own, words_of(own), context_};
+    const Call call{own, words_of(own), context_,
+                    nb::cast<std::map<std::string, std::string>>(request.attr("documents"))};
+    warn_of_mistyped_hooks(call.registry, context_);
     const auto& work = command_named(call.command).run;
     std::variant<std::monostate, Columns, std::pair<std::string, std::string>> outcome;
     {
@@ -80,7 +82,7 @@ class PythonCall {
           std::get<0>(work)(call);
         } else {
           const Report report = std::get<1>(work)(call);
-          outcome = std::pair(result_json(call, report), format_settings(report.text, &as_argument));
+          outcome = std::pair(result_json(call, report), format_report(call, report));
         }
       });
     }
@@ -116,7 +118,7 @@ class PythonCall {
 std::string page_of(const std::string& json) {
   const auto result = std::make_shared<Json>(Json::parse(json));
   const auto command = result->value("command", "");
-  return as_page(std::array{ResultFile{"", command, result}});
+  return as_page(std::array{ResultFile{"result", command, result}});
 }
 
 void write_page(const nb::bytes& path, const std::string& json) {
@@ -140,6 +142,11 @@ void bind_calls(nb::module_& module) {
   module.def("settings", &settings_of);
   module.def("suggest", [](const std::string& wrong, const std::vector<std::string>& known,
                            const std::string& what) { return suggest(wrong, known, what); });
+  module.def("mistyped_hooks", [](nb::handle request) {
+    Context context;
+    warn_of_mistyped_hooks(request_from(request, std::make_shared<HookThreads>()).registry, context);
+    return notes_of(context);
+  });
   module.def("printable", &printable);
   module.def("page", &page_of);
   module.def("write_page", &write_page);

@@ -95,7 +95,7 @@ struct PushedEvents {
 class PythonPolicy : public JoinHooks {
  public:
   PythonPolicy(const PythonMaker& maker, const JoinSetup& setup, const PushedEvents& pushed)
-      : name_(maker.name), key_names_(setup.key_names), pushed_(&pushed) {
+      : name_(setting(maker.argument) + " " + maker.name), key_names_(setup.key_names), pushed_(&pushed) {
     const JoinConfig& config = setup.config;
     using namespace nb::literals;
     object_ = (*maker.start)("seed"_a = config.seed, "memory"_a = tuples_told_to_policy(config),
@@ -144,7 +144,7 @@ class PythonPolicy : public JoinHooks {
     const nb::object chosen = victim_(view_);
     const Slot slot = nb::isinstance<PythonTuple>(chosen) ? nb::inst_ptr<PythonTuple>(chosen)->slot : kNoSlot;
     if (!held.holds(slot, pool) || !tuples_[slot].is(chosen))
-      refuse("`policies` {}: victim() gave {}; it must give one of the tuples in its argument", name_,
+      refuse("{}: victim() gave {}; it must give one of the tuples in its argument", name_,
              in_quotes(nb::repr(chosen).c_str()));
     return slot;
   }

@@ -1,5 +1,4 @@
 #include <chrono>
-#include <unordered_map>
 
 #include <spillway/harness/push/pushed_join.hpp>
 #include <spillway/harness/push/pushed_sampler.hpp>
@@ -53,12 +52,14 @@ class Exclusive {
   bool is_busy_ = false;
 };
 
+// The caller keeps the payloads, where the garbage collector can see them.
 class PythonJoin : public Exclusive<PushedJoin> {
  public:
   using Exclusive::Exclusive;
 
-  nb::list push(bool is_right, const PushedTime& time, std::string_view key, nb::object payload,
-                double weight, double completeness, double size, std::string_view class_name) {
+  nb::list push(const nb::dict& payloads, bool is_right, const PushedTime& time, std::string_view key,
+                nb::handle payload, double weight, double completeness, double size,
+                std::string_view class_name) {
     for (const auto& [own, value] :
          {std::pair{&role::kWeight, weight}, {&role::kCompleteness, completeness}, {&role::kSize, size}})
       require_allowed(*own, value);
@@ -68,20 +69,20 @@ class PythonJoin : public Exclusive<PushedJoin> {
     const PushedJoin::Outcome& outcome =
         join->push(side, time, key,
                    {weight, completeness, class_name.empty() ? 0 : hash_key(class_name), whole_bytes(size)});
-    payloads_[side][row] = std::move(payload);
-    nb::list results = results_of(outcome);
-    if (outcome.held[side].empty()) payloads_[side].erase(row);
+    payloads[place_of(side, row)] = payload;
+    nb::list results = results_of(outcome, payloads);
+    if (outcome.held[side].empty()) nb::del(payloads[place_of(side, row)]);
     return results;
   }
 
-  nb::list finish() {
+  nb::list finish(const nb::dict& payloads) {
     const auto join = take();
-    return results_of(join->finish());
+    return results_of(join->finish(), payloads);
   }
 
-  void set_memory(std::size_t tuples) {
+  void set_memory(const nb::dict& payloads, std::size_t tuples) {
     const auto join = take();
-    results_of(join->set_memory(tuples));
+    results_of(join->set_memory(tuples), payloads);
   }
 
   nb::tuple push_batch(const std::vector<std::string>& names, const nb::dict& sources, bool is_last) {
@@ -105,22 +106,22 @@ class PythonJoin : public Exclusive<PushedJoin> {
   }
 
  private:
+  static nb::int_ place_of(Side side, std::int64_t row) { return nb::int_(2 * row + static_cast<int>(side)); }
+
   // It also lets go of the payloads whose tuples have left.
-  nb::list results_of(const PushedJoin::Outcome& outcome) {
+  static nb::list results_of(const PushedJoin::Outcome& outcome, const nb::dict& payloads) {
     const auto payload = [&](Side side, std::size_t result) {
-      const auto found = payloads_[side].find(outcome.results[side][result]);
-      return found != payloads_[side].end() ? found->second : nb::none();
+      const std::int64_t row = outcome.results[side][result];
+      return row >= 0 ? nb::object(payloads[place_of(side, row)]) : nb::none();
     };
     nb::list results;
     for (std::size_t at = 0; at < outcome.results[Side::Left].size(); ++at)
       results.append(nb::make_tuple(payload(Side::Left, at), payload(Side::Right, at)));
     for (const Side side : kSides) {
-      for (const std::int64_t row : outcome.gone[side]) payloads_[side].erase(row);
+      for (const std::int64_t row : outcome.gone[side]) payloads.attr("pop")(place_of(side, row), nb::none());
     }
     return results;
   }
-
-  PerSide<std::unordered_map<std::int64_t, nb::object>> payloads_;  // by row
 };
 
 using PythonStreamSampler = Exclusive<PushedSampler>;
@@ -138,7 +139,7 @@ void bind_operators(nb::module_& module) {
   using nb::arg;
   nb::class_<PythonJoin>(module, "Join")
       .def(nb::init<nb::handle>())
-      .def("push", &PythonJoin::push, arg(), arg(), arg(), arg().none(), arg(), arg(), arg(), arg())
+      .def("push", &PythonJoin::push, arg(), arg(), arg(), arg(), arg().none(), arg(), arg(), arg(), arg())
       .def("push_batch", &PythonJoin::push_batch)
       .def("finish", &PythonJoin::finish)
       .def("set_memory", &PythonJoin::set_memory)

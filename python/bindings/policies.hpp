@@ -10,6 +10,7 @@ namespace spillway {
 // A Maker of spillway/_policies.py.
 struct PythonMaker {
   std::string name;
+  std::string argument;               // in which it was given
   std::shared_ptr<nb::object> start;  // takes a run's attributes, and gives the object for it
   std::shared_ptr<HookThreads> threads;
 };

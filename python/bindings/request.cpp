@@ -24,7 +24,7 @@ Request request_from(nb::handle request, const std::shared_ptr<HookThreads>& thr
   std::vector<LoadedPlugin> written_in_python;
   for (const nb::handle given : request.attr("makers")) {
     auto maker = std::make_shared<const PythonMaker>(
-        PythonMaker{nb::cast<std::string>(given.attr("name")),
+        PythonMaker{nb::cast<std::string>(given.attr("name")), nb::cast<std::string>(given.attr("argument")),
                     share_across_threads(nb::object(given.attr("start"))), threads});
     LoadedPlugin& plugin = written_in_python.emplace_back();
     plugin.record.path = nb::cast<std::string>(given.attr("origin"));

@@ -23,7 +23,9 @@ class PythonSampler {
   static constexpr SamplerInfo kInfo{};
 
   PythonSampler(const SamplerSetup& setup, const PythonMaker& maker)
-      : name_(maker.name), group_names_(setup.group_names), columns_(setup.columns()) {
+      : name_(setting(maker.argument) + " " + maker.name),
+        group_names_(setup.group_names),
+        columns_(setup.columns()) {
     using namespace nb::literals;
     object_ = (*maker.start)("seed"_a = setup.seed, "rate"_a = setup.rate);
     offer_ = object_.attr("offer");
@@ -35,15 +37,16 @@ class PythonSampler {
     const nb::object given = offer_(PythonReading{
         reading.time, pane, to_python(group_names_ ? format_group(group_names_(reading.group)) : ""),
         reading.value, std::move(values), reading.prior_weight(), quality_or_plain(reading)});
+    constexpr double kLeastWeight = 1 - 1e-9;
     double weight = 0;
-    // True would pass for a weight of 1, and every sum would then be too low.
+    // True or a probability would pass for a weight, and every sum would then be too low.
     const bool is_truth =
         !PyFloat_Check(given.ptr()) && !PyLong_CheckExact(given.ptr()) &&
         std::string_view(nb::inst_name(given).c_str()).find("bool") != std::string_view::npos;
-    if (!given.is_none() &&
-        (is_truth || !nb::try_cast(given, weight) || weight < 0 || !std::isfinite(weight)))
+    if (!given.is_none() && (is_truth || !nb::try_cast(given, weight) ||
+                             (weight != 0 && weight < kLeastWeight) || !std::isfinite(weight)))
       refuse(
-          "`policies` {}: offer() gave {}; it must give 0 to drop a reading, or 1 / its probability to keep "
+          "{}: offer() gave {}; it must give 0 to drop a reading, or 1 / its probability to keep "
           "it",
           name_, in_quotes(nb::repr(given).c_str()));
     return {weight};

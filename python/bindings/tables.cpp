@@ -115,27 +115,32 @@ std::vector<nb::list> lists_of(const Columns& columns, std::int64_t first, std::
   return lists;
 }
 
-// Each is its name, its Arrow format of b, l, g or U, and its values.
-Columns columns_from(const std::vector<std::tuple<std::string, std::string, nb::list>>& lists) {
+// A column's name, its Arrow format, its width or 0 for text, and each value's bytes or None.
+using ColumnCells = std::tuple<std::string, std::string, std::size_t, nb::list>;
+
+Columns columns_from(const std::vector<ColumnCells>& all) {
   BuiltTable table;
-  for (const auto& [name, format, values] : lists) {
-    BuiltColumn& column = table.emplace_back(name, BuiltType{format, format == "U"   ? 0U
-                                                                     : format == "b" ? 1U
-                                                                                     : 8U});
-    for (const nb::handle value : values) {
-      if (value.is_none()) {
-        column.append(std::nullopt);
-      } else if (format == "U") {
-        column.append(nb::cast<std::string_view>(value));
-      } else if (format == "b") {
-        column.append_value(nb::cast<bool>(value));
-      } else {
-        format == "l" ? column.append_value(nb::cast<std::int64_t>(value))
-                      : column.append_value(nb::cast<double>(value));
-      }
+  for (const auto& [name, format, width, cells] : all) {
+    BuiltColumn& column = table.emplace_back(name, BuiltType{format, width});
+    for (const nb::handle cell : cells) {
+      const std::string bytes = cell.is_none() ? "" : from_python(nb::cast<nb::bytes>(cell));
+      column.append(cell.is_none() ? Cell() : bytes);
     }
   }
   return Columns(std::move(table));
+}
+
+std::vector<ColumnCells> cells_of(const Columns& columns) {
+  std::vector<ColumnCells> all;
+  for (const BuiltColumn& column : *columns.table) {
+    nb::list cells;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      const Cell cell = column[row];
+      cells.append(cell ? nb::object(nb::bytes(cell->data(), cell->size())) : nb::none());
+    }
+    all.emplace_back(column.name(), column.type().format, column.type().width, cells);
+  }
+  return all;
 }
 
 }  // namespace
@@ -157,6 +162,7 @@ std::shared_ptr<const GivenTables> given_tables(const nb::dict& sources, const C
 void bind_tables(nb::module_& module) {
   nb::class_<Columns>(module, "Columns")
       .def_static("of", &columns_from)
+      .def("cells", &cells_of)
       .def("stream", &stream_capsule)
       .def("lists", &lists_of)
       .def("rows", [](const Columns& self) { return self.table->empty() ? 0 : self.table->front().size(); })

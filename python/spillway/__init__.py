@@ -16,6 +16,8 @@ from spillway._commands import (
     compare_join,
     generate,
     inspect,
+    plot,
+    summarize,
 )
 from spillway._core import version as __version__
 from spillway._errors import Error, Note
@@ -43,4 +45,6 @@ __all__ = [
     "generate",
     "inspect",
     "load",
+    "plot",
+    "summarize",
 ]

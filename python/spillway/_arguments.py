@@ -15,6 +15,8 @@ from spillway._sources import Source, source_of
 
 _UNITS = (("d", 86_400 * 10**9), ("h", 3600 * 10**9), ("m", 60 * 10**9), ("s", 10**9), ("ms", 10**6), ("us", 1000))
 
+_NUMPY_UNITS = {"Y": "y", "M": "mo", "W": "d", "D": "d", **{unit: unit for unit in ("h", "m", "s", "ms", "us", "ns")}}
+
 
 class Setting(NamedTuple):
     flag: str
@@ -65,6 +67,14 @@ def _format_length(nanoseconds: int) -> str:
     return f"{nanoseconds // size}{unit}"
 
 
+def _format_zone(zone: tzinfo) -> str:
+    offset = zone.utcoffset(None)
+    if offset is not None:
+        return timezone(offset).tzname(None).removeprefix("UTC") or "UTC"
+    # dateutil's knows only its file.
+    return str(getattr(zone, "_filename", zone)).rpartition("zoneinfo/")[2]
+
+
 def _format_value(value: Any, name: str) -> str:
     if isinstance(value, str):
         return value
@@ -73,20 +83,25 @@ def _format_value(value: Any, name: str) -> str:
     if isinstance(value, timedelta):
         whole = timedelta(value.days, value.seconds, value.microseconds) // timedelta(microseconds=1)
         return _format_length(1000 * whole + getattr(value, "nanoseconds", 0))
-    # NumPy's passes for an integer.
     if type(value).__name__ == "timedelta64":
-        if value.dtype.name[-3:] in ("[M]", "[Y]"):
-            return f"{value.astype('timedelta64[M]').astype(int)}mo"
-        return _format_length(int(value.astype("timedelta64[ns]").astype(int)))
-    if isinstance(value, timezone):
-        return timezone(value.utcoffset(None)).tzname(None).removeprefix("UTC") or "UTC"
-    if isinstance(value, tzinfo | numbers.Number) and not isinstance(value, bool):
-        return str(value)
+        unit, count = value.dtype.name[len("timedelta64[") : -1], int(value.astype("int64"))
+        if unit in _NUMPY_UNITS:
+            return f"{7 * count if unit == 'W' else count}{_NUMPY_UNITS[unit]}"
+    elif getattr(value, "ndim", None) == 0:
+        return _format_value(value[()] if type(value).__name__ == "ndarray" else value.item(), name)
+    elif isinstance(value, tzinfo):
+        return _format_zone(value)
+    elif isinstance(value, bool):
+        if name in ("sides", "missing"):
+            return str(value).lower()
+    elif isinstance(value, numbers.Number):
+        # As a column's is read.
+        return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value)
     raise Error(f"`{name}` cannot be {value!r:.60}; give a str, a number, a timedelta, or a list of those")
 
 
 def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0
 
 
 class Request:
@@ -100,6 +115,7 @@ class Request:
             self._add(name + "_" * keyword.iskeyword(name), value)
         self.operands: list[bytes] = []
         self.sources: dict[str, Source] = {}
+        self.documents: dict[str, str] = {}
         for place, trace in enumerate(traces):
             if is_path(trace):
                 self.operands.append(path_of(trace, "traces"))
@@ -111,16 +127,20 @@ class Request:
             if first == place:
                 self.sources[name] = source_of(trace, name, names_time(arguments, place))
 
+    def notes(self) -> list[str]:
+        return [note for maker in self.makers for note in maker.misspelt_hooks()]
+
     def _add(self, name: str, value: Any) -> None:
         known = settings_of(self.command)
         if name not in known:
             advice = _core.suggest(ascii(name)[1:-1], list(known), "arguments")
+            advice = "its result has save(), report() and tables" if name in ("format", "report") else advice
             raise Error(f"{self.command.replace(' ', '_')}() has no argument {name!r}; {advice}")
         flag, placeholder, _ = known[name]
         if value is None:
             return
         if not placeholder:
-            if _is_list(value) or value not in (True, False):
+            if type(value).__name__ not in ("bool", "bool_"):
                 raise Error(f"`{name}` is a switch, and cannot be {value!r:.60}; give True or False")
             self.settings += [(flag, b"")] if value else []
             return
@@ -129,7 +149,10 @@ class Request:
             raise Error(f"`{name}` is an empty list; give it an item, or leave it out")
         # A list of pairs, or of conditions, is the flag given several times.
         for group in [items] if "," in placeholder and not _is_list(items[0]) else items:
-            text = ",".join(self._format(item, name) for item in (group if _is_list(group) else [group]))
+            parts = [self._format(item, name) for item in (group if _is_list(group) else [group])]
+            text = ",".join(parts)
+            if len(parts) > 1 and text.count(",") >= len(parts) and (name == "sides" or "COL" in placeholder):
+                raise Error(f"`{name}`: commas part the items of {parts}, so none can hold one; rename it")
             if not text:
                 raise Error(f"`{name}` is empty; give {placeholder}, or leave it out")
             self.settings.append((flag, path_of(text, name) if "FILE" in placeholder else encode(text, name)))

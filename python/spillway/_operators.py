@@ -3,7 +3,8 @@
 import math
 import numbers
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from spillway import _core
@@ -17,6 +18,8 @@ _TIME_RANGE = range(-(2**63), 2**63)
 
 def _time_of(time: Any) -> int | str:
     """The harness reads any other time from its text, as it does in a file."""
+    if isinstance(time, timedelta):
+        return f"{time.total_seconds():.6f}"
     return time if type(time) is int and time in _TIME_RANGE else _key_of(time)
 
 
@@ -28,10 +31,12 @@ def _key_of(key: Any) -> str:
     if isinstance(key, tuple):
         parts = [_key_of(part) for part in key]
         return "\0".join(parts) if all(parts) else ""
-    if key is None or type(key).__name__ in ("NAType", "NaTType"):
+    if key is None or type(key).__name__ == "NAType" or (key != key) is not False and str(key).lower() in ("nan", "nat"):
         return ""
-    if isinstance(key, float):
-        return "" if math.isnan(key) else str(int(key) if key.is_integer() else key)
+    if type(key).__name__ in ("bool", "bool_"):
+        return str(key).lower()
+    if isinstance(key, numbers.Real) and abs(float(key)) < 2**63 and float(key).is_integer():
+        return str(int(key))  # type: ignore[call-overload]
     return str(key).replace("\0", "\\0").encode(errors="backslashreplace").decode()
 
 
@@ -41,11 +46,17 @@ def _number_of(value: Any, name: str) -> float:
     if value is None or type(value).__name__ == "NAType":
         return math.nan
     try:
-        if isinstance(value, numbers.Number):
+        if isinstance(value, numbers.Number) or getattr(value, "ndim", None) == 0:
             return float(value)  # type: ignore[arg-type]
-    except (OverflowError, TypeError):
+    except (OverflowError, TypeError, ValueError):
         pass
     raise Error(f"`{name}` cannot be {value!r:.60}; give a number")
+
+
+def _request_of(name: str, settings: Mapping[str, object]) -> Request:
+    request = Request(name, (), settings)
+    warn_of([*request.notes(), *_core.mistyped_hooks(request)], depth=2)
+    return request
 
 
 def _sources_of(tables: tuple[object, ...], settings: Mapping[str, object]) -> dict[str, Source]:
@@ -71,7 +82,8 @@ class BoundedJoin:
 
     def __init__(self, **settings: object) -> None:
         self._settings = settings
-        self._join = _core.Join(Request("BoundedJoin", (), settings))
+        self._join = _core.Join(_request_of("BoundedJoin", settings))
+        self._payloads: dict[int, object] = {}
         self._is_fed_batches: bool | None = None
 
     def _feed(self, batches: bool) -> None:
@@ -106,14 +118,14 @@ class BoundedJoin:
             attributes = (weight, completeness, size, _key_of(extra.pop("class_", None)))
             if extra:
                 raise Error(f"a tuple has no `{next(iter(extra))}`; give `weight`, `completeness`, `size` or `class_`")
-        results = self._join.push(is_right, _time_of(time), _key_of(key), payload, *attributes)
+        results = self._join.push(self._payloads, is_right, _time_of(time), _key_of(key), payload, *attributes)
         self._is_fed_batches = False
         return results
 
     def finish(self) -> list[tuple[Any, Any]]:
         """Ends a stream of events: every tuple expires, and an outer join gives the last of its unmatched."""
         self._feed(batches=False)
-        return self._join.finish()
+        return self._join.finish(self._payloads)
 
     def push_batch(self, *tables: object, last: bool = False) -> Table:
         """Takes one table with a side column, or the left and the right rows of one stretch of time.
@@ -138,7 +150,7 @@ class BoundedJoin:
     def memory(self, tuples: int) -> None:
         if not isinstance(tuples, numbers.Integral) or not 0 <= operator.index(tuples) <= 2**53:
             raise Error(f"`memory` cannot be {tuples!r:.60}; give a count of tuples")
-        self._join.set_memory(operator.index(tuples))
+        self._join.set_memory(self._payloads, operator.index(tuples))
 
     @property
     def size(self) -> int:
@@ -165,16 +177,16 @@ class StreamSampler:
 
     def __init__(self, **settings: object) -> None:
         self._settings = settings
-        self._sampler = _core.Sampler(Request("StreamSampler", (), settings))
+        self._sampler = _core.Sampler(_request_of("StreamSampler", settings))
         self._values = self._sampler.values()
         self._further = self._sampler.number_columns()[self._values :]
 
-    def offer(self, time: object, group: object, value: object = None, /, **columns: object) -> float:
+    def offer(self, time: object, group: object, value: Any = None, **columns: object) -> float:
         """Gives the reading's weight, or 0 if it goes. One with no value goes.
 
         With several columns, `value` is a list. Columns of prior weight or of quality are given by their names.
         """
-        values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        values = list(value) if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1 else [value]
         if self._values not in (0, len(values)):
             raise Error(f"`value` has {len(values)} of {self._values} numbers; give one for each column")
         if columns.keys() != set(self._further):

@@ -1,11 +1,19 @@
 """The base classes of shedders that are written in Python."""
 
 import copy
+import difflib
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
 from spillway._core import Held, Reading, Tuple
 from spillway._errors import Error
+
+
+# So that random.sample and its like take it.
+Sequence.register(Held)  # type: ignore[attr-defined]
+for _name in ("index", "count"):
+    setattr(Held, _name, getattr(Sequence, _name))
 
 
 class _Shedder:
@@ -82,6 +90,7 @@ class Maker:
     def __init__(self, given: Any, argument: str) -> None:
         own = _class_of(given)
         self._given = given
+        self.argument = argument
         self.is_sampler = issubclass(own, Sampler)
         self.name = getattr(given, "name", own.__name__)
         self.origin = f"{own.__module__}.{own.__qualname__}"
@@ -91,9 +100,21 @@ class Maker:
         if not isinstance(self.name, str) or not self.name.isascii():
             raise Error(f"`{argument}`: {self.name!r} cannot name a policy; set its attribute 'name' to ASCII text")
 
+    def misspelt_hooks(self) -> list[str]:
+        """A note on each method whose name is nearly that of a hook which the class leaves as it is."""
+        own = _class_of(self._given)
+        base = Sampler if self.is_sampler else Policy
+        unused = [name for name in dir(base) if name[0] != "_" and getattr(own, name) is getattr(base, name)]
+        methods = [name for name in dir(own) if name[0] != "_" and not hasattr(base, name) and callable(getattr(own, name))]
+        return [
+            f"{own.__name__} has a method {name}(), which is no hook and is never called; the nearest is {hook}()"
+            for name in methods
+            for hook in difflib.get_close_matches(name, unused, 1, 0.75)
+        ]
+
     def start(self, seed: int, **attributes: object) -> _Shedder:
         own: _Shedder = self._given() if isinstance(self._given, type) else copy.deepcopy(self._given)
         for name, value in {"random": Random(seed), **attributes}.items():
-            setattr(own, name, value)
+            object.__setattr__(own, name, value)  # a dataclass may be frozen
         own.start()
         return own

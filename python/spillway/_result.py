@@ -11,11 +11,11 @@ from spillway._errors import Error
 from spillway._table import Records
 
 # These are lists of text, even when they are empty.
-_TEXT_LISTS = ("notes", "engine_notes")
+_TEXT_LISTS = ("notes", "engine_notes", "remarks")
 # What a stored result shows of its runs.
 _MAIN_COLUMNS = (
     "experiment policy query memory load offered_load partitions lower upper results recall of_optimum kept error "
-    "coverage events_per_second latency_ns_p99 status"
+    "coverage events_per_second latency_ns_p99 mean low high status"
 ).split()
 # The page has no way out of its frame but a message, by which it gives its height.
 _FIT_FRAME = (
@@ -83,7 +83,7 @@ class Result:
         if self._text is not None:
             return self._text.rstrip("\n")
         parts = [f"A stored result of {_core.printable(self.command)}"]
-        for name in ("runs", "bounds", "results", "columns"):
+        for name in ("cells", "runs", "bounds", "results", "columns"):
             table = self[name] if name in self else None
             if isinstance(table, Records) and len(table) > 0:
                 shown = [column for column in _MAIN_COLUMNS if column in table.columns] or table.columns

@@ -63,7 +63,7 @@ def run(request: Request, progress: bool | None) -> Any:
         raise
     finally:
         line.show("")
-    warn_of(call.notes(), depth=2)
+    warn_of([*request.notes(), *call.notes()], depth=2)
     if errors:
         raise errors.pop()
     return values.pop()

@@ -3,12 +3,16 @@
 A source has `stream()`. One that also has `select(columns)` gives only its schema there, and the rest on request.
 """
 
+import contextlib
+import datetime
 import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from spillway._errors import Error
+
+_PLAIN_OBJECTS = ("string", "bytes", "integer", "floating", "mixed-integer-float", "boolean", "timedelta", "empty")
 
 
 def _pyarrow(needed_for: str) -> Any:
@@ -48,17 +52,24 @@ class _PandasSource(Source):
         self._levels: list[int] = []
         index = frame.index
         types = list(index.dtypes) if index.nlevels > 1 else [index.dtype]
-        dated = [at for at, kind in enumerate(types) if kind.kind in "Mm" or self._is_period(kind)]
+        dated = [at for at, kind in enumerate(types) if self._holds_dates(kind, index, at)]
         taken = {str(own).strip().lower() for own in [*self._names, *index.names]}
         for level, own in enumerate(index.names):
-            if dated == [level] and not names_time and "time" not in taken:
-                own = "time"
-            elif own is None and (level in dated or names_time):
-                own = "time" if "time" not in taken and level in dated else "index"
-            if own is not None and str(own) not in self._names:
-                self._names.append(str(own))
-                self._types.append(types[level])
-                self._levels.append(level)
+            names = [] if own is None else [str(own)]
+            if dated == [level] and "time" not in taken and (own is None or not names_time):
+                names.append("time")
+            if own is None and names_time:
+                names.append("index")
+            for new in names:
+                if new not in self._names:
+                    self._names.append(new)
+                    self._types.append(types[level])
+                    self._levels.append(level)
+
+    def _holds_dates(self, kind: Any, index: Any, level: int) -> bool:
+        if kind.kind in "Mm" or self._is_period(kind):
+            return True
+        return kind.kind == "O" and isinstance(next(iter(index.get_level_values(level)), None), datetime.date)
 
     def _is_period(self, kind: Any) -> bool:
         return isinstance(kind, self._pandas.PeriodDtype)
@@ -85,19 +96,19 @@ class _PandasSource(Source):
             values = values.astype(values.cat.categories.dtype)
         if self._is_period(values.dtype):
             values = values.dt.to_timestamp()
-        try:
-            array = self._arrow.array(values, from_pandas=True)
-            stored = getattr(array.type, "storage_type", array.type)
-            if hasattr(values.dtype, "pyarrow_dtype") or not self._arrow.types.is_struct(stored):
-                return array
-        except (self._arrow.ArrowException, OverflowError, TypeError):
-            pass
+        # pyarrow would make dates, times and zones all like a column's first.
+        is_plain = values.dtype != object or self._pandas.api.types.infer_dtype(values) in _PLAIN_OBJECTS
+        if is_plain and not isinstance(values.dtype, self._pandas.IntervalDtype):
+            with contextlib.suppress(self._arrow.ArrowException, OverflowError, TypeError):
+                return self._arrow.array(values, from_pandas=True)
         # What has no one Arrow type goes by its text, as it would in to_csv().
         texts = [None if lacks else str(value) for value, lacks in zip(values, values.isna(), strict=True)]
         return self._arrow.array(texts, self._arrow.large_string())
 
 
 class _PolarsSource(Source):
+    """Polars aborts the process if it is to export a name with a NUL."""
+
     def __init__(self, frame: Any, name: str) -> None:
         super().__init__(frame, name)
         self._polars = sys.modules["polars"]
@@ -105,25 +116,23 @@ class _PolarsSource(Source):
     def stream(self) -> object:
         def schema() -> Any:
             types = self._table.collect_schema().items()
-            return self._polars.DataFrame(
-                schema={name: kind if self._is_nested(kind) else None for name, kind in types}
-            )
+            return self._polars.DataFrame(schema={ascii(name) if "\0" in name else name: self._if_nested(kind) for name, kind in types})
 
         return self._export(schema)
 
-    def _is_nested(self, kind: Any) -> bool:
-        return isinstance(kind, self._polars.Struct)
+    def _if_nested(self, kind: Any) -> Any:
+        return kind if isinstance(kind, self._polars.Struct) and "\\x00" not in repr(kind) else None
 
     def select(self, columns: list[int]) -> object:
         def convert() -> Any:
-            frame = self._table.select(self._polars.nth(columns or [0]))
+            frame = self._table.select(self._polars.nth(columns) if columns else self._polars.repeat(0, self._polars.len()))
             frame = frame.collect() if isinstance(frame, self._polars.LazyFrame) else frame
-            return self._polars.DataFrame([self._plain(series) for series in frame.iter_columns()])
+            return self._polars.DataFrame([self._plain(own.alias(str(at))) for at, own in enumerate(frame.iter_columns())])
 
         return self._export(convert)
 
     def _plain(self, series: Any) -> Any:
-        if series.dtype == self._polars.Object:
+        if series.dtype == self._polars.Object or "\\x00" in repr(series.dtype):
             texts = [None if value is None else str(value) for value in series]
             return self._polars.Series(series.name, texts, self._polars.String)
         return series.cast(self._polars.String) if str(series.dtype).endswith("Int128") else series
@@ -165,6 +174,12 @@ def source_of(table: Any, name: str, names_time: bool) -> Source:
         return _PandasSource(table, name, names_time)
     if _is_from("polars", table, "DataFrame", "LazyFrame"):
         return _PolarsSource(table, name)
+    if _is_from("pyarrow", table, "RecordBatchReader"):
+        # Its C stream would not check that each batch has the schema, and its generator may be tied to this thread.
+        try:
+            table = table.read_all()
+        except Exception as cause:
+            raise Error(f"{name} cannot be read ({cause}); fix its reader") from cause
     if hasattr(table, "__arrow_c_stream__") and not isinstance(table, type):
         return Source(table, name)
     advice = "give each by itself" if isinstance(table, list | tuple) else "give a pandas, Polars or pyarrow table"

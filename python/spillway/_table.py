@@ -1,6 +1,7 @@
 """Tables on their way out."""
 
 import json
+import struct
 from collections.abc import Iterator
 from typing import Any, overload
 
@@ -36,14 +37,23 @@ class Table:
         return pyarrow.table(self)
 
     def to_pandas(self) -> Any:
-        """As a pandas.DataFrame, which needs pyarrow."""
-        return self.to_arrow().to_pandas()
+        """As a pandas.DataFrame, which needs pyarrow. Whole numbers with gaps stay whole."""
+        table = self.to_arrow()
+        frame = table.to_pandas()
+        for at, column in enumerate(table.columns):
+            if column.null_count > 0 and "int" in str(column.type):
+                nullable = str(column.type).replace("uint", "UInt").replace("int", "Int")
+                frame.isetitem(at, column.to_pandas(integer_object_nulls=True).astype(nullable))
+        return frame
 
     def to_polars(self) -> Any:
         """As a polars.DataFrame."""
         import polars
 
         return polars.DataFrame(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self._columns.cells(),)
 
     def __len__(self) -> int:
         return self._columns.rows()
@@ -101,15 +111,18 @@ def _flattened(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
             yield prefix + name, value
 
 
-def _typed(name: str, values: list[Any]) -> tuple[str, str, list[Any]]:
+def _packed(name: str, values: list[Any]) -> tuple[str, str, int, list[bytes | None]]:
     types = {type(value) for value in values} - {type(None)}
-    if types == {bool}:
-        return name, "b", values
-    if types == {int} and all(abs(value or 0) < 2**63 for value in values):
-        return name, "l", values
-    if types <= {int, float}:
-        return name, "g", [None if value is None else float(value) for value in values]
-    return name, "U", [value if value is None or isinstance(value, str) else json.dumps(value) for value in values]
+    if not types <= {int, float} and types != {bool}:
+        texts = [value if value is None or isinstance(value, str) else json.dumps(value) for value in values]
+        return name, "U", 0, [None if text is None else text.encode(errors="replace") for text in texts]
+    are_whole = types == {int} and all(abs(value or 0) < 2**63 for value in values)
+    arrow, code = ("b", "?") if types == {bool} else ("l", "q") if are_whole else ("g", "d")
+    return name, arrow, struct.calcsize(code), [None if value is None else struct.pack(code, value) for value in values]
+
+
+def _unpickle(cells: list[tuple[str, str, int, list[bytes | None]]]) -> Table:
+    return Table(_core.Columns.of(cells))
 
 
 class Records(Table):
@@ -118,7 +131,7 @@ class Records(Table):
     def __init__(self, objects: list[dict[str, Any]]) -> None:
         rows = [dict(_flattened(row)) for row in objects]
         names = dict.fromkeys(name for row in rows for name in row)
-        super().__init__(_core.Columns.of([_typed(name, [row.get(name) for row in rows]) for name in names]))
+        super().__init__(_core.Columns.of([_packed(name, [row.get(name) for row in rows]) for name in names]))
         self._objects = objects
 
     def __len__(self) -> int:

@@ -51,7 +51,10 @@ constexpr auto kLayers = std::to_array<std::string_view>({"core/",
                                                           "harness/report/model/",
                                                           "harness/report/render/",
                                                           "harness/report/diff/",
+                                                          "harness/report/summary/",
                                                           "harness/report/page/",
+                                                          "harness/report/plot/",
+                                                          "harness/check/",
                                                           "harness/sweep/",
                                                           "harness/cli/",
                                                           "harness/micro/",
@@ -89,7 +92,7 @@ TEST(Sources, OnlyTheCommandLineKnowsFlagsAndSignals) {
   std::size_t flags = 0;
   for_each_source("harness", [&](const std::string& path, const std::string& text) {
     const bool is_cli = path.starts_with("harness/cli/");
-    EXPECT_TRUE(is_cli || text.find("signal(") == std::string::npos) << path;
+    EXPECT_TRUE(is_cli || !::testing::Value(text, ::testing::ContainsRegex("[^a-z]signal[(]"))) << path;
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
       line = line.substr(0, line.find("// "));

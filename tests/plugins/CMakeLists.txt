@@ -9,7 +9,7 @@ function(test_plugin name source)
   add_dependencies(cli_tests plugin_${name})
 endfunction()
 
-foreach(name copies faulty no_plugin other_layout other_version taken_name)
+foreach(name copies faulty flawed no_plugin other_layout other_version taken_name)
   test_plugin(${name} ${name}.cpp)
 endforeach()
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples/plugins)
@@ -26,3 +26,4 @@ spillway_warnings(disk_faults)
 add_dependencies(cli_tests disk_faults)
 
 target_compile_definitions(cli_tests PRIVATE SPILLWAY_PLUGIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(cli_tests PRIVATE SPILLWAY_COMPILE="${CMAKE_CXX_COMPILER} -isystem ${SPILLWAY_INCLUDE_DIR}")

@@ -74,6 +74,7 @@ def test_bad_input_raises_one_exception_that_names_the_cause(traces, settings, m
         (lambda: spillway.BoundedJoin(window=9, memory=5).push_left(2**70, "a"), "does not fit in 64 bits"),
         (lambda: spillway.BoundedJoin(window=9, memory=5).push_left(1, "a", weight=-1), "`weight` must be"),
         (lambda: spillway.BoundedJoin(window=9, memory=5).push_batch(), "give one table"),
+        (lambda: spillway.StreamSampler(rate=1, missing=-200).offer(time=0, group="a", value=-200), "only to batches"),
         (lambda: spillway.StreamSampler(), "`rate`"),
         (lambda: spillway.StreamSampler(rate=2), "`rate`"),
         (lambda: spillway.StreamSampler(rate=0.5, policy="deadband"), "corners of a series"),

@@ -2,6 +2,7 @@ import csv
 import datetime
 import gc
 import io
+import pickle
 import random
 import weakref
 
@@ -167,7 +168,7 @@ def test_a_refused_batch_changes_nothing():
     bad = table_of([*ROWS[3000:5999], (6000, "middle", "k")])
     with pytest.raises(spillway.Error, match=r"row 2999 \(from 0\), column 'side': 'middle' is not a side"):
         join.push_batch(bad)
-    with pytest.raises(spillway.Error, match="`carry`: column 'time' has the Arrow type 'i', and had 'l'"):
+    with pytest.raises(spillway.Error, match="`carry`: column 'time' has another type than in an earlier batch"):
         join.push_batch(TABLE[3000:].set_column(0, "time", TABLE["time"][3000:].cast(pyarrow.int32())))
     with pytest.raises(spillway.Error, match="has no unit, so times must be whole numbers"):
         join.push_batch(table_of([(9000.5, "left", "k")]))
@@ -224,3 +225,44 @@ def test_a_sampler_may_rank_by_stated_quality():
         spillway.StreamSampler(rate=0.2, **settings)
     kept = spillway.StreamSampler(rate=0.2, completeness=1, carry="accuracy", **settings).offer_batch(sensors)
     assert numpy.mean(kept["accuracy"]) < numpy.mean(sensors["accuracy"])
+
+
+@pytest.mark.filterwarnings("ignore::spillway.Note")
+def test_the_hour_that_the_clocks_repeat_is_followed_across_calls():
+    times = pandas.date_range("2020-10-24 23:00", periods=24, freq="10min", tz="UTC").tz_convert("Europe/Oslo")
+    frame = pandas.DataFrame({"time": times.tz_localize(None), "side": ["left", "right"] * 12, "key": "a"})
+    settings = {"between": ("0s", "10m"), "memory": 9, "zone": "Europe/Oslo"}
+    expected = [(row, row + 1) for row in range(0, 24, 2)]
+    assert by_event(spillway.BoundedJoin(**settings), list(frame.itertuples(index=False))) == expected
+    for size in (1, 6):
+        assert pairs_in(by_batch(spillway.BoundedJoin(**settings), [frame[at : at + size] for at in range(0, 24, size)])) == expected
+
+
+def test_equal_numbers_are_one_key_and_nan_is_none():
+    join = spillway.BoundedJoin(between=(0, 9), memory=9)
+    for key in (7, numpy.float32("nan"), numpy.datetime64("NaT", "s"), pandas.NA):
+        join.push_left(0, key, key)
+    assert join.size == 1 and join.push_right(1, numpy.float32(7)) == [(7, None)]
+
+
+def test_results_keep_their_whole_numbers_and_can_be_pickled():
+    join = spillway.BoundedJoin(between=(0, 9), memory=9, outer="left", carry="id")
+    join.push_batch(pandas.DataFrame({"time": [0], "side": "left", "key": "z", "id": None}))
+    rows = pandas.DataFrame({"time": [1, 2], "side": ["left", "right"], "key": "a", "id": 2**53 + 1})
+    frame = pickle.loads(pickle.dumps(join.push_batch(rows, last=True))).to_pandas()
+    assert frame["right_id"].tolist() == [2**53 + 1, pandas.NA] and frame["left"].tolist() == [1, 0]
+    with pytest.raises(spillway.Error, match="stream has ended"):
+        join.push_batch(rows)
+
+
+def test_a_payload_may_refer_to_its_join():
+    class Owner:
+        pass
+
+    owner = Owner()
+    owner.join = spillway.BoundedJoin(between=(0, 9), memory=9)
+    owner.join.push_left(0, "a", owner)
+    watch = weakref.ref(owner)
+    del owner
+    gc.collect()
+    assert watch() is None

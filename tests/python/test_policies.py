@@ -1,3 +1,4 @@
+import dataclasses
 import subprocess
 import sys
 import traceback
@@ -177,7 +178,7 @@ def test_a_sampler_is_scored_as_a_built_in_one_and_repeats():
     assert {sampler.offer(time, "a", 1) for time in range(200)} == {0, 10}
 
 
-@pytest.mark.parametrize("weight", [True, -1, float("nan"), "2"])
+@pytest.mark.parametrize("weight", [True, 0.25, -1, float("nan"), "2"])
 def test_a_wrong_weight_is_refused(weight):
     class Wrong(spillway.Sampler):
         def offer(self, reading):
@@ -201,3 +202,24 @@ def test_a_wrong_weight_is_refused(weight):
 def test_what_is_no_policy_is_refused(policies, message):
     with pytest.raises(spillway.Error, match=message):
         results_by_policy(*policies)
+
+
+def test_a_misspelt_hook_is_noted():
+    class Careless(Oldest):
+        def admited(self, tuple):
+            pass
+
+    with pytest.warns(spillway.Note, match=r"admited\(\), which is no hook.*nearest is admitted"):
+        results_by_policy(Careless)
+
+
+def test_a_frozen_dataclass_may_sample_what_is_held():
+    @dataclasses.dataclass(frozen=True)
+    class TwoChoices(spillway.Policy):
+        choices: int
+
+        def victim(self, held):
+            return min(self.random.sample(held, self.choices), key=held.index)
+
+    found = results_by_policy("fifo", TwoChoices(8))
+    assert found["TwoChoices"] == found["fifo"]

@@ -174,3 +174,43 @@ def test_an_exported_table_outlives_its_maker():
     column = pyarrow.table(spillway.generate("zipf", events=100_000))["side"]
     spillway.generate("zipf", events=100_000, seed=2)
     assert column.to_pylist() == spillway.generate("zipf", events=100_000)["side"]
+
+
+def four_rows(**columns):
+    return pandas.DataFrame({"time": range(4), "side": ["left", "right"] * 2, "key": list("aabb"), **columns})
+
+
+@pytest.mark.filterwarnings("ignore::spillway.Note")
+@pytest.mark.parametrize(
+    "columns, settings, results",
+    [
+        ({"ok": [True, True, False, False]}, {"where": "ok!=True"}, 1),
+        ({"side": [False, True] * 2}, {"sides": [False, True]}, 2),
+        ({"key": [-1.0, -1.0, 2, 2]}, {"missing": -1.0}, 1),
+        ({"key": [0.0, -0.0, 1, 2]}, {}, 1),
+        ({"time": [datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 12)] * 2}, {"between": ("0s", "1h")}, 0),
+        (
+            {"time": [datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc), datetime.datetime(2020, 1, 1, 1, 0, 1)] * 2},
+            {"between": ("0s", "1s"), "zone": "Europe/Oslo"},
+            2,
+        ),
+        ({"time": pandas.Series(map(pandas.Timestamp, [1, 900, 1001, 1900]), dtype=object)}, {"between": ("0s", "10ns")}, 0),
+    ],
+)
+def test_pythons_values_mean_what_they_say(columns, settings, results):
+    assert results_of(four_rows(**columns), **settings) == results
+
+
+def test_what_would_be_misread_is_refused():
+    first = pyarrow.RecordBatch.from_pandas(four_rows())
+    later = first.set_column(2, "key", pyarrow.nulls(4))
+    with pytest.raises(spillway.Error, match="cannot be read"):
+        results_of(pyarrow.RecordBatchReader.from_batches(first.schema, [first, later]))
+    with pytest.raises(spillway.Error, match="durations, which have their own unit"):
+        results_of(four_rows(time=pandas.to_timedelta(range(4), "s")), between=("0s", "1s"), time_unit="ms")
+    with pytest.raises(spillway.Error, match="commas part the items"):
+        results_of(four_rows(), sides=["a,b", "c"])
+
+
+def test_a_name_that_polars_cannot_export_does_no_harm():
+    assert results_of(polars.from_pandas(four_rows()).with_columns(polars.lit(1).alias("a\0b"))) == 2

@@ -109,6 +109,19 @@ std::vector<std::string> blank_out_unknown_types(SlicedStream& stream, const Bin
   return notes;
 }
 
+// Python spells them with a capital.
+void fold_truth_values(std::span<const ArrowLeaf> leaves, Binding& binding) {
+  for (std::vector<BoundColumn>* group : {&binding.columns, &binding.filters}) {
+    for (auto& [request, cells] : *group) {
+      if (cells.empty() || cells[0] >= leaves.size() || leaves[cells[0]].type.kind != ArrowKind::Boolean)
+        continue;
+      for (const char* truth : {"true", "false"}) {
+        if (equal_folded(request.condition.value, truth)) request.condition.value = truth;
+      }
+    }
+  }
+}
+
 class ArrowTable final : public ChunkedSource {
  public:
   ArrowTable(CellParser parser, SlicedStream stream, TableFormat format, const TableRequest& request,
@@ -246,6 +259,9 @@ class ArrowTable final : public ChunkedSource {
   SlicedStream stream(source, binding.needed, file.name());
   const std::vector<std::string> notes = blank_out_unknown_types(stream, binding);
   for (std::size_t at = 0; at < binding.needed.size(); ++at) leaves[binding.needed[at]] = stream.leaves()[at];
+  fold_truth_values(leaves, binding);
+  format.has_durations = binding.time.size() == 1 && binding.time[0] < leaves.size() &&
+                         leaves[binding.time[0]].type.kind == ArrowKind::Duration;
   TableStyle style =
       settle_style(binding, evidence_of(leaves, source, binding, options, context), std::nullopt, options);
   style.assumptions.insert(style.assumptions.end(), notes.begin(), notes.end());

@@ -14,7 +14,11 @@
 namespace spillway {
 namespace {
 
-void append_number(auto number, std::string& text) { text += fmt::format("{}", number); }
+// A whole one is written as an integer is, so that the two are one key.
+void append_number(auto number, std::string& text) {
+  const bool is_whole = std::abs(number) < 0x1p63 && std::trunc(number) == number;
+  text += is_whole ? std::to_string(static_cast<std::int64_t>(number)) : fmt::format("{}", number);
+}
 
 void append_half(std::uint16_t bits, std::string& text) {
   const int exponent = (bits >> 10U) & 31;

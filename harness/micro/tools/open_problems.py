@@ -1,8 +1,4 @@
-"""open_problems.py SPILLWAY [NAME=JOIN...]: the figures of results/open-problems.md.
-
-Each JOIN is the arguments of a join of two streams, whose archive metric and slow CPU are then measured. Without any,
-it measures speed and growth on generated traces.
-"""
+"""open_problems.py SPILLWAY: the speed and growth of results/open-problems.md, on generated traces."""
 import json
 import resource
 import shlex
@@ -12,7 +8,6 @@ import sys
 from typing import Any
 
 SPILLWAY = sys.argv[1]
-OVERLOAD = "--clock virtual --offered-load 4 --drop random,keys,semantic"
 
 
 def timed(arguments: str) -> tuple[dict[str, Any], float]:
@@ -56,45 +51,6 @@ def show_growth() -> None:
         print(f"| {name} | {events:,} | {small:.2f} s | {large:.2f} s | {large / small:.1f} |", flush=True)
 
 
-def show_archive(joins: dict[str, str]) -> None:
-    print("| join | gap | gap among those with a partner | `archive` | the best other | ratio | optimum |")
-    print("|---|---|---|---|---|---|---|")
-    ratios, gaps = [], []
-    for name, join in joins.items():
-        result = timed(f"compare join {join} --memory 10% --objective archive --seeds 3")[0]
-        bound, exact = result["bounds"][0]["archive"], result["exact"]
-        shares = {run["policy"]: run["archive_share"] for run in result["runs"] if not run["sees_future"]}
-        own = shares.pop("archive")
-        best = max(shares, key=lambda policy: float(shares[policy]))
-        most = bound["upper"] - exact["alone"]
-        ratios.append(own / shares[best])
-        gaps.append(bound["gap"])
-        print(f"| {name} | {gaps[-1]:.1%} | {(bound['upper'] - bound['lower']) / most:.1%} | {own:.1%} | "
-              f"{shares[best]:.1%}, `{best}` | {ratios[-1]:.2f} | {most / exact['partnered']:.1%} |", flush=True)
-    print(f"median gap {statistics.median(gaps):.2%}; geometric mean {statistics.geometric_mean(ratios):.3f}\n")
-
-
-def show_slow_cpu(joins: dict[str, str]) -> None:
-    print("| join | widest gap | the optimum's recall | `random` | `keys` | `semantic` |\n|---|---|---|---|---|---|")
-    gaps = []
-    for name, join in joins.items():
-        result = timed(f"bench join {join} {OVERLOAD}")[0]
-        gaps.append(max(run["optimum"]["gap"] for run in result["runs"]))
-        recall = result["runs"][0]["optimum"]["upper"] / result["exact"]["results"]
-        shares = " | ".join(f"{run['of_optimum']:.0%}" for run in result["runs"])
-        print(f"| {name} | {gaps[-1]:.1%} | {recall:.1%} | {shares} |", flush=True)
-    print(f"median gap {statistics.median(gaps):.2%}")
-
-
-def main() -> None:
-    joins = dict(given.split("=", 1) for given in sys.argv[2:])
-    if joins:
-        show_archive(joins)
-        show_slow_cpu(joins)
-    else:
-        show_speeds()
-        show_growth()
-
-
 if __name__ == "__main__":
-    main()
+    show_speeds()
+    show_growth()

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/report/diff/result_figures.hpp>
+#include <spillway/harness/report/model/stored_fields.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -28,41 +29,6 @@ constexpr std::array<MeasureField, 3> kReplayMeasures{
     {{"results", Better::More}, {"importance", Better::More}, {"integrity", Better::More}}};
 constexpr std::array<MeasureField, 2> kSizingMeasures{
     {{"memory", Better::Less}, {"footprint_bytes", Better::Less}}};
-
-// The value at a path such as "input.events", or null.
-const Json& field(const Json& object, std::string_view path) {
-  static const Json kAbsent;
-  const Json* at = &object;
-  for (const std::string& name : split(path, '.')) {
-    const auto found = at->find(name);
-    if (found == at->end()) return kAbsent;
-    at = &*found;
-  }
-  return *at;
-}
-
-const Json& list(const Json& object, std::string_view path) {
-  static const Json kEmpty = Json::array();
-  const Json& found = field(object, path);
-  return found.is_array() ? found : kEmpty;
-}
-
-// 2 and 2.0 are written alike, since tools that rewrite JSON turn one into the other.
-std::string format_one(const Json& value) {
-  if (value.is_string()) return value.get<std::string>();
-  return value.is_number_float() ? fmt::format("{}", value.get<double>()) : value.dump();
-}
-
-// An object's members are sorted, so that their order does not matter.
-std::string format_value(const Json& value) {
-  if (!value.is_structured()) return format_one(value);
-  std::vector<std::string> parts;
-  parts.reserve(value.size());
-  for (const auto& [name, part] : value.items())
-    parts.push_back(value.is_object() ? fmt::format("{}={}", name, format_one(part)) : format_one(part));
-  if (value.is_object()) std::sort(parts.begin(), parts.end());
-  return joined(parts, value.is_object() ? " " : ":");
-}
 
 void copy_fields(const Json& from, std::initializer_list<const char*> names, Json& to) {
   for (const char* name : names) {

@@ -24,11 +24,21 @@ Json& field_of(Json& run, const Measure& measure) {
 }
 
 void put_scores(Json& run, const Scores& scores, unsigned shown, const Measure* last) {
-  for (const auto& [measure, value, spread, seeds] : scores.entries()) {
+  for (const auto& [measure, value, spread, seeds, by_seed] : scores.entries()) {
     if ((measure->shown & shown) != shown || (last != nullptr && measure > last)) continue;
     field_of(run, *measure) = value && (measure->unit == Unit::Count || measure->unit == Unit::Bytes)
                                   ? count_or_mean(*value)
                                   : nullable(value);
+  }
+}
+
+void put_seeds(Json& run, const Scores& scores) {
+  for (const Scores::Entry& score : scores.entries()) {
+    if (score.by_seed.size() < 2 || score.measure->name == "ns_per_event" ||
+        score.measure->name == "worst_group_error")
+      continue;
+    Json& values = field_of(run["by_seed"], *score.measure) = Json::array();
+    for (const std::optional<double> value : score.by_seed) values.push_back(nullable(value));
   }
 }
 

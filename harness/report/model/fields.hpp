@@ -20,6 +20,9 @@ Json& field_of(Json& run, const Measure& measure);
 // Adds or renews the field of each score that is shown in all these places, up to `last` if that is given.
 void put_scores(Json& run, const Scores& scores, unsigned shown = kAsField, const Measure* last = nullptr);
 
+// The field "by_seed", from which a summary pools seeds and pairs them.
+void put_seeds(Json& run, const Scores& scores);
+
 // As its unit is written in a table.
 std::string format_score(const Measure& measure, std::optional<double> value);
 

@@ -44,6 +44,7 @@ std::string as_json(const Report& report, const Provenance& provenance) {
                        {"hash", plugin.hash},
                        {"join_policies", plugin.join_policies},
                        {"samplers", plugin.samplers}});
+    if (!plugin.warnings.empty()) plugins.back()["warnings"] = plugin.warnings;
   }
   document.update(*report.json);
   document["notes"] = provenance.notes;

@@ -49,5 +49,7 @@ struct ResultFile {
 // `path` is a file, which may be packed; "-" for standard input; or a sweep's folder. Throws UserError for
 // what is no result, or one of a later format.
 ResultFile read_result_file(const std::string& path, const Context& context);
+// The same for its text.
+ResultFile parse_result(const std::string& text, const std::string& name);
 
 }  // namespace spillway

@@ -74,18 +74,22 @@ Json parse(const std::string& text, const std::string& name) {
 
 ResultFile read_result_file(const std::string& path, const Context& context) {
   const TextSource source = open_text({file_of(path)}, "", context);
-  auto json = std::make_shared<Json>(parse(read_object_text(source), source.name));
+  return parse_result(read_object_text(source), source.name);
+}
+
+ResultFile parse_result(const std::string& text, const std::string& name) {
+  auto json = std::make_shared<Json>(parse(text, name));
   const auto format = json->find("format");
   if (format == json->end() || !format->is_number() || format->get<double>() < 1)
-    refuse("{}: not a Spillway result, since it has no \"format\" number; {}", source.name, advice());
+    refuse("{}: not a Spillway result, since it has no \"format\" number; {}", name, advice());
   if (format->get<double>() > kResultFormat) {
-    refuse("{}: its format is {}, and this version reads up to {}; use a newer spillway", source.name,
+    refuse("{}: its format is {}, and this version reads up to {}; use a newer spillway", name,
            format->dump(), kResultFormat);
   }
   const auto command = json->find("command");
   if (command == json->end() || !command->is_string())
-    refuse("{}: not a Spillway result, since it names no \"command\"; {}", source.name, advice());
-  return {source.name, command->get<std::string>(), json};
+    refuse("{}: not a Spillway result, since it names no \"command\"; {}", name, advice());
+  return {name, command->get<std::string>(), json};
 }
 
 }  // namespace spillway

@@ -82,17 +82,6 @@ function pointWords({x, y}, name, point) {
   return [name, `${y.label}: ${y.show(point.y)}${interval}${lost}`, `${x.label}: ${(x.show ?? String)(point.x)}`];
 }
 
-// Powers of ten, with twos and fives where the range is short.
-function logTicks({min, max}) {
-  const steps = max / min > 300 ? [1] : max / min > 5 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8];
-  const values = [];
-  for (let power = Math.floor(Math.log10(min)); power <= Math.log10(max); ++power) {
-    values.push(...steps.map(step => step * 10 ** power));
-  }
-  const inside = values.filter(value => value >= min && value <= max);
-  return inside.length >= 2 ? inside : [min, max];
-}
-
 function chartScale(scale, length) {
   const title = {display: true, text: linesIn(scale.label + (scale.log ? ', log scale' : ''), length)};
   const grid = {color: '#e8ebee'};

@@ -1,8 +1,8 @@
 // What each field of a row means, and how it is written.
 
 // The program's table of measures, each as a scale.
-const MEASURES = JSON.parse(document.getElementById('measures').textContent).map(({name, unit, ...rest}) => ({
-  id: slug(name.replace(/_share$/, '')), field: name.replace('.', '_'), unit, ...rest,
+const MEASURES = given('measures').map(({name, unit, ...rest}) => ({
+  id: slug(name.replace(/_share$/, '')), field: name.replace('.', '_'), name, unit, ...rest,
   show: {share: percent, nanoseconds: duration, per_second: compact, bytes}[unit] ?? number,
 }));
 

@@ -2,6 +2,7 @@
 const GLOBALS = [
   'addEventListener', 'Blob', 'Chart', 'devicePixelRatio', 'document', 'IntersectionObserver', 'location', 'parent', 'ResizeObserver',
   'URL', 'window',
+  'GIVEN', 'process',
 ];
 const RULES = [
   'array-callback-return', 'consistent-return', 'default-param-last', 'eqeqeq', 'for-direction', 'no-cond-assign', 'no-const-assign',

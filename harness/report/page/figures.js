@@ -23,6 +23,13 @@ function intervalOf(run, interval) {
   return isNumber(low) && isNumber(high) && low < high ? {low, high} : {};
 }
 
+// Over the seeds where there are several, and otherwise a benchmark's own.
+function measuredInterval(run, {name, interval}) {
+  const [low, , high] = run[`over_seeds_${name}`] ?? [];
+  if (!isNumber(low)) return intervalOf(run, interval);
+  return low < high ? {low, high} : {};
+}
+
 function seriesOf(runs, named, pointsOf) {
   return groupBy(runs, run => named(run).name)
       .map(own => ({...named(own[0]), points: own.flatMap(pointsOf).filter(isDrawable).sort(byX)}))
@@ -49,11 +56,27 @@ function scaleOf(axis, levels) {
   return {label: axis.label, show: axis.show ?? number, log, ticks: fit ? levels : undefined};
 }
 
+// Powers of ten, with twos and fives where the range is short.
+function logTicks({min, max}) {
+  const steps = max / min > 300 ? [1] : max / min > 5 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8];
+  const values = [];
+  for (let power = Math.floor(Math.log10(min)); power <= Math.log10(max); ++power) {
+    values.push(...steps.map(step => step * 10 ** power));
+  }
+  const inside = values.filter(value => value >= min && value <= max);
+  return inside.length >= 2 ? inside : [min, max];
+}
+
+// `wanted` is like "recall+zipf,latency": an id must hold all the words of one of the alternatives.
+function matches(id, wanted) {
+  return wanted.toLowerCase().split(',').some(choice => choice.split('+').every(word => id.includes(word)));
+}
+
 const latencyTarget = study => study.result.overload?.target_latency_ns;
 
 // Lines along the study's axis, or bars where that has a single value.
 function measureFigure(study, runs, measure) {
-  const series = seriesOf(runs, namerOf(study, runs), run => [{x: run.x, y: run[measure.field], ...intervalOf(run, measure.interval)}]);
+  const series = seriesOf(runs, namerOf(study, runs), run => [{x: run.x, y: run[measure.field], ...measuredInterval(run, measure)}]);
   if (measure.field === 'recall' && study.command === 'bound static') {
     for (const name of ['greedy', 'random']) {
       series.push(...seriesOf(study.bounds, () => ({name, owner: name}), row => [{x: row.x, y: row[`${name}_recall`]}]));
@@ -148,6 +171,16 @@ function subtitleOf(study, figure) {
   ].filter(Boolean).join(' · ');
 }
 
+// Completes a study's figures, and leaves out the empty ones.
+function finished(study, figures) {
+  return figures.flat(3).map(figure => ({bands: [], notes: [], ...figure}))
+      .filter(figure => figure.series.length + figure.bands.length > 0)
+      .map(figure => ({
+        ...figure, id: slug(`${study.title} ${figure.id}`), subtitle: subtitleOf(study, figure),
+        notes: [...(hasIntervals(figure) ? ['Whiskers are 95% intervals.'] : []), ...figure.notes],
+      }));
+}
+
 function figuresOf(study) {
   const isOverload = Boolean(study.result.overload);
   const isBench = study.command.startsWith('bench');
@@ -166,10 +199,5 @@ function figuresOf(study) {
     atEach(base, timelineFigures),
     atEach(study.runs, scalingFigure),
   ];
-  return figures.flat(3).map(figure => ({bands: [], notes: [], ...figure}))
-      .filter(figure => figure.series.length + figure.bands.length > 0)
-      .map(figure => ({
-        ...figure, id: slug(`${study.title} ${figure.id}`), subtitle: subtitleOf(study, figure),
-        notes: [...(hasIntervals(figure) ? ['Whiskers are 95% intervals.'] : []), ...figure.notes],
-      }));
+  return finished(study, figures);
 }

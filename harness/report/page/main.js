@@ -101,8 +101,10 @@ function showReport(main, files, studies, gallery) {
   const [opening = 'No run has finished, so there is nothing to compare.'] = guarded(main, '', () =>
     studies.slice(0, 1).map(study => (isSingle || isForAll(study) ? '' : `${study.title}: `) + findingOf(study)));
   const ids = new Set();
-  main.append(element('p', {id: 'finding'}, opening), ...commandOf(studies[0]),
-      ...files.flatMap(file => guarded(main, file.name, () => unfinishedOf(file, ids))));
+  const across = files.length === 1 && !isSingle && files[0].summary?.traces > 1 && files[0].summary.headline;
+  main.append(element('p', {id: 'finding'}, across || opening), ...(across ? [] : commandOf(studies[0])),
+      ...files.flatMap(file => guarded(main, file.name, () => unfinishedOf(file, ids))),
+      ...files.flatMap(file => summaryOf(file, files.length === 1)));
   let charts = 0;
   for (const study of studies) {
     const section = main.appendChild(element('section'));
@@ -122,13 +124,11 @@ function showReport(main, files, studies, gallery) {
   for (const file of files) guarded(main, file.name, () => main.append(provenanceOf(file)));
 }
 
-// `wanted` is like "recall+zipf,latency": an id must hold all the words of one of the alternatives.
 function showFigures(main, studies, gallery, wanted) {
   document.body.className = 'figures';
-  const choices = wanted.toLowerCase().split(',').map(choice => choice.split('+'));
   const ids = new Set();
   const all = studies.flatMap(study => guarded(main, study.title, () => figuresWithOwnIds(study, ids)));
-  const chosen = all.filter(({id}) => choices.some(words => words.every(word => id.includes(word))));
+  const chosen = all.filter(({id}) => matches(id, wanted));
   if (chosen.length === 0) main.append(warning(`No chart matches "${wanted}". The ids are: ${[...ids].join(', ')}`));
   const grid = main.appendChild(element('div', {className: 'charts'}));
   for (const draw of chosen.map(figure => gallery.add(grid, figure))) draw();
@@ -146,7 +146,7 @@ function showInNotebook(main, studies, gallery) {
 
 function showPage() {
   const main = document.querySelector('main');
-  const files = JSON.parse(document.getElementById('results').textContent);
+  const files = given('results');
   document.title = distinct(files.map(({result}) => String(result.title || `spillway ${result.command}`))).join(' · ');
   main.replaceChildren(element('h1', {}, document.title));
   const studies = files.flatMap(file => guarded(main, file.name, () => studiesOfFile(file, files.length === 1)));

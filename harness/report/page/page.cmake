@@ -13,7 +13,7 @@ if(NOT banner MATCHES "Chart\\.js v3\\.9\\.")
 endif()
 
 file(GLOB page_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.js ${CMAKE_CURRENT_LIST_DIR}/*.css
-  ${CMAKE_CURRENT_LIST_DIR}/*.html ${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
+  ${CMAKE_CURRENT_LIST_DIR}/../plot/*.js ${CMAKE_CURRENT_LIST_DIR}/*.html ${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 add_custom_command(OUTPUT page_template.cpp
   COMMAND ${CMAKE_COMMAND} -DCHART_JS=${SPILLWAY_CHART_JS} -DOUT=page_template.cpp
           -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake

@@ -2,7 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include <spillway/harness/experiment/measures.hpp>
+#include <spillway/harness/report/model/stored_fields.hpp>
 #include <spillway/harness/report/page/page.hpp>
+#include <spillway/harness/report/page/page_data.hpp>
 #include <spillway/harness/support/error.hpp>
 
 namespace spillway {
@@ -15,30 +17,37 @@ namespace {
 void require_charts(const ResultFile& file) {
   for (const char* list : {"runs", "bounds", "replays", "results"}) {
     const auto found = file.json->find(list);
-    if (found != file.json->end() && found->is_array()) return;
+    if (found != file.json->end() && found->is_array() && file.command != "summarize") return;
   }
   refuse("{}: this result of '{}' has no runs or bounds to chart; give one of compare, bench, bound or sweep",
          file.name, file.command);
 }
 
-Json charted_measures() {
-  constexpr std::array kUnits{"share", "count", "amount", "deviations", "nanoseconds", "per_second", "bytes"};
-  Json measures = Json::array();
+// Of a copy, since its runs are marked. A result that cannot be summarized still has its page.
+Json file_json(ResultFile file) {
+  file.json = std::make_shared<Json>(*file.json);
+  std::vector<const Measure*> charted;
   for (const Measure& measure : kMeasures) {
-    measures.push_back({{"name", measure.name},
-                        {"unit", kUnits.at(static_cast<std::size_t>(measure.unit))},
-                        {"title", measure.title},
-                        {"meaning", measure.meaning},
-                        {"label", measure.axis},
-                        {"charted", (measure.shown & kInChart) != 0}});
+    if ((measure.shown & kInChart) != 0 || is_timed(measure) || measure.name == "kept")
+      charted.push_back(&measure);
   }
-  return measures;
+  Json json = Json::object();
+  json["name"] = file.name;
+  try {
+    const ResultSummary summary(std::span(&file, 1), {});
+    if (file.command == "sweep") json["summary"] = summary_json(summary);
+    mark_runs(summary.grid, charted);
+  } catch (const UserError&) {
+    json["summary"] = nullptr;
+  }
+  json["result"] = std::move(*file.json);
+  return json;
 }
 
 std::string page_with(const Json& files) {
   constexpr std::string_view kPlace = "{{results}}";
   const std::string frame =
-      absl::StrReplaceAll(std::string(page_template()), {{"{{measures}}", charted_measures().dump()}});
+      absl::StrReplaceAll(std::string(page_template()), {{"{{measures}}", measures_json().dump()}});
   const std::size_t place = frame.find(kPlace);
   std::string page(frame.substr(0, place));
   // JSON has '<' only inside strings. Without it no name can close the script element or open a comment.
@@ -59,13 +68,14 @@ std::string as_page(std::span<const ResultFile> results) {
   Json files = Json::array();
   for (const ResultFile& file : results) {
     require_charts(file);
-    files += Json{{"name", file.name}, {"result", *file.json}};
+    files += file_json(file);
   }
   return page_with(files);
 }
 
 std::string as_page(std::string_view result) {
-  return page_with(Json::array({Json{{"name", ""}, {"result", Json::parse(result)}}}));
+  const auto json = std::make_shared<Json>(Json::parse(result));
+  return page_with(Json::array({file_json({"", text_at(*json, "command"), json})}));
 }
 
 }  // namespace spillway

@@ -58,6 +58,9 @@ function rowsOf(result, list) {
       }
       share(`importance_share_${end}`, `importance_${end}`, exact.importance);
     }
+    if (list === 'bounds' && row.upper > 0 && objectsOf(result.runs).length > 0) {
+      Object.assign(row, {of_optimum_lower: row.lower / row.upper, of_optimum_upper: 1});
+    }
     share('importance_share', 'importance', exact.importance);
     share('greedy_recall', 'greedy', exact.results);
     share('random_recall', 'random', exact.results);
@@ -81,6 +84,11 @@ function meanRow(rows) {
     if (isNumber(first)) mean[field] = values.every(isNumber) ? values.reduce((a, b) => a + b) / rows.length : null;
     if (isNumber(mean[field]) && /^advised_(memory|footprint)/.test(field)) mean[field] = Math.max(...values);
     if (mean.best_ttl && field.endsWith('policy')) mean[field] = sizedName(mean);
+  }
+  // The program has pooled the seeds, which several results may share.
+  for (const [field, interval] of Object.entries(mean)) {
+    const measured = /^over_seeds_(.*)/.exec(field)?.[1].replace('.', '_');
+    if (measured in mean) mean[measured] = interval[1];
   }
   return mean;
 }
@@ -166,9 +174,10 @@ function studiesOf(name, entries) {
     return byQuery.map(own => {
       const query = byQuery.length > 1 ? `query ${own[0].query}` : '';
       const title = [!facets.includes(name) && name, ...facets.map(key => `${key} ${point[key]}`), query].filter(Boolean).join(', ');
+      const trace = !axis.swept && group[0].trace && [group[0].trace, own[0]?.query].filter(Boolean).join(', ');
       const byGroup = group.length === 1 ? rowsOf(result, 'by_group').filter(row => row.query === own[0]?.query) : [];
       const isFirst = own === byQuery[0];
-      return withRankedLoads({...shared, title, runs: own, byGroup, ...(!isFirst && {targetLoads: [], advice: null})});
+      return withRankedLoads({...shared, title, trace, runs: own, byGroup, ...(!isFirst && {targetLoads: [], advice: null})});
     });
   });
 }

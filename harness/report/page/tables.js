@@ -91,7 +91,7 @@ function tablesOf(study, open, names) {
     ['Replays', study.replays],
   ];
   return lists.map(([title, rows, options]) => sortableTable(title,
-      rows.map(row => ({...without(row, ['x', 'is_advised', 'as_typed']), ...(swept && {[name]: row.x})})),
+      rows.map(row => ({...without(row, ['x', 'is_advised', 'as_typed', 'of_optimum_lower', 'of_optimum_upper']), ...(swept && {[name]: row.x})})),
       {
         name: unusedName(slug(`${study.title} ${title}`), names), open, inBytes: memoryAxis(study.result) !== MEMORY_AXIS,
         ...options, ...(swept && {first: ['policy', name, ...options?.first ?? []]}),

@@ -75,6 +75,7 @@ Json json_of(const AggregateJob& job, const AggregateRun& run, std::size_t seeds
   add_worst(job, run, json);
   json["low_coverage"] = run.has_low_coverage();
   json["by_time"] = run.is_by_time;
+  put_seeds(json, run.scores);
   const Query& query = job.queries[run.query];
   if (query.statistics.size() == 1) return json;
   json["value"] = query.spec.column_of(query.statistics[run.statistic]);

@@ -150,6 +150,7 @@ Json run_json(const Comparison& comparison, const ComparedRun& run) {
   }
   put_scores(json, run.scores);
   if (run.results) json["results"] = *run.results;
+  if (!comparison.sampling) put_seeds(json, run.scores);
   return json;
 }
 

@@ -30,7 +30,7 @@ std::string bar(std::uint64_t count, std::uint64_t most) {
 }
 
 std::string format_dialect(const TableProfile& table) {
-  const auto& [name, delimiter, is_aligned, has_header, rows_above, layers] = table.format;
+  const auto& [name, delimiter, is_aligned, has_header, rows_above, layers, has_durations] = table.format;
   std::vector<std::string> parts = layers;
   if (delimiter) {
     parts.push_back("CSV separated by " + (is_aligned           ? "whitespace"

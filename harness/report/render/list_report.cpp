@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include <spillway/core/plugin_interface.hpp>
 #include <spillway/harness/policies/built_in.hpp>
 #include <spillway/harness/report/model/table.hpp>
 #include <spillway/harness/report/render/reports.hpp>
+#include <spillway/harness/support/text.hpp>
 #include <spillway/harness/workloads/workloads.hpp>
 
 namespace spillway {
@@ -25,19 +27,39 @@ Json describe(const Info& info, const char* operator_name, bool sees_future, Tab
           {"parameters", parameters}};
 }
 
+// To the policy that was last described, if it is a plug-in's.
+void add_hooks(const PolicyRegistry& registry, bool is_sampler, Json& policy, Table& table) {
+  for (const PluginHooks& own : registry.hooks()) {
+    if (own.is_sampler != is_sampler || policy["name"] != own.policy) continue;
+    for (const auto& [state, name, words] :
+         {std::tuple{HookState::Found, "hooks", "hooks found"},
+          {HookState::Mistyped, "mistyped_hooks", "mistyped, and so never called"}}) {
+      std::vector<std::string> names;
+      for (const Hook& hook : own.hooks) {
+        if (hook.state == state) names.emplace_back(hook.name);
+      }
+      policy[name] = names;
+      if (!names.empty()) table.add({"", fmt::format("  {}: {}", words, joined(names, ", "))});
+    }
+  }
+}
+
 }  // namespace
 
 Report list_report(const PolicyRegistry& registry) {
   Json json{{"policies", Json::array()}, {"workloads", Json::array()}};
   Table policies({"name", "what it does"}, 2);
   for (const JoinPolicyEntry& entry : registry.join_policies())
-    json["policies"].push_back(describe(entry.info, "join", entry.info.sees_future, policies));
+    add_hooks(registry, false,
+              json["policies"].emplace_back(describe(entry.info, "join", entry.info.sees_future, policies)),
+              policies);
   Table multi({"name", "what it does"}, 2);
   for (const JoinPolicyEntry& entry : multi_policies())
     json["multi_policies"].push_back(describe(entry.info, "join", false, multi));
   Table sampling({"name", "what it does"}, 2);
   for (const SamplerEntry& entry : registry.samplers())
-    json["policies"].push_back(describe(entry.info, "aggregate", false, sampling));
+    add_hooks(registry, true,
+              json["policies"].emplace_back(describe(entry.info, "aggregate", false, sampling)), sampling);
   Table controlling({"name", "what it does"}, 2);
   for (const ControllerEntry& entry : controllers())
     json["controllers"].push_back(describe(entry.info, "any", false, controlling));

@@ -92,7 +92,8 @@ std::vector<ConsoleBlock> console_blocks_in(const std::string& page) {
 std::map<std::string, std::string> manual_pages() {
   std::map<std::string, std::string> pages;
   for (const auto& file : std::filesystem::directory_iterator(SPILLWAY_SOURCE_DIR "/docs")) {
-    if (file.path().extension() == ".md" && file.path().stem() != "architecture" && file.path().stem() != "python")
+    if (file.path().extension() == ".md" && file.path().stem() != "architecture" &&
+        file.path().stem() != "python")
       pages[file.path().stem()] = read_file(file.path());
   }
   return pages;
@@ -140,6 +141,8 @@ TEST_F(Manual, ThePagesShowWhatTheirCommandsPrint) {
     std::filesystem::create_directory(path(name));
     std::filesystem::create_directory_symlink(SPILLWAY_SOURCE_DIR "/docs", path(name + "/docs"));
     std::filesystem::create_directory_symlink(SPILLWAY_SOURCE_DIR "/tests", path(name + "/tests"));
+    std::filesystem::create_symlink(SPILLWAY_PLUGIN_DIR "/least_matched.so",
+                                    path(name + "/least_matched.so"));
     for (const ConsoleBlock& block : console_blocks_in(page)) {
       for (const auto& [command, shown] : block) {
         // The rest of the block may need what this command makes.
@@ -160,9 +163,10 @@ TEST_F(Manual, ThePagesShowWhatTheirCommandsPrint) {
 
 TEST_F(Manual, EveryCommandsHelpHasAnExample) {
   const std::string overview = run("--help").out;
-  for (const std::string command : {"compare join", "compare aggregate", "bench join", "bench aggregate",
-                                    "bound join", "bound static", "shed join", "shed aggregate", "sweep",
-                                    "report", "diff", "inspect", "generate", "list", "topology"}) {
+  for (const std::string command :
+       {"compare join", "compare aggregate", "bench join", "bench aggregate", "bound join", "bound static",
+        "shed join", "shed aggregate", "sweep", "summarize", "plot", "check", "report", "diff", "inspect",
+        "generate", "list", "topology"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     EXPECT_THAT(run(command + " --help").out, HasSubstr("Example:\n  spillway " + command));
   }

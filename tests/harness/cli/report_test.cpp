@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <spillway/tests/harness/cli/program.hpp>
+#include <spillway/tests/harness/cli/stored_sweep.hpp>
 
 namespace spillway::testing {
 namespace {
@@ -107,8 +107,8 @@ TEST_F(Page, ShowsAComparisonBesideItsUsualOutput) {
   EXPECT_EQ(json(call + " --report page.html")["exact"]["results"].number(), 7);
   EXPECT_THAT(read_file(path("page.html")), HasSubstr("Permission is hereby granted"));
   const Field page = look();
-  EXPECT_THAT(page["ids"].texts(),
-              ElementsAre("recall-memory", "engine-rows-for-100", "quality-speed", "time-memory"));
+  EXPECT_THAT(page["ids"].texts(), ElementsAre("recall-memory", "of-optimum-memory", "engine-rows-for-100",
+                                               "quality-speed", "time-memory"));
   EXPECT_THAT(csv_of(page, "recall-memory"), HasSubstr("\"optimum, upper end\",10,1\n"));
   EXPECT_THAT(csv_of(page, "recall-memory"), HasSubstr("\nfifo,10,1\n"));
   EXPECT_EQ(page["charts"]["recall-memory"]["image"].text(), "data:image/png;base64,");
@@ -124,6 +124,23 @@ TEST_F(Page, ShowsAComparisonBesideItsUsualOutput) {
   EXPECT_GT(figures["charts"]["time-memory"]["left"].number(), 700);
   EXPECT_EQ(figures["tables"].number(), 0);
   EXPECT_EQ(figures["finding"].text(), "");
+}
+
+TEST_F(Page, ASweepOpensWithItsSummaryAndHasErrorBars) {
+  std::vector<Json> calls;
+  for (const int seed : {1, 2, 3}) {
+    calls.push_back(stored_call("a", seed, {{"fifo", 0.5}, {"<img>", 0.1 * seed + 0.2}}));
+    calls.push_back(stored_call("b", seed, {{"fifo", 0.02}, {"<img>", 0.1}}));
+  }
+  const Field page = look_at(Json::parse(stored_sweep(calls)));
+  EXPECT_EQ(page["finding"].text(),
+            "Across 2 traces (2 cells), <img> has the best recall: a geometric mean of 20.0%, against 10.0% "
+            "for fifo.");
+  EXPECT_EQ(page["foreign"].number(), 0);
+  // 4.303 * 0.1 / sqrt(3)
+  EXPECT_THAT(page["cells"].texts(), Contains("40.0% ±24.8"));
+  EXPECT_THAT(csv_of(page, "a-recall-memory"), HasSubstr(",0.1515862288"));
+  EXPECT_THAT(csv_of(page, "a-of-optimum-memory"), HasSubstr("\nfifo,10,0.625,,\n"));
 }
 
 TEST_F(Page, TheFindingIgnoresPoliciesThatSeeTheFuture) {
@@ -328,7 +345,8 @@ TEST_F(Page, ASweepAveragesSeedsAndListsFailures) {
   }
   sweep["results"] += Json{{"experiment", "lost"}, {"status", "failed"}, {"error", "no such trace"}};
   const Field page = look_at(sweep);
-  EXPECT_THAT(page["ids"].texts(), ElementsAre("e-split-shared-recall-skew", "e-split-even-recall-skew"));
+  EXPECT_THAT(page["ids"].texts(), ElementsAre("e-split-shared-recall-skew", "e-split-shared-of-optimum-skew",
+                                               "e-split-even-recall-skew", "e-split-even-of-optimum-skew"));
   const std::string csv = csv_of(page, "e-split-shared-recall-skew");
   EXPECT_THAT(csv, HasSubstr("\nfifo,0,0.25\nfifo,1,0.375\nprob,0,0.25\nprob,1,0.375\n"));
   EXPECT_THAT(csv,

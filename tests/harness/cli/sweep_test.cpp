@@ -133,7 +133,8 @@ TEST_F(Sweep, ThreeRanksGiveTheResultOfOneMachine) {
   const Outcome outcome = shell(launch + "--out many");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.out,
-            "6 runs: 6 done now, 0 stored before, 0 failed, 0 pending.\nThe result is many/result.json\n");
+            "6 runs: 6 done now, 0 stored before, 0 failed, 0 pending.\nThe result is many/result.json\n\n" +
+                run("summarize one").out);
   EXPECT_EQ(findings_in("many"), findings_in("one"));
 
   write("in [1]/e.toml", kGrid + "windw = 3\n");

@@ -1,0 +1,3 @@
+// What the program has put in the page.
+
+const given = name => JSON.parse(document.getElementById(name).textContent);
