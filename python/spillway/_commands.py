@@ -89,7 +89,9 @@ def _request_of(command: str, results: Sequence[object], settings: Mapping[str, 
                 request.operands.append(encode(str(name), "results"))
                 request.documents[str(name)] = result._document
             elif isinstance(given, Mapping) or not is_path(result):
-                raise Error(f"`results`: {result!r:.60} is no Result; give Results or paths, each by itself, or a dict of Results")
+                raise Error(
+                    f"`results`: {result!r:.60} is no Result; give Results or paths, one by one, or a dict of Results"
+                )
             else:
                 request.operands.append(path_of(result, "results"))
     return request

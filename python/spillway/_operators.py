@@ -31,7 +31,12 @@ def _key_of(key: Any) -> str:
     if isinstance(key, tuple):
         parts = [_key_of(part) for part in key]
         return "\0".join(parts) if all(parts) else ""
-    if key is None or type(key).__name__ == "NAType" or (key != key) is not False and str(key).lower() in ("nan", "nat"):
+    if (
+        key is None
+        or type(key).__name__ == "NAType"
+        or (key != key) is not False
+        and str(key).lower() in ("nan", "nat")
+    ):
         return ""
     if type(key).__name__ in ("bool", "bool_"):
         return str(key).lower()
@@ -47,7 +52,7 @@ def _number_of(value: Any, name: str) -> float:
         return math.nan
     try:
         if isinstance(value, numbers.Number) or getattr(value, "ndim", None) == 0:
-            return float(value)  # type: ignore[arg-type]
+            return float(value)
     except (OverflowError, TypeError, ValueError):
         pass
     raise Error(f"`{name}` cannot be {value!r:.60}; give a number")

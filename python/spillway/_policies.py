@@ -9,9 +9,8 @@ from typing import Any
 from spillway._core import Held, Reading, Tuple
 from spillway._errors import Error
 
-
 # So that random.sample and its like take it.
-Sequence.register(Held)  # type: ignore[attr-defined]
+Sequence.register(Held)
 for _name in ("index", "count"):
     setattr(Held, _name, getattr(Sequence, _name))
 
@@ -105,7 +104,9 @@ class Maker:
         own = _class_of(self._given)
         base = Sampler if self.is_sampler else Policy
         unused = [name for name in dir(base) if name[0] != "_" and getattr(own, name) is getattr(base, name)]
-        methods = [name for name in dir(own) if name[0] != "_" and not hasattr(base, name) and callable(getattr(own, name))]
+        methods = [
+            name for name in dir(own) if name[0] != "_" and not hasattr(base, name) and callable(getattr(own, name))
+        ]
         return [
             f"{own.__name__} has a method {name}(), which is no hook and is never called; the nearest is {hook}()"
             for name in methods

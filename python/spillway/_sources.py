@@ -116,7 +116,9 @@ class _PolarsSource(Source):
     def stream(self) -> object:
         def schema() -> Any:
             types = self._table.collect_schema().items()
-            return self._polars.DataFrame(schema={ascii(name) if "\0" in name else name: self._if_nested(kind) for name, kind in types})
+            return self._polars.DataFrame(
+                schema={ascii(name) if "\0" in name else name: self._if_nested(kind) for name, kind in types}
+            )
 
         return self._export(schema)
 
@@ -125,9 +127,13 @@ class _PolarsSource(Source):
 
     def select(self, columns: list[int]) -> object:
         def convert() -> Any:
-            frame = self._table.select(self._polars.nth(columns) if columns else self._polars.repeat(0, self._polars.len()))
+            frame = self._table.select(
+                self._polars.nth(columns) if columns else self._polars.repeat(0, self._polars.len())
+            )
             frame = frame.collect() if isinstance(frame, self._polars.LazyFrame) else frame
-            return self._polars.DataFrame([self._plain(own.alias(str(at))) for at, own in enumerate(frame.iter_columns())])
+            return self._polars.DataFrame(
+                [self._plain(own.alias(str(at))) for at, own in enumerate(frame.iter_columns())]
+            )
 
         return self._export(convert)
 

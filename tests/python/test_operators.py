@@ -235,7 +235,10 @@ def test_the_hour_that_the_clocks_repeat_is_followed_across_calls():
     expected = [(row, row + 1) for row in range(0, 24, 2)]
     assert by_event(spillway.BoundedJoin(**settings), list(frame.itertuples(index=False))) == expected
     for size in (1, 6):
-        assert pairs_in(by_batch(spillway.BoundedJoin(**settings), [frame[at : at + size] for at in range(0, 24, size)])) == expected
+        assert (
+            pairs_in(by_batch(spillway.BoundedJoin(**settings), [frame[at : at + size] for at in range(0, 24, size)]))
+            == expected
+        )
 
 
 def test_equal_numbers_are_one_key_and_nan_is_none():

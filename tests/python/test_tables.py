@@ -190,11 +190,21 @@ def four_rows(**columns):
         ({"key": [0.0, -0.0, 1, 2]}, {}, 1),
         ({"time": [datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 12)] * 2}, {"between": ("0s", "1h")}, 0),
         (
-            {"time": [datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc), datetime.datetime(2020, 1, 1, 1, 0, 1)] * 2},
+            {
+                "time": [
+                    datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc),
+                    datetime.datetime(2020, 1, 1, 1, 0, 1),
+                ]
+                * 2
+            },
             {"between": ("0s", "1s"), "zone": "Europe/Oslo"},
             2,
         ),
-        ({"time": pandas.Series(map(pandas.Timestamp, [1, 900, 1001, 1900]), dtype=object)}, {"between": ("0s", "10ns")}, 0),
+        (
+            {"time": pandas.Series(map(pandas.Timestamp, [1, 900, 1001, 1900]), dtype=object)},
+            {"between": ("0s", "10ns")},
+            0,
+        ),
     ],
 )
 def test_pythons_values_mean_what_they_say(columns, settings, results):

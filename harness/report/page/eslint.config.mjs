@@ -21,4 +21,8 @@ export default [{
     // Users' text must never be parsed as markup.
     'no-restricted-properties': ['error', ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map(property => ({property}))],
   },
+}, {
+  // It takes whole scripts of the page, and needs only some of their functions.
+  files: ['**/*.plot.js'],
+  rules: {'no-unused-vars': ['error', {vars: 'local'}]},
 }];

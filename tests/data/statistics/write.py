@@ -35,7 +35,11 @@ figures = {
     "scipy": scipy.__version__,
     "quantiles": [[degrees, stats.t.ppf(0.975, degrees)] for degrees in (1, 2, 3, 7, 8, 29, 499, 500, 9999)],
     "pairs": pairs,
-    "across": {"geometric_mean": stats.gmean(ratios), "worst": min(ratios), "p": stats.wilcoxon(numpy.log(ratios)).pvalue},
+    "across": {
+        "geometric_mean": stats.gmean(ratios),
+        "worst": min(ratios),
+        "p": stats.wilcoxon(numpy.log(ratios)).pvalue,
+    },
     "signed_ranks": [signed_ranks(*size) for size in sizes],
 }
 Path(__file__).with_name("scipy.json").write_text(json.dumps(figures) + "\n")
