@@ -47,7 +47,7 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
     {"recall_lost", Unit::Share, Better::Less, kAsField | kInBench, "Recall lost",
      "the recall with all memory in one partition, less this run's"},
     {"of_optimum", Unit::Share, Better::More, kAsField | kInTable | kInChart, "Share of the optimum",
-     "results kept, against the most that this memory allows", "Results (% of the optimum)"},
+     "results kept, against the most that the same limit allows", "Results (% of the optimum)"},
     {"wrong_results", Unit::Count, Better::Less, kEverywhere, "Wrong results",
      "pairs that the exact join lacks, made after a row's true partner was shed", "Wrong results (pairs)"},
     {"unmatched", Unit::Count, Better::Neither, kAsField | kWithSpread | kInTable | kInBench, "Unmatched",

@@ -182,7 +182,7 @@ void name_traces(std::span<StoredCall> calls) {
       const bool is_title = call.experiment == text_at(*call.file->json, "title");
       if (name == call.experiment || (is_only_experiment && (is_input || is_title)))
         std::erase(parts, call.experiment);
-      parts.push_back(!is_input                                                    ? name + " " + text
+      parts.push_back(!is_input ? fmt::format("{} {}", name, text)
                       : name == "trace" && axis.stems.size() == axis.values.size() ? stem_of(text)
                                                                                    : text);
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include <spillway/harness/report/model/fields.hpp>
 #include <spillway/harness/report/model/stored_fields.hpp>
@@ -18,8 +19,8 @@ constexpr std::size_t kMaxTracesPerSheet = 6;
 std::string format_beside(const Measure& measure, double value, double mean) {
   if (measure.unit == Unit::PerSecond && value >= 1e5) return fmt::format("{:.3g}M", value / 1e6);
   if (value < 0 && (measure.unit == Unit::Count || measure.unit == Unit::Bytes)) return format_figure(value);
-  if (measure.unit != Unit::Amount || !(std::abs(mean) >= 1e-4 && std::abs(mean) < 1e12))
-    return format_score(measure, value);
+  const bool is_moderate = std::abs(mean) >= 1e-4 && std::abs(mean) < 1e12;
+  if (measure.unit != Unit::Amount || !is_moderate) return format_score(measure, value);
   const int decimals = std::max(0, 3 - static_cast<int>(std::floor(std::log10(std::abs(mean)))));
   return group_thousands(fmt::format("{:.{}f}", value, decimals));
 }
@@ -72,6 +73,48 @@ std::string size_heading(std::span<const CellFigure* const> cells) {
   return headings.size() == 1 ? *headings.begin() : "size";
 }
 
+bool sees_future(const CellFigure& cell) {
+  return cell.key->policy == kOptimum || cell.any_run_has("sees_future", true);
+}
+
+using CellsByColumn = std::map<std::size_t, const CellFigure*>;
+using CellsByPolicy = std::map<std::size_t, CellsByColumn>;
+
+// By column, where at least two policies that can be deployed compete.
+std::map<std::size_t, double> best_means(const CellsByPolicy& by_policy, Better better) {
+  std::map<std::size_t, std::vector<double>> means;
+  for (const auto& [policy, by_column] : by_policy) {
+    for (const auto& [column, cell] : by_column) {
+      if (const std::optional<double> mean = cell->mean; mean && !sees_future(*cell))
+        means[column].push_back(*mean);
+    }
+  }
+  std::map<std::size_t, double> best;
+  for (const auto& [column, own] : means) {
+    if (own.size() > 1 && better != Better::Neither)
+      best[column] = better == Better::Less ? std::ranges::min(own) : std::ranges::max(own);
+  }
+  return best;
+}
+
+void add_section(const GridSize& size, const CellsByPolicy& by_policy, const ResultSummary& summary,
+                 bool shows_ratios, Sheet& sheet) {
+  const std::map<std::size_t, double> best =
+      best_means(by_policy, shows_ratios ? Better::Neither : summary.measure().better);
+  for (const auto& [policy, by_column] : by_policy) {
+    const CellFigure& first = *by_column.begin()->second;
+    Sheet::Row row{std::vector<std::string>(sheet.heading.size(), "-"),
+                   std::vector<bool>(sheet.heading.size()), policy == by_policy.begin()->first};
+    row.cells[0] = row.starts_section ? size.label : "";
+    row.cells[1] = summary.policy_of(first) + (sees_future(first) ? " *" : "");
+    for (const auto& [column, cell] : by_column) {
+      row.cells[column] = shows_ratios ? format_ratio(*cell, summary) : format_cell(*cell, summary.measure());
+      row.is_best[column] = !sees_future(*cell) && best.contains(column) && cell->mean == best.at(column);
+    }
+    sheet.rows.push_back(std::move(row));
+  }
+}
+
 // The cells are those of a few traces. A row is a size and a policy.
 Sheet cell_sheet(std::span<const CellFigure* const> cells, const ResultSummary& summary, bool shows_ratios) {
   const Measure& measure = summary.measure();
@@ -80,39 +123,15 @@ Sheet cell_sheet(std::span<const CellFigure* const> cells, const ResultSummary& 
                   : title_of(measure) + (measure.meaning.empty() ? "" : ": ") + std::string(measure.meaning),
               {size_heading(cells), "policy"},
               2};
-  std::map<GridSize, std::map<std::size_t, std::map<std::size_t, const CellFigure*>>> by_size;
-  std::map<std::pair<GridSize, std::size_t>, std::pair<double, int>> best;  // and how many it was chosen from
-  for (const CellFigure* const& cell : cells) {
+  std::map<GridSize, CellsByPolicy> by_size;
+  std::optional<std::size_t> last_trace;
+  for (const CellFigure* cell : cells) {
     const auto& [trace, size, policy] = *cell->key;
-    if (&cell == cells.data() || (*(&cell - 1))->key->trace != trace)
-      sheet.heading.push_back(summary.grid.traces[trace].name);
+    if (std::exchange(last_trace, trace) != trace) sheet.heading.push_back(summary.grid.traces[trace].name);
     if (shows_ratios && (policy == kOptimum || summary.policy_of(*cell) == summary.spec.baseline)) continue;
     by_size[size][policy][sheet.heading.size() - 1] = cell;
-    if (shows_ratios || !cell->mean || policy == kOptimum || measure.better == Better::Neither ||
-        cell->any_run_has("sees_future", true))
-      continue;
-    auto& [leading, among] = best.try_emplace({size, sheet.heading.size() - 1}, *cell->mean, 0).first->second;
-    leading =
-        measure.better == Better::Less ? std::min(leading, *cell->mean) : std::max(leading, *cell->mean);
-    ++among;
   }
-  for (const auto& [size, by_policy] : by_size) {
-    for (const auto& [policy, by_column] : by_policy) {
-      const CellFigure& first = *by_column.begin()->second;
-      Sheet::Row row{std::vector<std::string>(sheet.heading.size(), "-"),
-                     std::vector<bool>(sheet.heading.size()), policy == by_policy.begin()->first};
-      row.cells[0] = row.starts_section ? size.label : "";
-      row.cells[1] = summary.policy_of(first) +
-                     (policy == kOptimum || first.any_run_has("sees_future", true) ? " *" : "");
-      for (const auto& [column, cell] : by_column) {
-        row.cells[column] = shows_ratios ? format_ratio(*cell, summary) : format_cell(*cell, measure);
-        const auto leader = best.find({size, column});
-        row.is_best[column] = policy != kOptimum && leader != best.end() && leader->second.second > 1 &&
-                              cell->mean == leader->second.first;
-      }
-      sheet.rows.push_back(std::move(row));
-    }
-  }
+  for (const auto& [size, by_policy] : by_size) add_section(size, by_policy, summary, shows_ratios, sheet);
   return sheet;
 }
 
@@ -155,7 +174,8 @@ Sheet policy_sheet(const ResultSummary& summary) {
     if (summary.has_baseline()) {
       for (const std::size_t count : standing.outcomes)
         cells.push_back(is_baseline ? "-" : with_commas(count));
-      cells.push_back(standing.p_value && !is_baseline ? fmt::format("{:.2g}", *standing.p_value) : "-");
+      const std::optional<double> p_value = is_baseline ? std::nullopt : standing.p_value;
+      cells.push_back(p_value ? fmt::format("{:.2g}", *p_value) : "-");
     }
     sheet.rows.push_back({std::move(cells)});
   }
