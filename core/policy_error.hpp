@@ -16,7 +16,8 @@ struct PolicyError : std::logic_error {
                                                                  bool holds_tuple) {
   std::string who = "the policy";
   if (!policy.empty()) who.append(" '").append(policy).append("'");
-  throw PolicyError(who + " named slot " + std::to_string(slot) + " as its victim, but that slot " +
+  const std::string named = slot == 0 ? "kNoSlot" : "slot " + std::to_string(slot);
+  throw PolicyError(who + " named " + named + " as its victim, but that slot " +
                     (holds_tuple ? "is not in the full pool" : "holds no tuple") +
                     "; it must name a slot for which held.holds(slot, pool) is true");
 }

@@ -25,7 +25,7 @@ struct PropertyOutcome {
   std::string trace{};
   std::string command{};
   Options settings{};
-  bool is_required = true;  // false where some built-in policies lack it too
+  std::string_view lacked_by{};  // a built-in policy, so that it is only reported
 };
 
 std::vector<PropertyOutcome> check_policy(const PolicyChoice& policy, const CheckSpec& spec,

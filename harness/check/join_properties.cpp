@@ -24,6 +24,7 @@ struct JoinCase {
   bool has_sizes = false;
   std::vector<CheckedEvent> events{};
 
+  [[nodiscard]] std::uint64_t digest() const;
   void show(PropertyOutcome& outcome) const {
     outcome.command = "compare join";
     outcome.trace = fmt::format("time,side,key,weight,completeness{}\n", has_sizes ? ",size" : "");
@@ -90,6 +91,14 @@ class CaseJoin {
   std::unique_ptr<BatchJoin> join_;
   JoinLog log_{.wants_pairs = true};
 };
+
+std::uint64_t JoinCase::digest() const {
+  CaseJoin run(*this);
+  run.finish();
+  std::uint64_t hash = 0;
+  for (const std::uint64_t event : run.shed()) hash = mix(hash + event + 1);
+  return hash;
+}
 
 JoinCase draw_join_case(const PolicyChoice& policy, Random& random, std::uint64_t size) {
   const auto below = [&](std::uint64_t bound) { return static_cast<Time>(random.below(bound)); };
@@ -207,11 +216,11 @@ std::vector<PropertyOutcome> check_policy(const PolicyChoice& policy, const Chec
   std::vector<Property<JoinCase>> properties{
       {"valid victims", &fault_of_victims},
       {"valid victims if memory is then halved", &fault_of_halving},
-      {"the same results from the same seed", &fault_of_repeating},
+      {kRepeats, &fault_of_repeating},
       {"no loss when everything fits", &fault_of_loss, &give_room},
-      {"the same results on either store", &fault_of_store, &make_plain}};
+      {"the same results on either store", &fault_of_store, &make_plain, true}};
   if (policy.entry->saves_state)
-    properties.push_back({"the same results when restored", &fault_of_restoring});
+    properties.push_back({"the same results when restored", &fault_of_restoring, nullptr, true});
   const auto draw = [&](Random& random, std::uint64_t size) { return draw_join_case(policy, random, size); };
   std::vector<PropertyOutcome> outcomes = check_properties<JoinCase>(
       policy.label, properties, draw,
@@ -224,7 +233,8 @@ std::vector<PropertyOutcome> check_policy(const PolicyChoice& policy, const Chec
                       .property = "bounded on ever new keys",
                       .fault = fault_of(on_new_keys, kLongTrialLimit, context)});
   // Growing is what prob does too, but stopping is not.
-  outcomes.back().is_required = !outcomes.back().fault.starts_with(kGrowthFault);
+  if (outcomes.back().fault.empty() || outcomes.back().fault.starts_with(kGrowthFault))
+    outcomes.back().lacked_by = "prob";
   return outcomes;
 }
 

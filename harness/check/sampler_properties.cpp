@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 
 #include <spillway/harness/check/properties.hpp>
+#include <spillway/harness/experiment/measures.hpp>
 #include <spillway/harness/support/text.hpp>
 
 namespace spillway {
@@ -21,6 +23,7 @@ struct SamplerCase {
   std::uint64_t seed;
   std::vector<CheckedReading> events{};
 
+  [[nodiscard]] std::uint64_t digest() const;
   void show(PropertyOutcome& outcome) const {
     outcome.command = "compare aggregate";
     outcome.trace = "time,group,value,accuracy\n";
@@ -78,6 +81,12 @@ class CaseSampler {
   AggregateLog log_{.wants_kept = true};
 };
 
+std::uint64_t SamplerCase::digest() const {
+  std::uint64_t hash = 0;
+  for (const auto& [reading, weight] : CaseSampler(*this).finish()) hash = mix(hash + reading + 1);
+  return hash;
+}
+
 SamplerCase draw_sampler_case(const SamplerChoice& sampler, Random& random, std::uint64_t size) {
   SamplerCase own{&sampler, 2 + random.below(9), 1 + random.below(100)};
   const std::uint64_t groups = 1 + random.below(5);
@@ -124,21 +133,72 @@ std::string fault_of_restored_sampler(const SamplerCase& own) {
       count_of(half, "reading"));
 }
 
-std::string fault_of_sampler_statistics(const SamplerChoice& sampler) {
-  const std::unique_ptr<BatchAggregate> aggregate = make_sampler(sampler, 4, 1);
-  AggregateLog log{.wants_answers = false};
-  Random random(1);
-  Time time = 0;
-  const auto feed = [&](std::size_t events) {
-    for (; events > 0; --events, log.answers.clear()) {
-      const auto group = static_cast<std::uint32_t>(time % 4);
-      const Quality quality{.accuracy = random.unit()};
-      const Reading reading{time++, random.unit(), group, group, &quality};
-      aggregate->push({&reading, 1}, log);
+// Noise in four groups, for as long as is asked.
+class LongStream {
+ public:
+  static constexpr std::size_t kStretch = 200'000;
+
+  // Of a stretch's readings.
+  struct Shares {
+    double kept = 0;
+    double weight = 0;
+  };
+
+  explicit LongStream(const SamplerChoice& sampler) : aggregate_(make_sampler(sampler, 4, 1)) {}
+
+  Shares feed(std::size_t events) {
+    Shares shares;
+    for (std::size_t at = 0; at < events; ++at, log_.answers.clear(), log_.kept.clear()) {
+      const auto group = static_cast<std::uint32_t>(time_ % 4);
+      const Quality quality{.accuracy = random_.unit()};
+      const Reading reading{time_++, random_.unit(), group, group, &quality};
+      aggregate_->push({&reading, 1}, log_);
+      for (const auto [place, weight] : log_.kept) {
+        shares.kept += 1 / static_cast<double>(events);
+        shares.weight += weight / static_cast<double>(events);
+      }
     }
+    return shares;
+  }
+  BatchAggregate& aggregate() { return *aggregate_; }
+
+ private:
+  std::unique_ptr<BatchAggregate> aggregate_;
+  AggregateLog log_{.wants_kept = true, .wants_answers = false};
+  Random random_{1};
+  Time time_ = 0;
+};
+
+std::string fault_of_sampler_statistics(const SamplerChoice& sampler) {
+  LongStream stream(sampler);
+  const auto feed = [&](std::size_t events) {
+    stream.feed(events);
     return std::size_t{0};
   };
   return fault_of_growth(feed, "a stream of four groups at load 4");
+}
+
+std::string fault_of_rate(const SamplerChoice& sampler) {
+  LongStream stream(sampler);
+  const auto fault_at = [&](double rate, std::string_view when) {
+    const double kept = stream.feed(LongStream::kStretch).kept;
+    return kept <= rate * kMostOverRate && kept >= rate / kMostOverRate
+               ? ""
+               : fmt::format("it kept {:.3f} of {} readings {} {}", kept, with_commas(LongStream::kStretch),
+                             when, rate);
+  };
+  if (std::string fault = fault_at(0.25, "at a rate of"); !fault.empty()) return fault;
+  stream.aggregate().set_rate(0.1);
+  return fault_at(0.1, "after set_rate() with");
+}
+
+std::string fault_of_total_weight(const SamplerChoice& sampler) {
+  const double weight = LongStream(sampler).feed(LongStream::kStretch).weight;
+  if (std::abs(weight - 1) <= 0.1) return "";
+  return fmt::format(
+      "its weights add up to {:.3g} times the readings, so sums and counts are biased; give 1 / p to one "
+      "kept with the probability p",
+      weight);
 }
 
 }  // namespace
@@ -147,15 +207,29 @@ std::vector<PropertyOutcome> check_sampler(const SamplerChoice& sampler, const C
                                            Context& context) {
   std::vector<Property<SamplerCase>> properties{
       {"valid weights", &fault_of_weights},
-      {"the same results from the same seed", &fault_of_resampling},
+      {kRepeats, &fault_of_resampling},
       {"no loss when everything fits", &fault_of_full_rate, [](SamplerCase& own) { own.load = 1; }}};
   if (sampler.entry->saves_state)
-    properties.push_back({"the same results when restored", &fault_of_restored_sampler});
+    properties.push_back({"the same results when restored", &fault_of_restored_sampler, nullptr, true});
   const auto draw = [&](Random& random, std::uint64_t size) {
     return draw_sampler_case(sampler, random, size);
   };
-  return check_properties<SamplerCase>(
+  std::vector<PropertyOutcome> outcomes = check_properties<SamplerCase>(
       sampler.label, properties, draw, [&] { return fault_of_sampler_statistics(sampler); }, spec, context);
+  if (!outcomes.front().fault.empty()) return outcomes;
+  const auto report = [&](const char* property, std::string (*fault)(const SamplerChoice&),
+                          const char* lacked_by) {
+    outcomes.push_back({.policy = sampler.label,
+                        .property = property,
+                        .fault = fault_of([&] { return fault(sampler); }, kLongTrialLimit, context),
+                        .lacked_by = lacked_by});
+  };
+  report("keeps its rate", &fault_of_rate, "max-dq-paper");
+  // A series is rebuilt from its corners, which have no weights.
+  const Design design = sampler.entry->info.design;
+  if (design == Design::Independent || design == Design::Spread)
+    report("weights add up to the count", &fault_of_total_weight, "window-drop");
+  return outcomes;
 }
 
 }  // namespace spillway

@@ -51,6 +51,20 @@ std::string call_that_shows(const PropertyOutcome& outcome, const Call& call) {
   return text;
 }
 
+// A misspelt hook is only a function like any other, so its author must miss it here.
+std::string hooks_found(std::span<const PropertyOutcome> outcomes, const PolicyRegistry& registry) {
+  std::string text;
+  for (const PluginHooks& own : registry.hooks()) {
+    const auto is_its = [&](const PropertyOutcome& outcome) {
+      return parse_named_options(outcome.policy).name == own.policy;
+    };
+    if (std::ranges::any_of(outcomes, is_its))
+      text += fmt::format("Hooks found in {}: {}. A misspelt one would be missing.\n", own.policy,
+                          joined(hooks_in(own, HookState::Found), ", "));
+  }
+  return text.empty() ? "" : "\n" + text;
+}
+
 Report check_report(std::span<const PropertyOutcome> outcomes, const Call& call) {
   Report report{"", std::make_shared<Json>(), "properties"};
   Table table({"policy", "property", ""}, 3);
@@ -58,13 +72,13 @@ Report check_report(std::span<const PropertyOutcome> outcomes, const Call& call)
   for (const PropertyOutcome& outcome : outcomes) {
     const std::string command = call_that_shows(outcome, call);
     table.add({outcome.policy, outcome.property,
-               outcome.fault.empty() ? "holds"
-               : outcome.is_required ? "FAILS"
-                                     : "no, as for prob"});
+               outcome.fault.empty()       ? "holds"
+               : outcome.lacked_by.empty() ? "FAILS"
+                                           : fmt::format("no, as for {}", outcome.lacked_by)});
     Json& json = (*report.json)["properties"].emplace_back();
     json["policy"] = outcome.policy;
     json["property"] = outcome.property;
-    json["required"] = outcome.is_required;
+    json["required"] = outcome.lacked_by.empty();
     json["holds"] = outcome.fault.empty();
     for (const auto& [name, text] :
          {std::pair{"fault", outcome.fault}, {"trace", outcome.trace}, {"command", command}})
@@ -76,7 +90,7 @@ Report check_report(std::span<const PropertyOutcome> outcomes, const Call& call)
       faults += fmt::format("It happens on this trace.csv, with these settings:\n{}{}\n", outcome.trace,
                             printable(command));
   }
-  report.text = table.text() + faults;
+  report.text = table.text() + hooks_found(outcomes, call.registry) + faults;
   return report;
 }
 
@@ -95,9 +109,10 @@ void run_check(const Call& call) {
   std::vector<PropertyOutcome> outcomes;
   for (const std::string& label : labels)
     std::ranges::move(check_label(label, own.registry, spec, call.context), std::back_inserter(outcomes));
-  const auto failed = std::ranges::count_if(
-      outcomes, [](const PropertyOutcome& outcome) { return !outcome.fault.empty() && outcome.is_required; });
-  print_then_fail(own, check_report(outcomes, call),
+  const auto failed = std::ranges::count_if(outcomes, [](const PropertyOutcome& outcome) {
+    return !outcome.fault.empty() && outcome.lacked_by.empty();
+  });
+  print_then_fail(own, check_report(outcomes, own),
                   failed == 0 ? "" : fmt::format("{} of {} checks failed", failed, outcomes.size()));
 }
 

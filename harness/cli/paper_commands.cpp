@@ -51,6 +51,9 @@ Report run_summarize(const Call& call) {
   Report report = summary_fields(summary, tables.runs);
   if (tables.policies && !tables.cells && !tables.ratios) report.csv_of = "policies";
   const Format format = read_format(call);
+  if (format == Format::AsCsv && call.settings.has("tables") && tables.policies &&
+      report.csv_of != "policies")
+    refuse("`tables`: CSV holds one table; ask for cells and for policies in turn");
   report.text = (format == Format::AsLatex      ? as_latex
                  : format == Format::AsMarkdown ? as_markdown
                                                 : as_text)(summary_sheets(summary, tables));
@@ -92,7 +95,6 @@ std::vector<Command> paper_commands() {
       "Summary",
       {{"baseline", "POLICY|best-published",
         "compare each policy with that one, or with the best published in each cell"},
-       {"sizes", "S[,S]", "only these shares of the peak, such as 10%, or these loads"},
        {"tables", "T[,T]", "any of cells, ratios and policies (default cells,policies)"},
        {"runs", "", "the long form: a row for each trace, seed, policy and size"},
        {"format", "table|json|csv|markdown|latex", "how to write it (default table)"}}};

@@ -38,6 +38,9 @@ struct Measure {
   std::string_view axis{};     // for a chart
 };
 
+// A sampler that keeps more than so many times its rate has a low error for the wrong reason.
+inline constexpr double kMostOverRate = 1.15;
+
 // In the order of their fields, columns and charts. To add one, declare it here and put it in a run's Scores.
 // clang-format off
 inline constexpr auto kMeasures = std::to_array<Measure>({

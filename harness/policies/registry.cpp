@@ -114,6 +114,14 @@ std::span<const PluginHooks> PolicyRegistry::hooks() const {
   return contents_ ? contents_->hooks : std::span<const PluginHooks>();
 }
 
+std::vector<std::string> hooks_in(const PluginHooks& own, HookState state) {
+  std::vector<std::string> names;
+  for (const Hook& hook : own.hooks) {
+    if (hook.state == state) names.emplace_back(hook.name);
+  }
+  return names;
+}
+
 std::string explain_mistyped(std::string_view policy, const Hook& hook) {
   return fmt::format("{} has a {}() that is never called; declare it public, as {}", in_quotes(policy),
                      hook.name, hook.declaration);

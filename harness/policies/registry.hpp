@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 
 namespace spillway {
 
+enum class HookState : std::uint8_t;
 struct Hook;
 struct JoinPolicyEntry;
 struct LoadedPlugin;
@@ -48,6 +50,7 @@ class PolicyRegistry {
 };
 
 // Says that it is never called, and how to declare it.
+std::vector<std::string> hooks_in(const PluginHooks& own, HookState state);
 std::string explain_mistyped(std::string_view policy, const Hook& hook);
 void warn_of_mistyped_hooks(const PolicyRegistry& registry, Context& context);
 

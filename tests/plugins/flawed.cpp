@@ -1,5 +1,6 @@
 // Policies that compile and run, each with one flaw for `check` to find.
 #include <cstdlib>
+#include <ctime>
 #include <vector>
 
 #include <spillway/plugin.hpp>
@@ -19,7 +20,8 @@ class Flawed : public JoinHooks {
     kForgets,
     kAborts,
     kHangs,
-    kCountsKeys
+    kCountsKeys,
+    kClockSeed
   };
   static constexpr std::array kParameters{ParameterInfo{"flaw", ParameterKind::Number, "which one"}};
   static constexpr JoinPolicyInfo kInfo{"flawed", "has the flaw that is asked for", kParameters};
@@ -39,6 +41,7 @@ class Flawed : public JoinHooks {
     while (flaw_ == kHangs) spins_ = spins_ + 1;
     const std::uint64_t turn = flaw_ == kSharedState ? mix(++of_all_runs)
                                : flaw_ == kForgets   ? ++victims_
+                               : flaw_ == kClockSeed ? mix(born_ + ++victims_)
                                                      : 0;
     return turn % 2 == 1 ? held.newest(pool) : held.oldest(flaw_ == kWrongPool ? Pool::Both : pool);
   }
@@ -50,17 +53,19 @@ class Flawed : public JoinHooks {
   std::vector<std::uint64_t> seen_;
   KeyCounts keys_;
   std::uint64_t victims_ = 0;
+  std::uint64_t born_ = static_cast<std::uint64_t>(std::time(nullptr));
   volatile std::uint64_t spins_ = 0;
 };
 
 class Unseeded {
  public:
-  static constexpr SamplerInfo kInfo{"unseeded", "shares its coin with other runs, and ignores the rate"};
+  static constexpr SamplerInfo kInfo{
+      "unseeded", "shares its coin with other runs, ignores the rate, and gives no weights"};
 
   explicit Unseeded(const SamplerSetup& /*setup*/) {}
   static Verdict offer(const Reading& /*reading*/, Pane /*pane*/) {
     static Random of_all_runs(1);
-    return by_chance(0.5, of_all_runs.unit());
+    return {of_all_runs.unit() < 0.5 ? 1.0 : 0.0};
   }
   static void set_rate(double /*rate*/) {}
 };

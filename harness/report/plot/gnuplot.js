@@ -4,9 +4,9 @@ const FONT_POINTS = 8;
 const LETTER = 0.062;
 const LINE = 0.14;
 const PLOT_INCHES = 1.35;
-// Filled and open ones take turns, and no two of the first 65 lines have the same marker and dash.
-const POINT_TYPES = [7, 4, 9, 12, 2, 5, 6, 11, 8, 13, 1, 10, 3];
-const DASH_TYPES = ['solid', '(10,5)', '(2,4)', '(12,4,2,4)', '(5,4)'];
+// Open markers come early, so that lines which coincide all show. No two of the first 104 lines have the same pair.
+const POINT_TYPES = [7, 4, 8, 2, 12, 1, 10, 6, 3, 9, 5, 13, 11];
+const DASH_TYPES = ['solid', '(10,5)', '(2,4)', '(12,4,2,4)', '(5,4)', '(20,5)', '(8,4,2,4,2,4)', '(2,9)'];
 const BAND_GREY = "'#c8c8c8'";
 
 const printableText = text => String(text).replace(/\p{Cc}/gu, c => `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`);
@@ -121,18 +121,21 @@ function layoutOf(panels, width, columns, floor) {
   const yLines = ({yLabel}) => wrapped(yLabel, lettersIn((yShared ? rows : 1) * (plotHeight + 0.35)));
   const yRoom = LINE * most(panel => yLines(panel).length);
   const cell = (width - (yShared ? yRoom : 0)) / columns;
-  const left = (yShared ? 0.1 : 0.1 + yRoom) + most(({y}) => 1.15 * LETTER * longest(y.ticks.flatMap(([label]) => label)));
-  const plotWidth = cell - left - 0.14;
-  const xLines = ({xLabel}) => wrapped(xLabel, lettersIn((xShared ? width - cell : 0) + plotWidth + 0.2));
+  // Bars have their names where lines have a label and figures.
+  const [lineLeft, barLeft] = [true, false].map(hasLabel => 0.1 + (hasLabel && !yShared ? yRoom : 0) +
+    most(({y, yLabel}) => (Boolean(yLabel) === hasLabel ? 1.15 * LETTER * longest(y.ticks.flatMap(([label]) => label)) : 0)));
+  const leftOf = ({yLabel}) => (yLabel ? lineLeft : barLeft);
+  const widthOf = panel => cell - leftOf(panel) - 0.14;
+  const xLines = panel => wrapped(panel.xLabel, lettersIn((xShared ? width - cell : 0) + widthOf(panel) + 0.2));
   const xRoom = LINE * most(panel => xLines(panel).length);
-  const titleLines = ({title}) => wrapped(title, lettersIn(plotWidth + 0.2));
+  const titleLines = panel => wrapped(panel.title, lettersIn(widthOf(panel) + 0.2));
   const above = 0.08 + LINE * most(panel => titleLines(panel).length);
   const row = above + plotHeight + 0.06 + LINE + (xShared ? 0 : xRoom);
   const height = floor + (xShared ? xRoom + 0.04 : 0) + rows * row;
 
-  const boxes = panels.map((_, at) => {
-    const [x, top] = [width - cell * (columns - at % columns) + left, height - row * Math.floor(at / columns) - above];
-    return {left: x, right: x + plotWidth, bottom: top - plotHeight, top};
+  const boxes = panels.map((panel, at) => {
+    const [x, top] = [width - cell * (columns - at % columns) + leftOf(panel), height - row * Math.floor(at / columns) - above];
+    return {left: x, right: x + widthOf(panel), bottom: top - plotHeight, top};
   });
   const whole = {left: boxes[0].left, right: boxes[columns - 1].right, bottom: boxes.at(-1).bottom, top: boxes[0].top};
   const labels = panels.map((panel, at) => {
@@ -142,10 +145,10 @@ function layoutOf(panels, width, columns, floor) {
       ...titleLines(panel).reverse().map((text, line) => ({text, x: middle(boxes[at]), y: boxes[at].top + LINE * (line + 0.6)})),
       ...(xBox ? xLines(panel) : []).map((text, line) => ({text, x: middle(xBox), y: xBox.bottom - 0.06 - LINE * (line + 1.5)})),
       ...(yBox ? yLines(panel) : []).map((text, line) =>
-        ({text, x: (yShared ? 0 : yBox.left - left) + LINE * (line + 0.55), y: (yBox.top + yBox.bottom) / 2, isUpright: true})),
+        ({text, x: (yShared ? 0 : yBox.left - leftOf(panel)) + LINE * (line + 0.55), y: (yBox.top + yBox.bottom) / 2, isUpright: true})),
     ];
   });
-  return {height, plotWidth, boxes, labels};
+  return {height, boxes, labels};
 }
 
 // The page's lighter colours would fade in grey.
@@ -155,17 +158,25 @@ function inkOf(colour) {
   return `#${parts.map(part => Math.round(part * scale).toString(16).padStart(2, '0')).join('')}`;
 }
 
-// Each figure has a `panel`, its title. Gives {script, data}.
-function gnuplotOf(figures, palette, {file, kind, width, columns}) {
-  const data = makeData();
+// A policy's first line has the number of its place among `policies`, and its variants come after them all.
+function makeStyles(policies, palette) {
   const styles = new Map();
+  const free = new Map(policies.map((policy, at) => [policy, at + 1]));
+  let last = policies.length;
   const styleOf = line => {
-    if (!styles.has(line.name)) styles.set(line.name, {number: styles.size + 1, colour: inkOf(palette(line).colour)});
+    if (!styles.has(line.name)) styles.set(line.name, {number: free.get(line.owner) ?? ++last, colour: inkOf(palette(line).colour)});
+    free.delete(line.owner);
     return styles.get(line.name).number;
   };
+  return {styles, styleOf};
+}
+
+// Each figure has a `panel`, its title.
+function gnuplotOf(figures, {styles, styleOf}, {file, kind, width, columns}) {
+  const data = makeData();
   const panels = figures.map(figure => ({...(figure.kind === 'bars' ? barPanel : linePanel)(figure, width / columns, styleOf, data), title: figure.panel}));
   const legend = legendOf(figures, width, styleOf);
-  const {height, plotWidth, boxes, labels} = layoutOf(panels, width, columns, legend.height);
+  const {height, boxes, labels} = layoutOf(panels, width, columns, legend.height);
 
   const drawn = panels.flatMap((panel, at) => {
     const edges = [boxes[at].left / width, boxes[at].right / width, boxes[at].bottom / height, boxes[at].top / height];
@@ -174,7 +185,7 @@ function gnuplotOf(figures, palette, {file, kind, width, columns}) {
       '', 'unset label', `set margins ${edges.map(edge => `at screen ${tidy(edge)}`).join(', ')}`,
       ...labels[at].map(({text, x, y, isUpright}) =>
         `set label ${quoted(text)} at screen ${tidy(x / width)}, ${tidy(y / height)} center${isUpright ? ' rotate by 90' : ''}`),
-      ...axisCommands('x', withRoomForTicks(panel.x, plotWidth, label => 1.2 * LETTER * (longest([label]) + 0.7))),
+      ...axisCommands('x', withRoomForTicks(panel.x, boxes[at].right - boxes[at].left, label => 1.2 * LETTER * (longest([label]) + 0.7))),
       ...axisCommands('y', panel.y), `plot ${layers.join(', \\\n  ')}`,
     ];
   });
@@ -190,5 +201,5 @@ function gnuplotOf(figures, palette, {file, kind, width, columns}) {
     "set grid ytics linecolor rgb '#dddddd' dashtype solid linewidth 0.4", 'set errorbars 0.8', 'unset pointintervalbox',
     'set key Left reverse samplen 3.5', 'set multiplot', ...drawn, '', 'unset multiplot', '',
   ];
-  return {script: script.join('\n'), data: data.text()};
+  return {script: script.join('\n'), data: data.text(), height};
 }

@@ -1,4 +1,4 @@
-// Chooses among the page's figures, and writes {script, data}, or else {ids} or {panels} to say why it cannot.
+// Chooses among the page's figures, and writes {script, data, height}, or else {ids} or {panels} to say why it cannot.
 
 const MAX_PANELS = 48;
 const SHARE_AXIS = {
@@ -16,7 +16,7 @@ function onSharesOfPeak(study) {
 function figureOfMeasure(study, name) {
   const measure = [THROUGHPUT, RELATIVE_SPEED, P99, ...MEASURES].find(each => each.name === name);
   const words = capitalised(headingOf(measure.field));
-  const figures = finished(study, [measureFigure(study, baseRuns(study), {...measure, title: measure.title || words, label: measure.label || measure.title || words})]);
+  const figures = finished(study, [measureFigure(study, study.runs, {...measure, title: measure.title || words, label: measure.label || measure.title || words})]);
   return figures.filter(figure => figure.series.length > 0 || study.runs.length === 0);
 }
 
@@ -26,10 +26,9 @@ function panelTitle(study, figure, isOneKind) {
   return [study.trace || study.title, isOneKind ? size : figure.title, study.result.sample && 'estimated', study.partial && 'partial'].filter(Boolean).join(', ');
 }
 
+// `policies` are all that the results have, chosen or not, so that each looks the same in all their figures.
 function plot({measure, chart, policies, ...layout}) {
-  const isWanted = run => policies.length === 0 || policies.includes(run.policy);
-  const studies = given('results').flatMap(({name, result}) => studiesOfFile({name, result}, true))
-      .map(study => ({...study, runs: study.runs.filter(isWanted)}));
+  const studies = given('results').flatMap(({name, result}) => studiesOfFile({name, result}, true));
   const all = studies.flatMap(study => (chart ? figuresOf(study) : figureOfMeasure(onSharesOfPeak(study), measure))
       .map(figure => ({...figure, panel: panelTitle(study, figure, !chart)})));
   const figures = all.filter(({id}) => !chart || matches(id, chart));
@@ -37,7 +36,9 @@ function plot({measure, chart, policies, ...layout}) {
   if (figures.length > MAX_PANELS) return {panels: figures.length, most: MAX_PANELS};
   const fitting = Math.max(figures.length > 3 && figures.every(({kind}) => kind !== 'bars') ? 2 : 1, Math.floor(layout.width / 2.2));
   const columns = Math.min(layout.columns || fitting, figures.length);
-  return gnuplotOf(figures, makePalette(studies), {...layout, columns});
+  const palette = makePalette([{runs: policies.map(policy => ({policy}))}]);
+  for (const owner of policies) palette({owner});
+  return gnuplotOf(figures, makeStyles(policies, palette), {...layout, columns});
 }
 
 process.stdout.write(JSON.stringify(plot(given('request'))));

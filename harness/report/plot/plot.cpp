@@ -20,11 +20,28 @@ std::string_view plot_script();
 
 namespace {
 
+// A bound has a cell only if the measure has an optimum, though other charts may need it.
+Json with_only(const std::set<const Json*>& rows, const Json& result, bool chooses_bounds) {
+  Json part = result;
+  for (const std::string_view name : {"runs", "bounds"}) {
+    if (name == "bounds" && !chooses_bounds) continue;
+    Json& kept = part[std::string(name)] = Json::array();
+    for (const Json& row : list(result, name)) {
+      if (rows.contains(&row)) kept.push_back(row);
+    }
+  }
+  return part;
+}
+
 // The chosen calls as one sweep, so that files of the same trace share a panel.
 Json as_one_sweep(const ResultSummary& summary) {
   std::set<const StoredCall*> chosen;
+  std::set<const Json*> rows;
   for (const CellFigure* cell : summary.cells) {
-    for (const StoredRun& run : cell->cell->runs) chosen.insert(run.call);
+    for (const StoredRun& run : cell->cell->runs) {
+      chosen.insert(run.call);
+      rows.insert(run.run);
+    }
     chosen.insert(cell->cell->unfinished.begin(), cell->cell->unfinished.end());
   }
   Json sweep = Json::object();
@@ -35,7 +52,8 @@ Json as_one_sweep(const ResultSummary& summary) {
     entry["experiment"] = call->experiment;
     entry["trace"] = call->trace;
     entry["status"] = call->result != nullptr ? "done" : "failed";
-    if (call->result != nullptr) entry["result"] = *call->result;
+    if (call->result != nullptr)
+      entry["result"] = with_only(rows, *call->result, !summary.spec.sizes.empty());
     Json& point = entry["point"] = *call->point;
     // Only results that were given the same sizes may have them matched by rank.
     for (const char* name : {"seed", "memory", "budget"}) {
@@ -82,7 +100,7 @@ Json describe_plot(const ResultSummary& summary, const PlotSpec& spec, const Con
   Json& request = given["request"];
   request["measure"] = summary.measure().name;
   request["chart"] = spec.chart;
-  request["policies"] = summary.spec.policies;
+  request["policies"] = summary.grid.policies;
   request["file"] = out.filename().string();
   request["kind"] = equal_folded(out.extension().string(), ".pdf") ? "pdf" : "svg";
   request["width"] = spec.inches;
@@ -135,8 +153,9 @@ SettingGroup plot_settings() {
 PlotSpec read_plot_spec(const Options& settings) {
   PlotSpec spec{settings.text("out"), settings.text("chart"), 0, settings.count("columns", 0, 1, 12)};
   const std::filesystem::path out = spec.out;
+  if (spec.out.empty()) refuse("say where the figure goes, as in `out` figure.pdf or figure.svg");
   if (!equal_folded(out.extension().string(), ".pdf") && !equal_folded(out.extension().string(), ".svg"))
-    refuse("say where the figure goes, as in `out` figure.pdf or figure.svg");
+    refuse("`out` {}: a figure is PDF or SVG; name it as in figure.pdf or figure.svg", in_quotes(spec.out));
   if (printable(spec.out) != spec.out)
     refuse("`out` {} has a character that the script cannot name; choose another", in_quotes(spec.out));
   if (!spec.chart.empty()) forbid(settings, {"measure"}, message("chooses a chart, as `chart` does"));
@@ -169,6 +188,12 @@ void write_plot(const ResultSummary& summary, const PlotSpec& spec, Context& con
   data.write(text_at(plot, "data"));
   script.write(text_at(plot, "script"));
   for (Output* file : {&data, &script, &figure}) file->commit();
+  constexpr double kPageInches = 9;
+  if (const double height = number_at(plot, "height").value_or(0); height > kPageInches)
+    context.note(
+        message("the figure is {:.1f}in tall, which is more than a page; give a greater `width` or more "
+                "`columns`, or choose with `experiment`",
+                height));
 }
 
 }  // namespace spillway

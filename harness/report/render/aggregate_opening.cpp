@@ -37,7 +37,6 @@ std::vector<Contender> contenders_at(double load, const AggregateComparison& com
   }
   std::erase_if(all, [](const Contender& own) { return own.error == HUGE_VAL; });
   // A sampler that keeps too much, or gives few answers, has a low error for the wrong reason.
-  constexpr double kMostOverRate = 1.15;
   const auto is_over_rate = [&](const Contender& own) { return own.kept > kMostOverRate / load; };
   if (!std::ranges::all_of(all, is_over_rate)) std::erase_if(all, is_over_rate);
   double most = 0;

@@ -34,10 +34,7 @@ void add_hooks(const PolicyRegistry& registry, bool is_sampler, Json& policy, Ta
     for (const auto& [state, name, words] :
          {std::tuple{HookState::Found, "hooks", "hooks found"},
           {HookState::Mistyped, "mistyped_hooks", "mistyped, and so never called"}}) {
-      std::vector<std::string> names;
-      for (const Hook& hook : own.hooks) {
-        if (hook.state == state) names.emplace_back(hook.name);
-      }
+      const std::vector<std::string> names = hooks_in(own, state);
       policy[name] = names;
       if (!names.empty()) table.add({"", fmt::format("  {}: {}", words, joined(names, ", "))});
     }

@@ -42,6 +42,16 @@ std::uint64_t count_at(const Json& object, std::string_view path) {
   return found.is_number_unsigned() ? found.get<std::uint64_t>() : 1;
 }
 
+// Queries that share a load may each get more or less than their part, and a door with a tolerance has none.
+bool is_over_rate(const GridCell& cell) {
+  Moments over;
+  for (const StoredRun& run : cell.runs) {
+    if (list(*run.call->result, "queries").size() > 1 || is_true_at(*run.run, "by_time")) return false;
+    over.add(number_at(*run.run, "kept").value_or(0) * number_at(*run.run, "load").value_or(0));
+  }
+  return over.count() > 0 && over.mean() > kMostOverRate;
+}
+
 class CellMeasurer {
  public:
   CellMeasurer(const Grid& grid, const Measure& measure) : grid_(grid), measure_(measure) {
@@ -62,6 +72,7 @@ class CellMeasurer {
       if (const std::optional<double> memory = number_at(*run.run, "memory")) memories.add(*memory);
     }
     if (memories.count() > 0) figure.memory = memories.mean();
+    figure.is_over_rate = key.size.kind == GridSize::Kind::Load && is_over_rate(cell);
     key.policy == kOptimum ? measure_optimum(figure) : measure_policy(figure);
     return figure;
   }

@@ -33,6 +33,7 @@ struct CellFigure {
   // Where the optimum is bracketed: its upper end, or for a share of it the value against its lower end.
   std::optional<double> at_most{};
   bool lacks_values = false;  // for some seeds
+  bool is_over_rate = false;  // a sampler kept more than its load allows
   bool has_overlaps = false;  // of means over seeds, so that some were left out
 
   // Against a baseline.

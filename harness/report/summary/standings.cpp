@@ -56,6 +56,7 @@ Standing standing_of(std::span<const CellFigure* const> cells, const ResultSumma
   for (const CellFigure* cell : cells) {
     standing.sees_future = standing.sees_future || cell->any_run_has("sees_future", true);
     standing.is_bracketed = standing.is_bracketed || cell->at_most;
+    standing.is_over_rate = standing.is_over_rate || cell->is_over_rate;
     if (cell->against != nullptr) {
       ++standing.outcomes.at(static_cast<std::size_t>(cell->outcome));
       // Unlike a ratio's logarithm, this is finite at zero. It ranks single ratios in the same order.
@@ -97,8 +98,9 @@ void compare_with_baseline(std::span<CellFigure> cells, const ResultSummary& sum
     for (; end != cells.end() && end->key->trace == first->key->trace && !(first->key->size < end->key->size);
          ++end) {
       const std::string policy = summary.policy_of(*end);
-      const bool may_be = takes_best ? is_published(policy) && !end->any_run_has("by_time", true)
-                                     : policy == summary.spec.baseline;
+      const bool holds_to_rate = !end->is_over_rate && !end->any_run_has("by_time", true);
+      const bool may_be =
+          takes_best ? is_published(policy) && holds_to_rate : policy == summary.spec.baseline;
       if (may_be && end->mean &&
           (baseline == nullptr || is_better(*end->mean, baseline->mean.value_or(0), measure)))
         baseline = &*end;

@@ -13,13 +13,6 @@
 namespace spillway {
 namespace {
 
-// These only split one result into several, as MERGED_AXES on the page.
-bool splits_a_result(const std::string& setting_name) {
-  static const std::vector<std::string> kNames =
-      split("seed policies memory budget load offered-load controller drop partitions", ' ');
-  return std::ranges::find(kNames, setting_name) != kNames.end();
-}
-
 // Under the name "" are the operands before the first flag.
 Options read_arguments(const Json& words) {
   Options typed;
@@ -99,11 +92,16 @@ std::vector<StoredCall> calls_in(const ResultFile& file) {
   for (std::size_t at = 0; at < list(json, "results").size(); ++at) {
     Json& entry = json["results"][at];
     const std::string status = text_at(entry, "status");
-    const bool is_done = status == "done" && field(entry, "result").is_object();
+    const Json& result = field(entry, "result");
+    const bool has_rows = text_at(result, "command").starts_with("bound") ? result.is_object()
+                                                                          : field(result, "runs").is_array();
+    const bool is_done = status == "done" && has_rows;
     const Json& point = field(entry, "point");
-    calls.push_back({&file, text_at(entry, "experiment"), point.is_object() ? &point : &kNoPoint,
-                     is_done ? &entry["result"] : nullptr, read_arguments(list(entry, "arguments")),
-                     !is_done && status != "pending", text_at(entry, "error")});
+    calls.push_back(
+        {&file, text_at(entry, "experiment"), point.is_object() ? &point : &kNoPoint,
+         is_done ? &entry["result"] : nullptr, read_arguments(list(entry, "arguments")),
+         !is_done && status != "pending",
+         status == "done" ? "its stored result has no runs; run the sweep again" : text_at(entry, "error")});
   }
   return calls;
 }
@@ -191,6 +189,12 @@ void name_traces(std::span<StoredCall> calls) {
 }
 
 }  // namespace
+
+bool splits_a_result(const std::string& setting_name) {
+  static const std::vector<std::string> kNames =
+      split("seed policies memory budget load offered-load controller drop partitions", ' ');
+  return std::ranges::find(kNames, setting_name) != kNames.end();
+}
 
 std::vector<StoredCall> stored_calls(std::span<const ResultFile> files) {
   std::vector<StoredCall> calls;

@@ -27,6 +27,9 @@ struct StoredCall {
   }
 };
 
+// Whether an axis of that setting only splits one result into several, as MERGED_AXES on the page.
+bool splits_a_result(const std::string& setting_name);
+
 // Files that differ only in their seeds, policies or sizes give one experiment. Throws UserError for the
 // result of a command that runs no policy and finds no optimum.
 std::vector<StoredCall> stored_calls(std::span<const ResultFile> files);

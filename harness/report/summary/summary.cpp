@@ -93,6 +93,7 @@ SettingGroup selection_settings() {
       "Selection",
       {{"measure", "NAME", "any measure of a run (default: recall, error, or for bench events_per_second)"},
        {"policies", "A[,B]", "only these"},
+       {"sizes", "S[,S]", "only these shares of the peak, such as 10%, or these loads"},
        {"experiment", "NAME", "only this experiment, or this trace of one; may be repeated"}}};
 }
 

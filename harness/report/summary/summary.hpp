@@ -31,7 +31,8 @@ struct Standing {
   std::size_t policy;
   bool sees_future = false;
   bool is_bracketed = false;
-  std::size_t cells = 0;  // that count
+  bool is_over_rate = false;  // in any cell
+  std::size_t cells = 0;      // that count
   std::size_t zeros = 0;
   std::size_t negatives = 0;
   std::optional<double> geometric_mean{};

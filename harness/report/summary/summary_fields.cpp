@@ -38,6 +38,7 @@ Json cell_fields(const ResultSummary& summary, const CellFigure& cell) {
   json["bracketed"] = cell.at_most.has_value();
   json["at_most"] = nullable(cell.at_most);
   json["sees_future"] = cell.any_run_has("sees_future", true);
+  json["over_rate"] = cell.is_over_rate;
   if (!summary.has_baseline()) return json;
   const bool is_paired = cell.against != nullptr;
   json["against"] = is_paired ? Json(summary.policy_of(*cell.against)) : Json();
@@ -53,14 +54,17 @@ Json standing_fields(const ResultSummary& summary, const Standing& standing) {
   json["policy"] = summary.grid.policies[standing.policy];
   json["geometric_mean"] = nullable(standing.geometric_mean);
   json["worst"] = standing.worst != nullptr ? nullable(summary.value_of(*standing.worst)) : Json();
-  json["worst_cell"] =
+  // With no such cell its fields are null, so that CSV keeps its columns.
+  const Json worst =
       standing.worst != nullptr ? place_fields(summary, *standing.worst, standing.worst->memory) : Json();
-  if (standing.worst != nullptr) json["worst_cell"].erase("policy");
+  for (const char* name : {"experiment", "memory", "memory_share", "load"})
+    json["worst_cell"][name] = field(worst, name);
   json["cells"] = standing.cells;
   json["missing"] = summary.places - standing.cells;
   json["zeros"] = standing.zeros;
   json["geometric_mean_without_zeros"] = nullable(standing.without_zeros);
   json["sees_future"] = standing.sees_future;
+  json["over_rate"] = standing.is_over_rate;
   if (!summary.has_baseline()) return json;
   for (std::size_t at = 0; const char* name : {"wins", "ties", "losses"})
     json[name] = standing.outcomes.at(at++);

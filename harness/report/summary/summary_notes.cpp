@@ -41,20 +41,40 @@ void note_seeds(const ResultSummary& summary, std::vector<std::string>& notes) {
                   summary.measure().unit == Unit::Share ? ", in points" : ""));
 }
 
+// Its trace, and what else tells it from the trace's other calls.
+std::string describe_call(const StoredCall& call) {
+  std::string text = call.trace;
+  for (const auto& [name, value] : call.point->items()) {
+    if (name != "seed" && splits_a_result(name)) text += fmt::format(", {} {}", name, format_value(value));
+  }
+  return fmt::format("{}, seed {}", text, call.seed());
+}
+
 void note_unfinished(const ResultSummary& summary, std::vector<std::string>& notes) {
   std::set<const StoredCall*> calls;
   for (const CellFigure* cell : summary.cells)
     calls.insert(cell->cell->unfinished.begin(), cell->cell->unfinished.end());
-  std::vector<std::string> failures;
+  std::size_t pending = 0;
+  std::map<std::string, std::vector<std::string>> by_error;
   for (const StoredCall* call : calls) {
-    if (call->has_failed)
-      failures.push_back(fmt::format("{}, seed {}: {}", call->trace, call->seed(), call->error));
+    if (call->has_failed) {
+      by_error[call->error].push_back(describe_call(*call));
+    } else {
+      ++pending;
+    }
   }
-  if (calls.size() > failures.size())
-    notes.push_back(fmt::format("Still pending: {}.", count_of(calls.size() - failures.size(), "call")));
-  if (!failures.empty())
-    notes.push_back(
-        fmt::format("{} failed: {}.", count_of(failures.size(), "call"), some_names(failures, "; ")));
+  if (pending > 0) notes.push_back(fmt::format("Still pending: {}.", count_of(pending, "call")));
+  std::size_t listed = 0;
+  std::size_t unlisted = 0;
+  for (const auto& [error, failed] : by_error) {
+    if (++listed > kMaxListed) {
+      unlisted += failed.size();
+    } else {
+      notes.push_back(fmt::format("{} failed ({}): {}.", count_of(failed.size(), "call"),
+                                  some_names(failed, "; "), error));
+    }
+  }
+  if (unlisted > 0) notes.push_back(fmt::format("{} failed in other ways.", count_of(unlisted, "call")));
 }
 
 void note_standings(const ResultSummary& summary, std::vector<std::string>& notes) {
@@ -64,9 +84,10 @@ void note_standings(const ResultSummary& summary, std::vector<std::string>& note
   bool lacks_cells = false;
   for (const Standing& standing : summary.standings) {
     if (standing.geometric_mean == 0)
-      zeros.push_back(fmt::format("{} has {}, and without them {}", summary.grid.policies[standing.policy],
-                                  with_commas(standing.zeros),
-                                  format_standing(summary, standing.without_zeros)));
+      zeros.push_back(
+          fmt::format("{} has {}", summary.grid.policies[standing.policy], with_commas(standing.zeros)) +
+          (standing.without_zeros ? ", and without them " + format_standing(summary, standing.without_zeros)
+                                  : ""));
     traces = std::max(traces, standing.traces);
     has_negatives = has_negatives || standing.negatives > 0;
     lacks_cells = lacks_cells || standing.cells < summary.places;
@@ -85,9 +106,10 @@ void note_standings(const ResultSummary& summary, std::vector<std::string>& note
   constexpr std::size_t kFewestForSignificance = 6;
   if (traces > 1)
     notes.push_back("p is from Wilcoxon's signed-rank test over the traces" +
-                    (traces < kFewestForSignificance ? fmt::format("; with {} it cannot be under {}.", traces,
-                                                                   std::ldexp(2, -static_cast<int>(traces)))
-                                                     : "."));
+                    (traces < kFewestForSignificance
+                         ? fmt::format("; with {} it cannot be under {:.2g}.", traces,
+                                       std::ldexp(2, -static_cast<int>(traces)))
+                         : "."));
 }
 
 }  // namespace
@@ -103,6 +125,14 @@ std::vector<std::string> gaps_in(const ResultSummary& summary) {
     }
   }
   notes.assign(warnings.begin(), warnings.end());
+  std::vector<std::string> over_rate;
+  for (const Standing& standing : summary.standings) {
+    if (standing.is_over_rate) over_rate.push_back(summary.grid.policies[standing.policy]);
+  }
+  if (!over_rate.empty())
+    notes.push_back(fmt::format(
+        "‡: {} kept over {:.0f}% more than the load allows, and so cannot be compared with the others there.",
+        some_names(over_rate), 100 * (kMostOverRate - 1)));
   note_unfinished(summary, notes);
   if (!summary.left_out.empty())
     notes.push_back(
@@ -131,6 +161,13 @@ std::vector<std::string> summary_notes(const ResultSummary& summary, const Summa
               : "Where the optimum has two ends, it lies between a replayed schedule and a proven limit.");
   note_if([](const CellFigure& cell) { return cell.status() == std::string_view("partial"); },
           "†: some seeds failed, are pending or have no value, and the figure is from the others.");
+  note_if(
+      [&](const CellFigure& cell) {
+        return tables.cells && !cell.values.empty() && cell.values.size() > cell.cell->runs.size() &&
+               cell.cell->runs[0].call->point->contains("seed");
+      },
+      "Each call ran several seeds from that of its axis on, and each seed counts once; set seeds = 1 for "
+      "the axis's alone.");
   note_if([](const CellFigure& cell) { return cell.has_overlaps; },
           "Some stored means share seeds and do not list them, so only those with seeds of their own count.");
   note_if([](const CellFigure& cell) { return cell.any_run_has("estimate", true); },
@@ -155,7 +192,8 @@ std::string summary_headline(const ResultSummary& summary) {
   const Measure& measure = summary.measure();
   std::vector<const Standing*> ranked;
   for (const Standing& standing : summary.standings) {
-    if (!standing.sees_future && standing.cells == summary.places && standing.geometric_mean)
+    if (!standing.sees_future && !standing.is_over_rate && standing.cells == summary.places &&
+        standing.geometric_mean)
       ranked.push_back(&standing);
   }
   std::stable_sort(ranked.begin(), ranked.end(), [&](const Standing* a, const Standing* b) {
@@ -169,7 +207,8 @@ std::string summary_headline(const ResultSummary& summary) {
   if (summary.standings.empty())
     return fmt::format("Across {}, the table gives the optimum.", count_of(traces.size(), "trace"));
   if (ranked.empty())
-    return across + ", no policy that can be deployed has a figure in every cell, so none is named the best.";
+    return across +
+           ", no policy that can be deployed has a fair figure in every cell, so none is named the best.";
   const auto shown = [&](const Standing* standing) {
     return format_standing(summary, standing->geometric_mean);
   };
@@ -179,12 +218,13 @@ std::string summary_headline(const ResultSummary& summary) {
     leaders.push_back(summary.grid.policies[(*next)->policy]);
   const bool are_all_ranked =
       std::cmp_equal(ranked.size(), std::ranges::count(summary.standings, false, &Standing::sees_future));
-  return fmt::format("{}, {} {} best {}{}: a geometric mean of {}{}.", across, some_names(leaders),
-                     leaders.size() > 1 ? "tie for the" : "has the", heading_of(measure),
-                     are_all_ranked ? "" : " of the policies with a figure in every cell", shown(ranked[0]),
-                     next == ranked.end() ? ""
-                                          : fmt::format(", against {} for {}", shown(*next),
-                                                        summary.grid.policies[(*next)->policy]));
+  return fmt::format(
+      "{}, {} {} best {}{}: a geometric mean of {}{}.", across, some_names(leaders),
+      leaders.size() > 1 ? "tie for the" : "has the", heading_of(measure),
+      are_all_ranked ? "" : " of the policies with a fair figure in every cell", shown(ranked[0]),
+      next == ranked.end()
+          ? ""
+          : fmt::format(", against {} for {}", shown(*next), summary.grid.policies[(*next)->policy]));
 }
 
 }  // namespace spillway

@@ -13,7 +13,7 @@ struct SummaryTables {
 };
 
 Sheets summary_sheets(const ResultSummary& summary, const SummaryTables& tables = {});
-// Sentences on mistyped hooks, the calls that have not finished, and the traces that lack the measure.
+// Sentences on mistyped hooks, samplers over their rate, unfinished calls, and traces that lack the measure.
 std::vector<std::string> gaps_in(const ResultSummary& summary);
 // What the tables' marks mean, and all that they leave out.
 std::vector<std::string> summary_notes(const ResultSummary& summary, const SummaryTables& tables);

@@ -27,6 +27,11 @@ std::string format_beside(const Measure& measure, double value, double mean) {
 
 std::string format_mean(const Measure& measure, double mean) { return format_beside(measure, mean, mean); }
 
+std::string marks_of(const CellFigure& cell) {
+  return fmt::format("{}{}", cell.status() == std::string_view("partial") ? " †" : "",
+                     cell.is_over_rate ? " ‡" : "");
+}
+
 std::string format_cell(const CellFigure& cell, const Measure& measure) {
   if (!cell.mean) return cell.status();
   std::string text = format_mean(measure, *cell.mean);
@@ -40,7 +45,7 @@ std::string format_cell(const CellFigure& cell, const Measure& measure) {
     text += " ±" + (measure.unit == Unit::Share ? fmt::format("{:.1f}", 100 * margin)
                                                 : format_beside(measure, margin, *cell.mean));
   }
-  return text + (cell.status() == std::string_view("partial") ? " †" : "");
+  return text + marks_of(cell);
 }
 
 std::string format_ratio(const CellFigure& cell, const ResultSummary& summary) {
@@ -48,8 +53,7 @@ std::string format_ratio(const CellFigure& cell, const ResultSummary& summary) {
   if (cell.against == nullptr) return "no baseline";
   const bool takes_best = summary.spec.baseline == kBestPublished;
   return (cell.ratio ? format_standing(summary, cell.ratio) : "baseline 0") +
-         (takes_best && cell.ratio ? " × " + summary.policy_of(*cell.against) : "") +
-         (cell.status() == std::string_view("partial") ? " †" : "");
+         (takes_best && cell.ratio ? " × " + summary.policy_of(*cell.against) : "") + marks_of(cell);
 }
 
 std::string title_of(const Measure& measure) {
@@ -77,15 +81,17 @@ bool sees_future(const CellFigure& cell) {
   return cell.key->policy == kOptimum || cell.any_run_has("sees_future", true);
 }
 
+bool competes(const CellFigure& cell) { return !sees_future(cell) && !cell.is_over_rate; }
+
 using CellsByColumn = std::map<std::size_t, const CellFigure*>;
 using CellsByPolicy = std::map<std::size_t, CellsByColumn>;
 
-// By column, where at least two policies that can be deployed compete.
+// By column, where at least two policies compete.
 std::map<std::size_t, double> best_means(const CellsByPolicy& by_policy, Better better) {
   std::map<std::size_t, std::vector<double>> means;
   for (const auto& [policy, by_column] : by_policy) {
     for (const auto& [column, cell] : by_column) {
-      if (const std::optional<double> mean = cell->mean; mean && !sees_future(*cell))
+      if (const std::optional<double> mean = cell->mean; mean && competes(*cell))
         means[column].push_back(*mean);
     }
   }
@@ -109,7 +115,7 @@ void add_section(const GridSize& size, const CellsByPolicy& by_policy, const Res
     row.cells[1] = summary.policy_of(first) + (sees_future(first) ? " *" : "");
     for (const auto& [column, cell] : by_column) {
       row.cells[column] = shows_ratios ? format_ratio(*cell, summary) : format_cell(*cell, summary.measure());
-      row.is_best[column] = !sees_future(*cell) && best.contains(column) && cell->mean == best.at(column);
+      row.is_best[column] = competes(*cell) && best.contains(column) && cell->mean == best.at(column);
     }
     sheet.rows.push_back(std::move(row));
   }
@@ -162,7 +168,8 @@ Sheet policy_sheet(const ResultSummary& summary) {
     const CellFigure* worst = standing.worst;
     const bool is_baseline = summary.grid.policies[standing.policy] == summary.spec.baseline;
     std::vector<std::string> cells{
-        summary.grid.policies[standing.policy] + (standing.sees_future ? " *" : ""),
+        summary.grid.policies[standing.policy] + (standing.sees_future ? " *" : "") +
+            (standing.is_over_rate ? " ‡" : ""),
         with_commas(standing.cells) +
             (standing.cells < summary.places ? " of " + with_commas(summary.places) : ""),
         at_least(standing.is_bracketed) + format_standing(summary, standing.geometric_mean),

@@ -53,8 +53,13 @@ TEST_F(Check, ShowsACrashOnTheFewestEvents) {
 TEST_F(Check, PassesTheBuiltInOnes) {
   std::vector<std::string> names;
   for (const Field& policy : json("list")["policies"].items()) names.push_back(policy["name"].text());
-  for (const Field& fault : faults_of("--cases 10 --policies " + joined(names, ","), 0))
-    EXPECT_EQ(fault["property"].text(), "bounded on ever new keys");
+  std::vector<std::string> lacks;
+  for (const Field& fault : faults_of("--cases 10 --policies " + joined(names, ","), 0)) {
+    if (fault["property"].text() != "bounded on ever new keys" || fault["policy"].text() == "prob")
+      lacks.push_back(fault["policy"].text() + ": " + fault["property"].text());
+  }
+  EXPECT_THAT(lacks, ElementsAre("prob: bounded on ever new keys", "window-drop: weights add up to the count",
+                                 "max-dq-paper: keeps its rate"));
 }
 
 TEST_F(Check, FindsEachOtherFlaw) {
@@ -68,8 +73,14 @@ TEST_F(Check, FindsEachOtherFlaw) {
   EXPECT_LE(events_in(fault_of_flaw(5, "the same results when restored")), 10);
   EXPECT_FALSE(fault_of_flaw(8, "bounded on ever new keys", 0)["required"].flag());
   const std::vector<Field> of_sampler = faults_of("lib/flawed.so --policies unseeded --cases 10");
-  ASSERT_EQ(of_sampler.size(), 2U);
+  ASSERT_EQ(of_sampler.size(), 4U);
   EXPECT_EQ(of_sampler[1]["property"].text(), "no loss when everything fits");
+  EXPECT_EQ(of_sampler[2]["property"].text(), "keeps its rate");
+  EXPECT_EQ(of_sampler[3]["property"].text(), "weights add up to the count");
+}
+
+TEST_F(Check, FindsASeedFromTheClock) {
+  EXPECT_FALSE(fault_of_flaw(9, "the same results from the same seed")["holds"].flag());
 }
 
 TEST_F(Check, EndsAPolicyThatHangs) {
@@ -89,7 +100,9 @@ TEST_F(Check, AMistypedHookWarnsWhenCompiledAndWhereverItIsLoaded) {
   EXPECT_THAT(run("compare join t.csv --window 3 --plugin own.so").err, warns);
   write("e.toml", "command = 'compare join'\ntrace = 't.csv'\nwindow = 3\nplugin = 'own.so'\n");
   EXPECT_THAT(run("sweep e.toml --out grid").out, warns);
-  EXPECT_EQ(faults_of("own.so --cases 3").size(), 2U);
+  EXPECT_EQ(std::ranges::count_if(faults_of("own.so --cases 3"),
+                                  [](const Field& fault) { return fault["required"].flag(); }),
+            2);
   for (const Field& policy : json("list --plugin own.so")["policies"].items()) {
     if (policy["name"].text() != "short-matched") continue;
     EXPECT_THAT(policy["hooks"].texts(), ElementsAre("victim", "observe"));

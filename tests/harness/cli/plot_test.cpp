@@ -47,6 +47,22 @@ seed = [1, 2, 3]
       "rm figure.pdf && gnuplot figure.pdf.gp && pdfinfo figure.pdf && pdfimages -list figure.pdf | wc -l");
   EXPECT_THAT(again.out, AllOf(HasSubstr("Page size:       239 x "), EndsWith("\n2\n")));
   EXPECT_EQ(again.err, "");
+
+  draw("grid/result.json --measure of_optimum --policies life,adaptive --out part.pdf");
+  const std::string part = read_file(path("part.pdf.gp"));
+  for (std::sregex_iterator line(part.begin(), part.end(), style), end; line != end; ++line)
+    EXPECT_THAT(script, HasSubstr(line->str()));
+  EXPECT_THAT(part, HasSubstr("linestyle 7 title 'adaptive'"));
+  draw("grid/result.json --sizes 50% --out size.pdf");
+  EXPECT_THAT(read_file(path("size.pdf.csv")), AllOf(HasSubstr("\n0.5,"), Not(HasSubstr("\n0.1,"))));
+}
+
+TEST_F(Plot, DrawsEveryCountOfPartitions) {
+  write("bench.json", R"({"format": 1, "command": "bench join", "runs": [
+      {"policy": "fifo", "memory": 8, "partitions": 1, "events_per_second": 1234},
+      {"policy": "fifo", "memory": 8, "partitions": 2, "events_per_second": 2345}]})");
+  draw("bench.json --out figure.svg");
+  EXPECT_THAT(read_file(path("figure.svg.csv")), AllOf(HasSubstr(",1234,"), HasSubstr(",2345,")));
 }
 
 TEST_F(Plot, NamesComeOutAsTypedAndRunNothing) {
@@ -87,7 +103,7 @@ TEST_F(Plot, LeavesNothingBehindWhenItCannotDraw) {
   EXPECT_EQ(without_tools.status, 1);
   EXPECT_THAT(without_tools.err, HasSubstr("plot needs node"));
   EXPECT_EQ(shell("ls").out, "sweep.json\n");
-  EXPECT_THAT(run("plot sweep.json --out figure.pdf").err, HasSubstr("1 call failed: b, seed 1: it broke"));
+  EXPECT_THAT(run("plot sweep.json --out figure.pdf").err, HasSubstr("1 call failed (b, seed 1): it broke"));
 }
 
 }  // namespace

@@ -114,11 +114,32 @@ TEST_F(Summarize, ShowsWhatFailedOrIsMissing) {
   EXPECT_EQ(summary["policies"][1]["missing"].number(), 3);
   for (const std::string format : {"table", "markdown", "latex"}) {
     EXPECT_THAT(run("summarize sweep.json --format " + format).out,
-                AllOf(HasSubstr("1 of 4"), HasSubstr("2 calls failed: a, seed 2: it broke"),
+                AllOf(HasSubstr("1 of 4"), HasSubstr("2 calls failed (a, seed 2; d, seed 1): it broke"),
                       HasSubstr("Still pending: 1 call")));
   }
   EXPECT_THAT(run("summarize sweep.json --runs --format csv").out,
               HasSubstr("\na,own,,0.1,,2,1,recall,,failed\n"));
+}
+
+TEST_F(Summarize, AResultThatHasLostItsRunsHasFailed) {
+  Json damaged = stored_call("a", 2, {{"fifo", 0.5}});
+  damaged["result"].erase("runs");
+  const Field cell = summary_of({stored_call("a", 1, {{"fifo", 0.25}}), damaged})["cells"][0];
+  EXPECT_EQ(cell["status"].text(), "partial");
+  EXPECT_THAT(cell["error"].text(), HasSubstr("has no runs"));
+}
+
+TEST_F(Summarize, ASamplerOverItsRateIsMarkedAndIsNeverTheBest) {
+  write("kept.json", R"({"format": 1, "command": "compare aggregate", "runs": [
+      {"policy": "max-dq-paper", "load": 4, "kept": 0.29, "error": 1},
+      {"policy": "uniform", "load": 4, "kept": 0.28, "error": 2},
+      {"policy": "own", "load": 4, "kept": 0.25, "error": 3}]})");
+  const Field cells = json("summarize kept.json --baseline best-published")["cells"];
+  EXPECT_TRUE(cells[0]["over_rate"].flag());
+  EXPECT_FALSE(cells[1]["over_rate"].flag());
+  EXPECT_EQ(cells[2]["against"].text(), "uniform");
+  EXPECT_THAT(run("summarize kept.json --format markdown").out,
+              AllOf(HasSubstr("| 1.000 ‡ |"), HasSubstr("| **2.000** |"), HasSubstr("‡: max-dq-paper kept")));
 }
 
 TEST_F(Summarize, ShowsZerosAndBrackets) {
@@ -201,6 +222,7 @@ TEST_F(Summarize, RefusesWhatItCannotDo) {
                                       {"a.json --baseline fifi", "the nearest is 'fifo'"},
                                       {"a.json --sizes 5%", "10%"},
                                       {"a.json --tables ratios", "needs a --baseline"},
+                                      {"a.json --tables cells,policies --format csv", "CSV holds one table"},
                                       {"list.json", "has no runs"},
                                       {"", "needs a result"}})
     EXPECT_THAT(refusal(fmt::format("summarize {}", call)), HasSubstr(message));
@@ -223,6 +245,29 @@ TEST_F(Summarize, ItsLatexCompilesWithNamesAsTyped) {
     EXPECT_THAT(shown, HasSubstr(name));
   }
   EXPECT_THAT(run("summarize sweep.json --format markdown").out, HasSubstr(R"(| \[\*\]\<\$x^2\$\>\|\#\~ |)"));
+}
+
+TEST_F(Summarize, ItsLatexStaysOnThePageAndLosesNoCell) {
+  std::vector<std::pair<std::string, double>> recalls(60);
+  std::vector<Json> calls;
+  for (int trace = 0; trace < 6; ++trace) {
+    for (int at = 0; auto& recall : recalls) {
+      recall = {fmt::format("policy {}", at), (101 + 60 * trace + at) / 1000.0};
+      ++at;
+    }
+    calls.push_back(stored_call(fmt::format("a trace with a long name, {}", trace), 1, recalls));
+  }
+  write("sweep.json", stored_sweep(calls));
+  write(
+      "paper.tex",
+      R"(\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}x\input{table}\end{document})");
+  const Outcome outcome = shell(
+      "spillway summarize sweep.json --tables cells --format latex >table.tex && "
+      "HOME=$PWD pdflatex -halt-on-error paper >&2 && pdftotext -layout paper.pdf -");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, Not(AnyOf(HasSubstr("Overfull"), HasSubstr("too large"))));
+  for (int cell = 101; cell <= 460; ++cell)
+    EXPECT_THAT(outcome.out, HasSubstr(fmt::format("{:.1f}%", cell / 10.0)));
 }
 
 TEST_F(Summarize, TheProjectsOwnTablesAreCurrent) {
