@@ -64,8 +64,9 @@ std::string identity_of(const StoredCall& call, bool is_of_sweep) {
 // A sweep's is its folder's.
 std::string name_of_file(const ResultFile& file) {
   const std::filesystem::path path = file.name;
-  const std::string name = path.filename() == "result.json" ? path.parent_path().filename() : path.filename();
-  return name.substr(0, name.rfind(".json"));
+  const std::filesystem::path name =
+      (path.filename() == "result.json" ? path.parent_path() : path).filename();
+  return equal_folded(name.extension().string(), ".json") ? name.stem() : name;
 }
 
 std::string name_of_input(const StoredCall& call) {
@@ -76,6 +77,14 @@ std::string name_of_input(const StoredCall& call) {
     if (words[at] != "-" && !words[at].starts_with('<')) names.push_back(stem_of(words[at]));
   }
   return joined(names, "+");
+}
+
+// Why a sweep's entry has no result to use.
+std::string error_of(const Json& entry) {
+  const std::string status = text_at(entry, "status");
+  if (status == "failed" || status == "pending") return text_at(entry, "error");
+  return (status == "done" ? "its stored result has no runs" : "its stored status is " + in_quotes(status)) +
+         "; run the sweep again";
 }
 
 std::vector<StoredCall> calls_in(const ResultFile& file) {
@@ -97,11 +106,9 @@ std::vector<StoredCall> calls_in(const ResultFile& file) {
                                                                           : field(result, "runs").is_array();
     const bool is_done = status == "done" && has_rows;
     const Json& point = field(entry, "point");
-    calls.push_back(
-        {&file, text_at(entry, "experiment"), point.is_object() ? &point : &kNoPoint,
-         is_done ? &entry["result"] : nullptr, read_arguments(list(entry, "arguments")),
-         !is_done && status != "pending",
-         status == "done" ? "its stored result has no runs; run the sweep again" : text_at(entry, "error")});
+    calls.push_back({&file, text_at(entry, "experiment"), point.is_object() ? &point : &kNoPoint,
+                     is_done ? &entry["result"] : nullptr, read_arguments(list(entry, "arguments")),
+                     !is_done && status != "pending", error_of(entry)});
   }
   return calls;
 }

@@ -127,6 +127,8 @@ TEST_F(Summarize, AResultThatHasLostItsRunsHasFailed) {
   const Field cell = summary_of({stored_call("a", 1, {{"fifo", 0.25}}), damaged})["cells"][0];
   EXPECT_EQ(cell["status"].text(), "partial");
   EXPECT_THAT(cell["error"].text(), HasSubstr("has no runs"));
+  damaged["status"] = "Done";
+  EXPECT_THAT(summary_of({damaged})["cells"][0]["error"].text(), HasSubstr("status is 'Done'"));
 }
 
 TEST_F(Summarize, ASamplerOverItsRateIsMarkedAndIsNeverTheBest) {
