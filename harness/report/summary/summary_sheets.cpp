@@ -157,35 +157,35 @@ void add_cell_sheets(const ResultSummary& summary, bool shows_ratios, std::vecto
   }
 }
 
+Sheet::Row standing_row(const Standing& standing, const ResultSummary& summary) {
+  // The optimum cancels in a ratio.
+  const auto at_least = [&](bool is_bracketed) { return is_bracketed && !summary.has_baseline() ? "≥" : ""; };
+  const CellFigure* worst = standing.worst;
+  const std::string& policy = summary.grid.policies[standing.policy];
+  const bool is_baseline = policy == summary.spec.baseline;
+  std::vector<std::string> cells{
+      policy + (standing.sees_future ? " *" : "") + (standing.is_over_rate ? " ‡" : ""),
+      with_commas(standing.cells) +
+          (standing.cells < summary.places ? " of " + with_commas(summary.places) : ""),
+      at_least(standing.is_bracketed) + format_standing(summary, standing.geometric_mean),
+      at_least(worst != nullptr && worst->at_most) +
+          format_standing(summary, worst != nullptr ? summary.value_of(*worst) : std::nullopt),
+      worst != nullptr && !is_baseline
+          ? summary.grid.traces[worst->key->trace].name + ", " + worst->key->size.label
+          : "-"};
+  if (!summary.has_baseline()) return {std::move(cells)};
+  for (const std::size_t count : standing.outcomes) cells.push_back(is_baseline ? "-" : with_commas(count));
+  const std::optional<double> p_value = is_baseline ? std::nullopt : standing.p_value;
+  cells.push_back(p_value ? fmt::format("{:.2g}", *p_value) : "-");
+  return {std::move(cells)};
+}
+
 Sheet policy_sheet(const ResultSummary& summary) {
   Sheet sheet{fmt::format("{} across the traces{}", title_of(summary.measure()),
                           summary.has_baseline() ? ", as a ratio to " + baseline_words(summary) : ""),
               {"policy", "cells", "geometric mean", "worst", "worst cell"}};
   if (summary.has_baseline()) sheet.heading.insert(sheet.heading.end(), {"wins", "ties", "losses", "p"});
-  // The optimum cancels in a ratio.
-  const auto at_least = [&](bool is_bracketed) { return is_bracketed && !summary.has_baseline() ? "≥" : ""; };
-  for (const Standing& standing : summary.standings) {
-    const CellFigure* worst = standing.worst;
-    const bool is_baseline = summary.grid.policies[standing.policy] == summary.spec.baseline;
-    std::vector<std::string> cells{
-        summary.grid.policies[standing.policy] + (standing.sees_future ? " *" : "") +
-            (standing.is_over_rate ? " ‡" : ""),
-        with_commas(standing.cells) +
-            (standing.cells < summary.places ? " of " + with_commas(summary.places) : ""),
-        at_least(standing.is_bracketed) + format_standing(summary, standing.geometric_mean),
-        at_least(worst != nullptr && worst->at_most) +
-            format_standing(summary, worst != nullptr ? summary.value_of(*worst) : std::nullopt),
-        worst != nullptr && !is_baseline
-            ? summary.grid.traces[worst->key->trace].name + ", " + worst->key->size.label
-            : "-"};
-    if (summary.has_baseline()) {
-      for (const std::size_t count : standing.outcomes)
-        cells.push_back(is_baseline ? "-" : with_commas(count));
-      const std::optional<double> p_value = is_baseline ? std::nullopt : standing.p_value;
-      cells.push_back(p_value ? fmt::format("{:.2g}", *p_value) : "-");
-    }
-    sheet.rows.push_back({std::move(cells)});
-  }
+  for (const Standing& standing : summary.standings) sheet.rows.push_back(standing_row(standing, summary));
   return sheet;
 }
 
