@@ -11,14 +11,6 @@
 namespace spillway {
 namespace {
 
-PropertyOutcome check_hooks(const PluginHooks& own, const std::string& label) {
-  std::vector<std::string> faults;
-  for (const Hook& hook : own.hooks) {
-    if (hook.state == HookState::Mistyped) faults.push_back(explain_mistyped(own.policy, hook));
-  }
-  return {label, "no mistyped hook", joined(faults, "; ")};
-}
-
 // A join policy and a sampler may have one name.
 std::vector<PropertyOutcome> check_label(const std::string& label, const PolicyRegistry& registry,
                                          const CheckSpec& spec, Context& context) {
@@ -28,7 +20,8 @@ std::vector<PropertyOutcome> check_label(const std::string& label, const PolicyR
   const auto untried = [](const Parameters& /*parameters*/) {};
   std::vector<PropertyOutcome> outcomes;
   for (const PluginHooks& own : registry.hooks()) {
-    if (own.policy == name) outcomes.push_back(check_hooks(own, label));
+    if (own.policy == name)
+      outcomes.push_back({label, "no mistyped hook", joined(explain_mistyped(own), "; ")});
   }
   if (!is_sampler || std::ranges::any_of(registry.join_policies(), is_it)) {
     const PolicyChoice policy = choose(label, entry_named(registry.join_policies(), label), {}, untried);

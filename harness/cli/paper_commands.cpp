@@ -54,6 +54,7 @@ Report run_summarize(const Call& call) {
   if (format == Format::AsCsv && call.settings.has("tables") && tables.policies &&
       report.csv_of != "policies")
     refuse("`tables`: CSV holds one table; ask for cells and for policies in turn");
+  if (format == Format::AsJson || format == Format::AsCsv) return report;
   report.text = (format == Format::AsLatex      ? as_latex
                  : format == Format::AsMarkdown ? as_markdown
                                                 : as_text)(summary_sheets(summary, tables));

@@ -95,10 +95,7 @@ LoadedPlugin load_plugin(const std::string& path) {
   if (plugin.contents.join_policies.empty() && plugin.contents.samplers.empty())
     refuse("`plugin` {}: it adds nothing; name a join policy or a sampler in SPILLWAY_PLUGIN(...)", path);
   for (const PluginHooks& own : plugin.contents.hooks) {
-    for (const Hook& hook : own.hooks) {
-      if (hook.state == HookState::Mistyped)
-        plugin.record.warnings.push_back(explain_mistyped(own.policy, hook));
-    }
+    for (std::string& warning : explain_mistyped(own)) plugin.record.warnings.push_back(std::move(warning));
   }
   return plugin;
 }

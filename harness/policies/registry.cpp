@@ -122,9 +122,14 @@ std::vector<std::string> hooks_in(const PluginHooks& own, HookState state) {
   return names;
 }
 
-std::string explain_mistyped(std::string_view policy, const Hook& hook) {
-  return fmt::format("{} has a {}() that is never called; declare it public, as {}", in_quotes(policy),
-                     hook.name, hook.declaration);
+std::vector<std::string> explain_mistyped(const PluginHooks& own) {
+  std::vector<std::string> warnings;
+  for (const Hook& hook : own.hooks) {
+    if (hook.state != HookState::Mistyped) continue;
+    warnings.push_back(fmt::format("{} has a {}() that is never called; declare it public, as {}",
+                                   in_quotes(own.policy), hook.name, hook.declaration));
+  }
+  return warnings;
 }
 
 void warn_of_mistyped_hooks(const PolicyRegistry& registry, Context& context) {

@@ -10,7 +10,6 @@
 namespace spillway {
 
 enum class HookState : std::uint8_t;
-struct Hook;
 struct JoinPolicyEntry;
 struct LoadedPlugin;
 struct PluginHooks;
@@ -49,9 +48,9 @@ class PolicyRegistry {
   std::shared_ptr<const Contents> contents_;  // null without plug-ins
 };
 
-// Says that it is never called, and how to declare it.
 std::vector<std::string> hooks_in(const PluginHooks& own, HookState state);
-std::string explain_mistyped(std::string_view policy, const Hook& hook);
+// Says of each that it is never called, and how to declare it.
+std::vector<std::string> explain_mistyped(const PluginHooks& own);
 void warn_of_mistyped_hooks(const PolicyRegistry& registry, Context& context);
 
 }  // namespace spillway

@@ -115,11 +115,7 @@ class PythonCall {
   std::shared_ptr<HookThreads> threads_ = std::make_shared<HookThreads>();
 };
 
-std::string page_of(const std::string& json) {
-  const auto result = std::make_shared<Json>(Json::parse(json));
-  const auto command = result->value("command", "");
-  return as_page(std::array{ResultFile{"result", command, result}});
-}
+std::string page_of(const std::string& json) { return as_page(std::array{parse_result(json, "result")}); }
 
 void write_page(const nb::bytes& path, const std::string& json) {
   Context context;

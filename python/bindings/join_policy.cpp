@@ -169,37 +169,37 @@ class PythonPolicyJoin final : public BatchJoin {
  public:
   PythonPolicyJoin(const PythonMaker& maker, const JoinSetup& setup) : threads_(maker.threads) {
     const HookThreads::Scope scope(*threads_);
-    join_ = share_across_threads(std::make_unique<Inner>(setup.config, PythonPolicy(maker, setup, pushed_)));
+    join_ = share_across_threads<Inner>(setup.config, PythonPolicy(maker, setup, pushed_));
   }
 
   void push(std::span<const JoinEvent> events, JoinLog* log) override {
     const HookThreads::Scope scope(*threads_);
     pushed_ = {events, counts().events};
-    (*join_)->push(events, log);
+    join_->push(events, log);
   }
   void end_tick(JoinLog* log) override {
     const HookThreads::Scope scope(*threads_);
-    (*join_)->end_tick(log);
+    join_->end_tick(log);
   }
   void finish(JoinLog* log) override {
     const HookThreads::Scope scope(*threads_);
-    (*join_)->finish(log);
+    join_->finish(log);
   }
   void resize(std::size_t memory, JoinLog* log) override {
     const HookThreads::Scope scope(*threads_);
-    (*join_)->resize(memory, log);
+    join_->resize(memory, log);
   }
 
-  [[nodiscard]] const JoinCounts& counts() const override { return (*join_)->counts(); }
+  [[nodiscard]] const JoinCounts& counts() const override { return join_->counts(); }
   [[nodiscard]] std::size_t statistics_bytes() const override { return 0; }
-  [[nodiscard]] std::size_t footprint() const override { return (*join_)->footprint(); }
+  [[nodiscard]] std::size_t footprint() const override { return join_->footprint(); }
 
  private:
   using Inner = BatchJoinOf<PythonPolicy, StoreKind::General>;
 
   std::shared_ptr<HookThreads> threads_;
   PushedEvents pushed_;
-  std::shared_ptr<std::unique_ptr<Inner>> join_;
+  std::shared_ptr<Inner> join_;
 };
 
 }  // namespace

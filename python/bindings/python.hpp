@@ -23,9 +23,9 @@ namespace spillway {
 namespace nb = nanobind;
 
 // Any thread may copy or drop it, with the interpreter's lock or without.
-template <class Value>
-std::shared_ptr<Value> share_across_threads(Value value) {
-  return {new Value(std::move(value)), [](Value* own) {
+template <class Value, class... Arguments>
+std::shared_ptr<Value> share_across_threads(Arguments&&... arguments) {
+  return {new Value(std::forward<Arguments>(arguments)...), [](Value* own) {
             const nb::gil_scoped_acquire lock;
             delete own;
           }};

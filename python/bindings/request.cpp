@@ -25,7 +25,7 @@ Request request_from(nb::handle request, const std::shared_ptr<HookThreads>& thr
   for (const nb::handle given : request.attr("makers")) {
     auto maker = std::make_shared<const PythonMaker>(
         PythonMaker{nb::cast<std::string>(given.attr("name")), nb::cast<std::string>(given.attr("argument")),
-                    share_across_threads(nb::object(given.attr("start"))), threads});
+                    share_across_threads<nb::object>(given.attr("start")), threads});
     LoadedPlugin& plugin = written_in_python.emplace_back();
     plugin.record.path = nb::cast<std::string>(given.attr("origin"));
     nb::cast<bool>(given.attr("is_sampler")) ? plugin.contents.samplers.push_back(python_sampler(maker))

@@ -66,28 +66,28 @@ class PythonSamplerAggregate final : public BatchAggregate {
  public:
   PythonSamplerAggregate(const PythonMaker& maker, const SamplerSetup& setup) : threads_(maker.threads) {
     const HookThreads::Scope scope(*threads_);
-    aggregate_ = share_across_threads(std::make_unique<Inner>(setup, maker));
+    aggregate_ = share_across_threads<Inner>(setup, maker);
   }
 
   void push(std::span<const Reading> readings, AggregateLog& log) override {
     const HookThreads::Scope scope(*threads_);
-    (*aggregate_)->push(readings, log);
+    aggregate_->push(readings, log);
   }
   void set_rate(double rate) override {
     const HookThreads::Scope scope(*threads_);
-    (*aggregate_)->set_rate(rate);
+    aggregate_->set_rate(rate);
   }
 
-  void finish(AggregateLog& log) override { (*aggregate_)->finish(log); }
-  [[nodiscard]] SampleCounts counts() const override { return (*aggregate_)->counts(); }
-  [[nodiscard]] std::size_t window_bytes() const override { return (*aggregate_)->window_bytes(); }
-  void set_drain(const std::function<void()>& drain) override { (*aggregate_)->set_drain(drain); }
+  void finish(AggregateLog& log) override { aggregate_->finish(log); }
+  [[nodiscard]] SampleCounts counts() const override { return aggregate_->counts(); }
+  [[nodiscard]] std::size_t window_bytes() const override { return aggregate_->window_bytes(); }
+  void set_drain(const std::function<void()>& drain) override { aggregate_->set_drain(drain); }
 
  private:
   using Inner = WeightedAggregate<PythonSampler>;
 
   std::shared_ptr<HookThreads> threads_;
-  std::shared_ptr<std::unique_ptr<Inner>> aggregate_;
+  std::shared_ptr<Inner> aggregate_;
 };
 
 }  // namespace

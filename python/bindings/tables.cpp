@@ -30,7 +30,7 @@ ArrowSource hold_stream(nb::handle capsule, const std::string& name, const Conte
 class LazyColumns {
  public:
   LazyColumns(nb::handle source, std::string name, std::vector<ArrowLeaf> leaves, const Context& context)
-      : source_(share_across_threads(nb::borrow(source))),
+      : source_(share_across_threads<nb::object>(nb::borrow(source))),
         name_(std::move(name)),
         leaves_(std::move(leaves)),
         context_(context) {}

@@ -95,7 +95,8 @@ class Table:
             [_core.printable(_format_cell(cell)) for cell in [name, *own]]
             for name, own in zip(names, lists, strict=True)
         ]
-        aligned = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
+        widths = [max(map(len, column)) for column in cells]
+        aligned = [[cell.rjust(width) for cell in column] for column, width in zip(cells, widths, strict=True)]
         return "\n".join("  " + "  ".join(row) for row in zip(*aligned, strict=True))
 
 

@@ -23,9 +23,10 @@ void require_charts(const ResultFile& file) {
          file.name, file.command);
 }
 
-// Of a copy, since its runs are marked. A result that cannot be summarized still has its page.
-Json file_json(ResultFile file) {
-  file.json = std::make_shared<Json>(*file.json);
+// A result that cannot be summarized still has its page.
+Json file_json(const std::string& name, Json result) {
+  const std::string command = text_at(result, "command");
+  const ResultFile file{name, command, std::make_shared<Json>(std::move(result))};
   std::vector<const Measure*> charted;
   for (const Measure& measure : kMeasures) {
     if ((measure.shown & kInChart) != 0 || is_timed(measure) || measure.name == "kept")
@@ -68,14 +69,13 @@ std::string as_page(std::span<const ResultFile> results) {
   Json files = Json::array();
   for (const ResultFile& file : results) {
     require_charts(file);
-    files += file_json(file);
+    files += file_json(file.name, *file.json);
   }
   return page_with(files);
 }
 
 std::string as_page(std::string_view result) {
-  const auto json = std::make_shared<Json>(Json::parse(result));
-  return page_with(Json::array({file_json({"", text_at(*json, "command"), json})}));
+  return page_with(Json::array({file_json("", Json::parse(result))}));
 }
 
 }  // namespace spillway

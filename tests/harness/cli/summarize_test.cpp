@@ -13,6 +13,13 @@ class Summarize : public Program {
     return json("summarize sweep.json " + flags);
   }
   void store(const std::string& name, const std::string& call) { write(name, json(call).dump()); }
+  // The paper's text is the output, and LaTeX's log the errors.
+  [[nodiscard]] Outcome typeset(const std::string& paper, const std::string& flags) {
+    write("paper.tex", paper);
+    return shell(
+        "spillway summarize sweep.json --format latex " + flags +
+        " >table.tex && HOME=$PWD pdflatex -halt-on-error paper >&2 && pdftotext -layout paper.pdf -");
+  }
 
   const std::string kJoin = "compare join zipf.csv --window 50 --memory 10%,40 --policies fifo,random ";
   void generate() const { ASSERT_EQ(run("generate zipf --events 3k --domain 30 --out zipf.csv").status, 0); }
@@ -232,13 +239,9 @@ TEST_F(Summarize, RefusesWhatItCannotDo) {
 
 TEST_F(Summarize, ItsLatexCompilesWithNamesAsTyped) {
   write("sweep.json", sweep_of_odd_names(false));
-  write(
-      "paper.tex",
-      R"(\documentclass{article}\usepackage[landscape,margin=1cm]{geometry}\usepackage{booktabs}\begin{document}\input{table}\end{document})");
-  const Outcome outcome = shell(
-      "spillway summarize sweep.json --baseline fifo --tables cells,ratios,policies --format latex "
-      ">table.tex && "
-      "HOME=$PWD pdflatex -halt-on-error paper >&2 && pdftotext -layout paper.pdf -");
+  const Outcome outcome = typeset(
+      R"(\documentclass{article}\usepackage[landscape,margin=1cm]{geometry}\usepackage{booktabs}\begin{document}\input{table}\end{document})",
+      "--baseline fifo --tables cells,ratios,policies");
   ASSERT_EQ(outcome.status, 0) << "this test needs pdflatex, booktabs and pdftotext\n" << outcome.err;
   std::string shown = outcome.out;
   std::erase(shown, ' ');
@@ -260,12 +263,9 @@ TEST_F(Summarize, ItsLatexStaysOnThePageAndLosesNoCell) {
     calls.push_back(stored_call(fmt::format("a trace with a long name, {}", trace), 1, recalls));
   }
   write("sweep.json", stored_sweep(calls));
-  write(
-      "paper.tex",
-      R"(\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}x\input{table}\end{document})");
-  const Outcome outcome = shell(
-      "spillway summarize sweep.json --tables cells --format latex >table.tex && "
-      "HOME=$PWD pdflatex -halt-on-error paper >&2 && pdftotext -layout paper.pdf -");
+  const Outcome outcome = typeset(
+      R"(\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}x\input{table}\end{document})",
+      "--tables cells");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, Not(AnyOf(HasSubstr("Overfull"), HasSubstr("too large"))));
   for (int cell = 101; cell <= 460; ++cell)
